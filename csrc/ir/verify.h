@@ -1,0 +1,16 @@
+// Checks what every pass relies on: the shape of blocks, operand types, phis and dominance.
+#pragma once
+
+#include "ir/function.h"
+
+typedef struct Problem {
+  const Inst *inst; // Where it is; NULL if it concerns a whole block.
+  const Block *block;
+  int32_t operand; // The operand at fault, or -1.
+  char message[512];
+} Problem;
+
+// Checks one instruction's operands, types and flags, whether or not it has been placed. Its edges are not read.
+bool verify_inst(const Function *function, const Inst *inst, Problem *problem);
+// Checks a definition, and leaves its dominators current.
+bool verify_function(Function *function, Problem *problem);

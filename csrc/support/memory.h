@@ -1,0 +1,16 @@
+// The only source of heap memory, so that large blocks get huge pages and a test can fail each request in turn.
+#pragma once
+
+#include "support/base.h"
+
+// Rounds a request up to the size that `memory_take` would reserve anyway.
+size_t memory_round_up(size_t size);
+
+// Uninitialised; fails with ERROR_MEMORY.
+void *memory_take(size_t size);
+
+// `size` is the one it was taken with. NULL is allowed.
+void memory_give_back(void *block, size_t size);
+
+// Makes the request after `successes` more fail, once. A negative count turns this off.
+void memory_fail_after(long successes);

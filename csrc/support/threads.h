@@ -1,0 +1,16 @@
+// Independent pieces of work on several threads.
+#pragma once
+
+#include "support/base.h"
+
+enum { MAX_JOBS = 64 };
+
+// The processors that this process may use, at most MAX_JOBS.
+uint32_t available_jobs(void);
+
+// Calls `work` once for each index below `count`, handing them out in order. `job` is below `jobs` and names the
+// thread; job 0 is the caller. If calls fail, this fails with the error of the lowest index, as one thread would.
+void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_t job, size_t index), void *state);
+
+// A monotonic clock.
+uint64_t nanoseconds_now(void);

@@ -1,0 +1,24 @@
+// Reads and verifies LLVM's textual IR. Bad input fails with ERROR_INPUT and a message that is
+// "NAME:LINE:COLUMN: error: ...", the line, and a caret.
+#pragma once
+
+#include "ir/module.h"
+
+typedef struct ReadOptions {
+  uint32_t jobs;         // 0 chooses by the input's size.
+  uint32_t llvm_version; // 0 takes it from !llvm.ident.
+} ReadOptions;
+
+// These fill a fresh module, whose name goes into messages, and which the caller destroys if they fail.
+void read_text(Module *module, Text source, ReadOptions options);
+// "-" is standard input.
+void read_file(Module *module, const char *path, ReadOptions options);
+
+// Pieces of IR from a script, in the context of a module. Each must be the whole of `text`.
+const Type *read_type(Module *module, Text text);
+// With its type first ("i32 7") if `type` is NULL.
+Value *read_constant(Module *module, const Type *type, Text text);
+const AttributeSet *read_attributes(Module *module, Text text, bool is_for_function);
+Metadata *read_metadata(Module *module, Text text);
+// LLVM's number for a calling convention such as "fastcc".
+uint16_t read_convention(Module *module, Text text);

@@ -1,0 +1,2 @@
+---@type string
+return "0.1.0"
