@@ -1,0 +1,15 @@
+// Each file of the binding adds its functions and members when the module is opened, and leaves the stack as it was.
+#pragma once
+
+#include <lua.h>
+
+void open_modules(lua_State *L);
+void open_values(lua_State *L);
+void open_plans(lua_State *L);
+
+__attribute__((weak)) void open_sroa(lua_State *L);
+__attribute__((weak)) void open_ssa_updater(lua_State *L);
+__attribute__((weak)) void open_rules(lua_State *L);
+__attribute__((weak)) void open_gvn(lua_State *L);
+__attribute__((weak)) void open_interpreter(lua_State *L);
+__attribute__((weak)) void open_system(lua_State *L);

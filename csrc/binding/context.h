@@ -1,0 +1,62 @@
+// What Lua knows about one module: whether it may be used or edited now, and which functions await verification.
+// One call concerns one module, that of the first handle that it checks, so nothing here takes a module.
+#pragma once
+
+#include "binding/object.h"
+#include "ir/module.h"
+
+typedef struct FunctionState {
+  Function *function;
+  uint64_t edits;
+  bool is_unverified;
+  bool is_listed;            // In `Context.unverified`.
+  struct Awaited *awaited;   // See incoming.h.
+  struct Analyses *analyses; // See analyses.h.
+} FunctionState;
+
+struct Context {
+  Binding *binding;
+  Module *module;
+  bool is_borrowed;      // By a worker's Lua state, which does not free it.
+  bool is_broken;        // An edit failed half way, so nothing may read it again.
+  uint32_t locks;        // While there are any, the IR is read-only.
+  Function *confined_to; // If set, other threads may be changing every other body.
+  uint64_t epoch;        // Rises whenever C may have changed any function, and so around each hook.
+  uint64_t edits;        // By Lua.
+  size_t reported_size;
+  Arena arena;
+  Map states;
+  VECTOR(FunctionState *) unverified;
+};
+
+extern const Class module_class;
+
+// Pushes the handle of a new, empty module, which becomes the call's.
+Module *push_new_module(lua_State *L, Text name);
+// Likewise, for a module that another Lua state owns and outlives this one.
+Context *push_borrowed_module(lua_State *L, Module *module);
+// Pushes the handle of the call's module.
+void push_module(lua_State *L);
+Module *check_module(lua_State *L, int index);
+// Makes it the call's module. Raises if the call has another, or if this one cannot be used.
+void context_enter(lua_State *L, Context *context);
+
+static inline Context *call_context(lua_State *L) { return binding_of(L)->context; }
+static inline Module *call_module(lua_State *L) { return call_context(L)->module; }
+
+FunctionState *function_state(Context *context, Function *function);
+// Differs from any earlier result if the function may have changed since.
+uint64_t function_version(Context *context, Function *function);
+
+// Call it after checking the arguments, and before changing a body, or (with NULL) anything else in the module.
+// It raises while the IR is read-only.
+void begin_edit(lua_State *L, Function *function);
+// Raises unless the body (with NULL: every body) may be read on this thread.
+void require_readable(lua_State *L, const Function *function);
+// Raises unless what Lua has done to the body (with NULL: to every body) passes the verifier.
+void require_valid(lua_State *L, Function *function);
+// Verifies a definition. If it fails, this pushes the message.
+bool verify_or_explain(lua_State *L, Function *function);
+
+// Tells the collector how large the call's module has become.
+void report_module_size(lua_State *L);

@@ -1,0 +1,39 @@
+// Handles stand for values and types. There is one for each, so they compare equal, and it keeps its module alive.
+// Each check raises for a wrong kind, an erased value, or one of another module than the call's.
+#pragma once
+
+#include "binding/context.h"
+
+extern const Class instruction_class, argument_class, block_class, function_class, global_class, constant_class;
+extern const Class type_class;
+
+// Each belongs to the call's module. NULL gives nil.
+void push_value(lua_State *L, const Value *value);
+void push_type(lua_State *L, const Type *type);
+// A list, from an array of Value *, Inst *, Block * or Function *.
+void push_values(lua_State *L, const void *pointers, uint32_t count);
+
+// NULL if it is not a value's handle.
+Value *test_value(lua_State *L, int index);
+Value *check_value(lua_State *L, int index);
+Inst *check_inst(lua_State *L, int index);
+Block *check_block(lua_State *L, int index);
+Global *check_global(lua_State *L, int index);
+Function *check_function(lua_State *L, int index);
+// A function that has blocks.
+Function *check_definition(lua_State *L, int index);
+
+// A type's handle, or its spelling if the call already has a module.
+const Type *check_type(lua_State *L, int index);
+
+// A value that `function` may use; with NULL, a constant. If `type` is given the value must have it, and may be a Lua
+// number, a boolean or a constant's spelling. Otherwise a spelling starts with its type: "i32 7".
+Value *check_operand(lua_State *L, int index, const Function *function, const Type *type);
+
+// The function that a local is in; NULL for any other value.
+Function *owner_of(const Value *value);
+bool value_is_erased(const Value *value);
+
+// Pushes a value as IR: its whole definition, or as an operand without its type.
+void push_definition(lua_State *L, const Value *value);
+void push_reference(lua_State *L, const Value *value);

@@ -1,0 +1,79 @@
+// How C functions and objects appear in Lua.
+//
+// Every function that is registered here runs with a trap that turns `fail` into a Lua error, so it may call any of the
+// core and `luaL_error` alike, provided that it owns no heap memory at the time. It is never called from a finalizer,
+// so allocating cannot change the IR. It reads tables raw, and calls Lua only through `call_lua`, for the same reason.
+#pragma once
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "support/arena.h"
+#include "support/buffer.h"
+
+typedef struct Context Context;
+
+// A field. The object is at index 1, the name at 2, and the value for `set` at 3. A `get` that returns 0 gives nil.
+typedef struct Property {
+  const char *name;
+  lua_CFunction get, set; // `set` may be NULL.
+} Property;
+
+// Any member but `name` may be NULL. The lists end with a NULL name.
+typedef struct Class {
+  const char *name;
+  const luaL_Reg *methods; // With metamethods such as __tostring, __len and __close.
+  const Property *properties;
+  void (*release)(void *object); // At collection. It must not touch the module, which may have gone first.
+} Class;
+
+// Precedes the contents of each of the binding's userdata.
+typedef struct ObjectHeader {
+  const Class *class;
+  Context *context; // NULL if it belongs to no module.
+} ObjectHeader;
+
+// The user value that keeps an object's module alive, and one for the class's own use.
+enum { USER_VALUE_MODULE = 1, USER_VALUE_FREE = 2 };
+
+// What the binding keeps for one Lua state.
+typedef struct Binding {
+  lua_State *L;     // The coroutine of the call in progress.
+  Context *context; // The module of the call in progress: that of the first object that it checked.
+  int cache;        // In the registry: a weak table from addresses to the objects that stand for them.
+  Arena scratch;
+  Buffer text;
+} Binding;
+
+// Pushes the table of moonpass.core, which is empty at first.
+void binding_open(lua_State *L);
+Binding *binding_of(lua_State *L);
+
+// Adds functions to moonpass.core. lua/moonpass/init.lua chooses those that are public.
+void add_functions(lua_State *L, const luaL_Reg *functions);
+// Adds to a class of another file, such as `function_class`. Either list may be NULL.
+void add_members(lua_State *L, const Class *class, const luaL_Reg *methods, const Property *properties);
+// Pushes the table from a class's member names to its methods and properties.
+void push_members(lua_State *L, const Class *class);
+// Pushes a function like those above, over values that it pops. They are at `own_upvalue(1)` and on.
+void push_function(lua_State *L, lua_CFunction function, int upvalue_count);
+static inline int own_upvalue(int number) { return lua_upvalueindex(number + 1); }
+
+// Pushes a zeroed object. It keeps the call's module alive, if the call has one.
+void *push_object(lua_State *L, const Class *class, size_t size);
+// Its module becomes the call's. The first gives NULL for any other value, and the second raises.
+void *test_object(lua_State *L, int index, const Class *class);
+void *check_object(lua_State *L, int index, const Class *class);
+// NULL unless it is a userdata that is large enough, whose `class` must then be compared before anything is read.
+ObjectHeader *to_header(lua_State *L, int index);
+
+// `lua_pcall`, after which the trap and the call's module are as they were.
+int call_lua(lua_State *L, int argument_count, int result_count, int handler);
+// Starts a call that did not come through `push_function`, as a part of one that concerns `context`.
+void binding_enter(Binding *binding, lua_State *L, Context *context);
+
+// Memory, and an emptied buffer, that need no freeing. They last until the function returns or calls Lua.
+Arena *call_scratch(lua_State *L);
+Buffer *call_buffer(lua_State *L);
+
+static inline void push_text(lua_State *L, Text text) { lua_pushlstring(L, text.bytes, text.length); }
