@@ -1,0 +1,107 @@
+---@meta
+-- The checked form of a rule, which the compiler and the prover both read. Families, shorthands, `define`s and `let`s
+-- are already expanded. Nodes, expressions, elements and shapes are shared by identity: one table is one thing.
+
+---One rule of a set.
+---@class moonpass.Rule
+---@field name string
+---@field file string
+---@field line integer
+---@field text string Its source.
+---@field cases moonpass.rules.Case[] One for each member of its families. All must hold.
+---@field functions function[] The Lua functions that it calls.
+
+---A rule without families. It claims: in every typing, if the guard holds, `result` refines `root`.
+---Operand order is as written; the matcher tries the others, which changes nothing about the claim.
+---@class moonpass.rules.Case
+---@field label string Such as "OP = and"; empty without families.
+---@field root moonpass.rules.Node The pattern, an "inst".
+---@field guard moonpass.rules.Expression? Of sort "bool".
+---@field result moonpass.rules.Node It may share nodes with the pattern: those are the existing values.
+---@field elements moonpass.rules.Element[] Every element that the case mentions.
+---@field shapes moonpass.rules.Shape[] Every shape that the case mentions.
+---@field constraints moonpass.rules.Constraint[]
+---@field bindings table<string, moonpass.rules.Node|moonpass.rules.Expression> By name: "%x", "C", "P", a let's "K".
+---@field per_lane boolean Constants may differ from lane to lane. Set only if lanes are independent.
+---@field no_growth boolean It fires only if it makes no more instructions than it leaves dead.
+
+---A scalar type, or a variable for one. A typing gives each element a class and a width, and each shape its lanes.
+---@class moonpass.rules.Element
+---@field name string? As the rule calls it.
+---@field classes { int: boolean?, float: boolean?, pointer: boolean? } What it may be.
+---@field width integer? If it is pinned. A pointer has a width too, that of its address.
+---@field float string? The spelling of a pinned float type.
+---@field min_width integer Below this, one of the rule's literals would not fit. For integers only.
+
+---Scalar or vector. With neither field set it may be either.
+---@class moonpass.rules.Shape
+---@field is_vector boolean? True: only vectors. False: only scalars.
+---@field lanes integer? If it is pinned.
+
+---@class moonpass.rules.Type
+---@field element moonpass.rules.Element
+---@field shape moonpass.rules.Shape
+---@field is_pair boolean? The struct of this type and its i1 mask, as a with.overflow gives.
+
+---"narrower": element a has fewer bits than b. "same_width": as many. "whole_halfwords": a's width is a multiple of 16.
+---"condition": shape a is scalar or equal to shape b.
+---@class moonpass.rules.Constraint
+---@field kind "narrower"|"same_width"|"whole_halfwords"|"condition"
+---@field a moonpass.rules.Element|moonpass.rules.Shape
+---@field b moonpass.rules.Element|moonpass.rules.Shape|nil
+
+---A value in a pattern or a result.
+---
+---| kind | is |
+---|---|---|
+---| "value" | `%x`: anything, undef and poison too |
+---| "constant" | `C`: a defined integer or float, the same in all lanes |
+---| "computed" | `expression` in all lanes; in a pattern, always a literal |
+---| "undef", "poison", "null" | that constant |
+---| "inst" | an instruction |
+---| "lua" | what `call` builds; only as a whole result |
+---
+---`op` is an opcode, "call", or one of these:
+---- "zext_or_trunc", "sext_or_trunc": an extension, a trunc or nothing, as the widths need; in results only.
+---- "splat": a vector with the scalar operand in each lane.
+---- "pair": the struct of its two operands; in results only.
+---
+---A "getelementptr" adds its second operand, in bytes. A "bitcast" keeps the lanes. An "extractvalue" takes member
+---`index` of a pair. The mask of a "shufflevector" is a "value" that is constant, with lanes in range or poison.
+---@class moonpass.rules.Node
+---@field kind "value"|"constant"|"computed"|"undef"|"poison"|"null"|"inst"|"lua"
+---@field type moonpass.rules.Type
+---@field name string? With its "%", if it has one.
+---@field expression moonpass.rules.Expression?
+---@field call moonpass.rules.Expression? With op "lua".
+---@field op string?
+---@field intrinsic string? Of a call: the name after "llvm.". Immediate arguments are ordinary operands.
+---@field operands moonpass.rules.Node[]?
+---@field index integer? 0 or 1.
+---@field predicate moonpass.rules.Expression? Of a comparison. In a pattern, a "literal" or a "predicate_of".
+---@field flags table<string, true|moonpass.rules.Expression>? Pattern: required. Result: set, or set if that holds.
+---@field in_pattern boolean? A matched instruction. It may have other flags too: those that a "has" asks about matter.
+
+---A computation at the time of matching. Every one is total.
+---
+---Sort "number" has an `element`, an integer or a float, and wraps at its width. Sorts "icmp" and "fcmp" are predicates.
+---`moonpass.rules.builtins` lists each `op` that has `arguments` alone. The others are:
+---
+---| op | gives |
+---|---|---|
+---| "literal" | `value`: a boolean, a predicate's name, a float, or an integer's low 64 bits, with the rest in `high` |
+---| "constant" | the "constant" `node` |
+---| "predicate_of" | the predicate, which may be any, of the matched comparison `node` |
+---| "has" | whether the matched instruction `node` has `flag` |
+---| "lua" | anything at all: function `index` of the rule, called `name`, given `arguments` |
+---@class moonpass.rules.Expression
+---@field op string
+---@field sort "number"|"bool"|"icmp"|"fcmp"
+---@field element moonpass.rules.Element?
+---@field arguments (moonpass.rules.Expression|moonpass.rules.Node|moonpass.rules.Type)[] Empty if it has none.
+---@field value boolean|string|number|nil
+---@field high integer? Bits 64 to 127 of an integer literal, in two's complement.
+---@field node moonpass.rules.Node?
+---@field flag string?
+---@field name string?
+---@field index integer?
