@@ -52,7 +52,7 @@ Inst *build_store(Builder *builder, Value *value, Value *pointer, uint8_t align_
 // Takes a direct callee's calling convention.
 Inst *build_call(Builder *builder, const Type *signature, Value *callee, Value *const *arguments, uint32_t count);
 
-// New edges give the phis of their targets poison.
+// Erase the old terminator first. New edges give the phis of their targets poison.
 Inst *build_br(Builder *builder, Block *target);
 Inst *build_cond_br(Builder *builder, Value *condition, Block *if_true, Block *if_false);
 Inst *build_switch(Builder *builder, Value *value, Block *otherwise);

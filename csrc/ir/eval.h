@@ -1,5 +1,6 @@
 // The one evaluator of scalar operations, for the folder, rule guards and the interpreter. Operands are defined
-// values: the caller deals with undef and with poison that comes in. Floats are float or double, as their bits.
+// values: the caller deals with undef and with poison that comes in. Floats are their bits; arithmetic covers the types
+// up to double.
 #pragma once
 
 #include "ir/intrinsic.h"
@@ -30,7 +31,8 @@ Evaluated eval_arithmetic(Opcode opcode, Predicate predicate, Flags flags, const
 // Between scalar integers and floats; pointers count as integers of their width.
 Evaluated eval_cast(Opcode opcode, Flags flags, const Type *from, const Type *to, uint128 bits);
 // One lane of an INTRINSIC_LANEWISE call. `type` is the first argument's scalar type. Of a with.overflow this gives
-// the first member, and `intrinsic_overflow_opcode` leads to the second.
+// the first member, and `intrinsic_overflow_opcode` leads to the second. The exponent of powi and ldexp is read as an
+// i32.
 Evaluated eval_intrinsic(Intrinsic intrinsic, Flags flags, const Type *result, const Type *type,
                          const uint128 *arguments);
 // Combines two lanes of a vector.reduce.

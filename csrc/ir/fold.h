@@ -13,3 +13,6 @@ Value *fold_read(Value *contents, int64_t offset, const Type *type);
 Value *fold_load(Value *pointer, const Type *type);
 // What a load of `type` finds in memory whose every byte is `byte`.
 Value *fold_repeated_byte(uint8_t byte, const Type *type);
+
+// False if the function's attributes allow subnormal numbers to be flushed to zero.
+bool function_keeps_subnormals(const Function *function);

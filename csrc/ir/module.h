@@ -42,12 +42,13 @@ struct Module {
   uint32_t metadata_limit; // Above every number.
 
   // Private to ir/.
+  void *block;
   Type *all_types;
   VECTOR(Metadata *) dense_metadata;
   Map sparse_metadata;
   InternTable types, constants, attribute_sets, inline_metadata, attachment_names, sync_scopes;
   TextMap symbols;
-  InternTable intrinsics;
+  InternTable requests;
   VECTOR(Function *) requested_functions;
   atomic_bool has_alignment_requests;
 };

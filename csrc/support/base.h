@@ -42,3 +42,9 @@ static inline int text_compare(Text a, Text b) {
   int order = shared ? memcmp(a.bytes, b.bytes, shared) : 0;
   return order ? order : (a.length > b.length) - (a.length < b.length);
 }
+
+// Copies the text to `out`, and returns the end of the copy.
+static inline char *text_put(char *out, Text text) {
+  if (text.length) memcpy(out, text.bytes, text.length);
+  return out + text.length;
+}

@@ -3,6 +3,8 @@
 
 #include "support/base.h"
 
+enum { HUGE_PAGE = 2 << 20 };
+
 // Rounds a request up to the size that `memory_take` would reserve anyway.
 size_t memory_round_up(size_t size);
 

@@ -60,7 +60,7 @@ typedef struct Option {
 
 typedef struct PassRun {
   Module *module;
-  Function *function; // A verified definition; NULL for a module pass.
+  Function *function; // A verified definition. A module pass has none, unless it runs bottom-up.
   const void *options;
   uint64_t *counters; // This thread's, indexed as `Pass.counters`.
   Arena *scratch;     // Released after the run.

@@ -1,0 +1,195 @@
+// Lengauer and Tarjan's algorithm with path compression, on explicit stacks.
+#include "ir/dominators.h"
+
+#include "ir/module.h"
+
+#define NO_NODE UINT32_MAX
+
+typedef struct Node {
+  uint32_t semi;             // Its semidominator.
+  uint32_t ancestor, lowest; // In the linked forest, with the node of least semidominator on the way there.
+  uint32_t bucket, next_in_bucket;
+} Node;
+
+// Nodes from `linked` on are in the forest.
+static uint32_t lowest_on_path(Node *nodes, uint32_t *stack, uint32_t node, uint32_t linked) {
+  if (node < linked) return node;
+  uint32_t height = 0;
+  for (uint32_t at = node; nodes[at].ancestor >= linked; at = nodes[at].ancestor) stack[height++] = at;
+  while (height) {
+    Node *below = &nodes[stack[--height]];
+    const Node *above = &nodes[below->ancestor];
+    if (nodes[above->lowest].semi < nodes[below->lowest].semi) below->lowest = above->lowest;
+    below->ancestor = above->ancestor;
+  }
+  return nodes[node].lowest;
+}
+
+uint32_t *immediate_dominators(Arena *arena, uint32_t count, const uint32_t *parent, const uint32_t *start,
+                               const uint32_t *preds) {
+  uint32_t *dominator = NEW_ARRAY(arena, uint32_t, count);
+  ArenaMark mark = arena_mark(arena);
+  Node *nodes = UNSET_ARRAY(arena, Node, count);
+  uint32_t *stack = UNSET_ARRAY(arena, uint32_t, count);
+  for (uint32_t n = 0; n < count; n++) nodes[n] = (Node){n, n ? parent[n] : 0, n, NO_NODE, NO_NODE};
+
+  for (uint32_t n = count; n-- > 1;) {
+    for (uint32_t i = start[n]; i < start[n + 1]; i++) {
+      uint32_t semi = nodes[lowest_on_path(nodes, stack, preds[i], n + 1)].semi;
+      nodes[n].semi = MIN(nodes[n].semi, semi);
+    }
+    nodes[n].next_in_bucket = nodes[nodes[n].semi].bucket;
+    nodes[nodes[n].semi].bucket = n;
+    for (uint32_t waiting = nodes[parent[n]].bucket; waiting != NO_NODE; waiting = nodes[waiting].next_in_bucket) {
+      uint32_t lowest = lowest_on_path(nodes, stack, waiting, n);
+      dominator[waiting] = nodes[lowest].semi < nodes[waiting].semi ? lowest : parent[n];
+    }
+    nodes[parent[n]].bucket = NO_NODE;
+  }
+  for (uint32_t n = 1; n < count; n++)
+    if (dominator[n] != nodes[n].semi) dominator[n] = dominator[dominator[n]];
+  arena_release(arena, mark);
+  return dominator;
+}
+
+typedef struct Search {
+  Block **preorder;
+  uint32_t *parent;
+  uint32_t count, edge_count;
+} Search;
+
+// Leaves each reached block's preorder number in `order`, and the postorder in `function->order`. The last successor
+// is searched first, which puts the first one first in reverse postorder.
+static Search search_depth_first(Function *function, Arena *scratch) {
+  uint32_t limit = function->block_count, finished = 0;
+  Search search = {UNSET_ARRAY(scratch, Block *, limit), UNSET_ARRAY(scratch, uint32_t, limit), 0, 0};
+  uint32_t *unvisited = UNSET_ARRAY(scratch, uint32_t, limit);
+  uint32_t at = NO_NODE;
+  for (Block *found = function->entry; found || at != NO_NODE;) {
+    if (found) {
+      found->order = search.count++;
+      search.preorder[found->order] = found;
+      search.parent[found->order] = at;
+      search.edge_count += found->succ_count;
+      at = found->order;
+      unvisited[at] = found->succ_count;
+      found = NULL;
+    }
+    if (unvisited[at] == 0) {
+      function->order[finished++] = search.preorder[at];
+      at = search.parent[at];
+      continue;
+    }
+    Block *next = successor(search.preorder[at], --unvisited[at]);
+    if (!block_is_reachable(next)) found = next;
+  }
+  return search;
+}
+
+static void find_dominators(const Search *search, Arena *scratch) {
+  uint32_t *start = UNSET_ARRAY(scratch, uint32_t, search->count + 1);
+  uint32_t *preds = UNSET_ARRAY(scratch, uint32_t, search->edge_count);
+  uint32_t filled = 0;
+  for (uint32_t n = 0; n < search->count; n++) {
+    const Block *block = search->preorder[n];
+    start[n] = filled;
+    for (uint32_t i = 0; i < block->pred_count; i++)
+      if (block_is_reachable(predecessor(block, i))) preds[filled++] = predecessor(block, i)->order;
+  }
+  start[search->count] = filled;
+  const uint32_t *dominator = immediate_dominators(scratch, search->count, search->parent, start, preds);
+  for (uint32_t n = 1; n < search->count; n++) search->preorder[n]->dominator = search->preorder[dominator[n]];
+}
+
+// A dominator comes before its children in reverse postorder, so two sweeps number the tree. Between them, `leave`
+// holds the size of a block's subtree.
+static void number_tree(Block **order, uint32_t count) {
+  for (uint32_t i = count; i-- > 0;) {
+    Block *block = order[i], *dominator = block->dominator;
+    block->order = i;
+    block->leave++;
+    if (!dominator) continue;
+    dominator->leave += block->leave;
+    block->sibling = dominator->first_child;
+    dominator->first_child = block;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t enter = order[i]->enter + 1;
+    for (Block *child = order[i]->first_child; child; child = child->sibling) {
+      child->depth = order[i]->depth + 1;
+      child->enter = enter;
+      child->leave = enter += child->leave;
+    }
+  }
+}
+
+void dominators_compute(Function *function) {
+  if (function->order_capacity < function->block_count) {
+    uint32_t capacity = MAX(function->block_count, 2 * function->order_capacity);
+    function->order = UNSET_ARRAY(function_arena(function), Block *, capacity);
+    function->order_capacity = capacity;
+  }
+  FOR_EACH_BLOCK(block, function) {
+    block->order = UNREACHABLE_ORDER;
+    block->depth = block->enter = block->leave = 0;
+    block->dominator = block->first_child = block->sibling = NULL;
+  }
+  Arena *scratch = function_scratch(function);
+  ArenaMark mark = arena_mark(scratch);
+  Search search = search_depth_first(function, scratch);
+  if (search.count > 1) find_dominators(&search, scratch);
+  arena_release(scratch, mark);
+
+  Block **order = function->order;
+  for (uint32_t i = 0; i < search.count / 2; i++) {
+    Block *early = order[i];
+    order[i] = order[search.count - 1 - i];
+    order[search.count - 1 - i] = early;
+  }
+  number_tree(order, search.count);
+  function->order_count = search.count;
+  function->dominators_version = function->cfg_version;
+}
+
+bool edge_dominates(const Block *from, uint32_t index, const Block *block) {
+  Edge edge = from->succs[index];
+  if (!block_is_reachable(block)) return true;
+  if (!block_dominates(edge.block, block)) return false;
+  for (uint32_t i = 0; i < edge.block->pred_count; i++)
+    if (i != edge.index && !block_dominates(edge.block, predecessor(edge.block, i))) return false;
+  return true;
+}
+
+// An invoke's result exists only along its normal edge.
+static bool reaches_end_of(const Inst *definition, const Block *block) {
+  if (definition->opcode == OP_INVOKE) return edge_dominates(definition->block, 0, block);
+  return block_dominates(definition->block, block);
+}
+
+bool value_dominates(const Value *value, const Inst *inst) {
+  const Inst *definition = as_inst(value);
+  if (!definition) return true;
+  if (definition->block != inst->block) return reaches_end_of(definition, inst->block);
+  return inst_comes_before(definition, inst) || !block_is_reachable(inst->block);
+}
+
+bool value_dominates_edge(const Value *value, const Block *block, uint32_t index) {
+  const Inst *definition = as_inst(value);
+  Edge edge = block->preds[index];
+  if (!definition || (definition->opcode == OP_INVOKE && definition->block == edge.block && edge.index == 0))
+    return true;
+  return reaches_end_of(definition, edge.block);
+}
+
+bool value_dominates_use(const Value *value, const Use *use) {
+  const Inst *user = use->user;
+  return user->opcode == OP_PHI ? value_dominates_edge(value, user->block, use_index(use))
+                                : value_dominates(value, user);
+}
+
+Block *common_dominator(Block *a, Block *b) {
+  Block *upper = a->depth <= b->depth ? a : b;
+  const Block *other = upper == a ? b : a;
+  while (!block_dominates(upper, other)) upper = upper->dominator;
+  return upper;
+}

@@ -1,0 +1,115 @@
+#include "support/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "support/bits.h"
+#include "support/memory.h"
+
+// A sanitized build leaves a gap after each block, and hides released memory.
+#ifdef MOONPASS_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
+enum { FIRST_CHUNK = 32 << 10, SMALL_ARENA = 192 << 10, LARGEST_CHUNK = 16 << 20 };
+
+struct ArenaChunk {
+  ArenaChunk *older;
+  size_t size; // With this header.
+  char bytes[];
+};
+
+static char *chunk_end(ArenaChunk *chunk) { return (char *)chunk + chunk->size; }
+
+static void resume_at(Arena *arena, ArenaChunk *chunk, char *next) {
+  arena->current = chunk;
+  arena->next = next;
+  arena->end = chunk_end(chunk);
+  ASAN_POISON_MEMORY_REGION(next, (size_t)(arena->end - next));
+}
+
+static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
+  for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->older) {
+    ArenaChunk *chunk = *link;
+    if (chunk->size < needed) continue;
+    *link = chunk->older;
+    return chunk;
+  }
+  size_t usual = arena->reserved < SMALL_ARENA ? arena->reserved + FIRST_CHUNK
+                                               : MIN(MAX(arena->reserved / 4, HUGE_PAGE), LARGEST_CHUNK);
+  size_t size = memory_round_up(MAX(needed, usual));
+  ArenaChunk *chunk = memory_take(size);
+  chunk->size = size;
+  arena->reserved += size;
+  return chunk;
+}
+
+void *arena_alloc_slowly(Arena *arena, size_t size) {
+  if (size > SIZE_MAX / 4) fail_out_of_memory();
+  size_t rounded = align_up(size, 8) + GAP;
+  if (rounded >= (uintptr_t)arena->end - (uintptr_t)arena->next) {
+    ArenaChunk *chunk = take_chunk(arena, sizeof(ArenaChunk) + rounded + 8);
+    chunk->older = arena->current;
+    resume_at(arena, chunk, chunk->bytes);
+  }
+  void *block = arena->next;
+  arena->next += rounded;
+  ASAN_UNPOISON_MEMORY_REGION(block, size);
+  return block;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+  void *copy = arena_alloc(arena, size);
+  return size ? memcpy(copy, bytes, size) : copy;
+}
+
+Text arena_copy_text(Arena *arena, Text text) {
+  char *copy = arena_alloc(arena, text.length + 1);
+  *text_put(copy, text) = '\0';
+  return (Text){copy, text.length};
+}
+
+Text arena_format(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  char *bytes = arena_alloc(arena, length + 1);
+  va_start(arguments, format);
+  vsnprintf(bytes, length + 1, format, arguments);
+  va_end(arguments);
+  return (Text){bytes, length};
+}
+
+void arena_release(Arena *arena, ArenaMark mark) {
+  if (!arena->current) return;
+  // The oldest chunk stays even if the mark is older still, so that the next allocation takes the fast path.
+  ArenaChunk *chunk = arena->current;
+  while (chunk != mark.chunk && chunk->older) {
+    ArenaChunk *older = chunk->older;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size - sizeof *chunk);
+    chunk->older = arena->spare;
+    arena->spare = chunk;
+    chunk = older;
+  }
+  resume_at(arena, chunk, mark.chunk ? mark.next : chunk->bytes);
+}
+
+static void free_chunks(ArenaChunk *chunk) {
+  while (chunk) {
+    ArenaChunk *older = chunk->older;
+    memory_give_back(chunk, chunk->size);
+    chunk = older;
+  }
+}
+
+void arena_free(Arena *arena) {
+  free_chunks(arena->current);
+  free_chunks(arena->spare);
+  *arena = (Arena){0};
+}

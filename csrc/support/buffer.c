@@ -1,0 +1,34 @@
+#include "support/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "support/error.h"
+#include "support/memory.h"
+
+void buffer_grow(Buffer *buffer, size_t extra) {
+  if (extra > SIZE_MAX / 4) fail_out_of_memory();
+  size_t capacity = memory_round_up(MAX(buffer->length + extra + 256, buffer->capacity * 2));
+  char *bytes = memory_take(capacity);
+  text_put(bytes, buffer_text(buffer));
+  memory_give_back(buffer->bytes, buffer->capacity);
+  buffer->bytes = bytes;
+  buffer->capacity = capacity;
+}
+
+void buffer_free(Buffer *buffer) {
+  memory_give_back(buffer->bytes, buffer->capacity);
+  *buffer = (Buffer){0};
+}
+
+void buffer_format(Buffer *buffer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  char *out = buffer_reserve(buffer, length + 1);
+  va_start(arguments, format);
+  vsnprintf(out, length + 1, format, arguments);
+  va_end(arguments);
+  buffer->length += length;
+}
