@@ -4,19 +4,17 @@
 #include "ir/builder.h"
 
 typedef struct RuleProgram RuleProgram;
-struct Facts;
 
 // The use of one program on one function. It owns nothing, and costs almost nothing to begin.
 typedef struct RuleRun {
   RuleProgram *program;
   Function *function;
-  struct Facts *facts; // Answers the guards.
-  uint64_t *firings;   // This thread's count for each rule.
-  uint32_t last_rule;  // The rule that gave the latest replacement.
+  uint64_t *firings;  // This thread's count for each rule.
+  uint32_t last_rule; // The rule that gave the latest replacement.
 } RuleRun;
 
 // `function->worker` must be set.
-RuleRun rules_begin(RuleProgram *program, Function *function, struct Facts *facts);
+RuleRun rules_begin(RuleProgram *program, Function *function);
 
 // What the first rule that matches puts in place of a reachable instruction, or NULL. New instructions go through
 // `builder`, which stands before `inst`, and none is made unless a rule fires. The caller replaces and erases `inst`.
