@@ -1,4 +1,5 @@
 std = "lua54"
 max_line_length = 120
 files["spec"] = { std = "+busted" }
-exclude_files = { "build" }
+-- These only declare signatures.
+files["lua/moonpass/meta"] = { unused = false, unused_args = false }

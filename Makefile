@@ -1,10 +1,12 @@
-# `make` lays out build/ like an installed prefix, so tests run what users get.
+# `make` lays out build/ like an installed prefix, so the tests run what users get.
 
 PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LUADIR ?= $(PREFIX)/share/lua/5.4
+LIBDIR ?= $(PREFIX)/lib/lua/5.4
 BUILD ?= build
 LUA ?= $(shell command -v lua5.4)
 LUA_INCDIR ?= /usr/include/lua5.4
-BUSTED ?= $(LUA) "$$(command -v busted)"
 
 # LuaRocks replaces CFLAGS, so what the build needs is kept apart.
 CFLAGS ?= -O2 -g
@@ -19,57 +21,107 @@ RUNTIME = LD_PRELOAD=$(shell $(CC) -print-file-name=lib$(if $(findstring thread,
 endif
 
 C_SOURCES := $(sort $(shell find csrc -name '*.c'))
-C_HEADERS := $(sort $(shell find csrc -name '*.h'))
+C_FILES := $(sort $(shell find csrc spec -name '*.[ch]' ! -path 'spec/programs/*'))
 LUA_SOURCES := $(sort $(shell find lua/moonpass -type f))
-RULES := $(filter %.rules,$(LUA_SOURCES))
 
 SHARE = $(BUILD)/share/lua/5.4
 CORE = $(BUILD)/lib/lua/5.4/moonpass/core.so
 OBJECTS = $(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
-COMPILED_RULES = $(if $(RULES),$(SHARE)/moonpass/rules/standard_compiled.lua)
+COMPILED_RULES = $(if $(filter %.rules,$(LUA_SOURCES)),$(SHARE)/moonpass/rules/standard_compiled.lua)
 COMMAND = $(if $(wildcard lua/bin/moonpass),$(BUILD)/bin/moonpass)
 
 ROOT = $(abspath $(BUILD))
-WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;;" \
-  LUA_PATH_5_4="$(ROOT)/share/lua/5.4/?.lua;$(ROOT)/share/lua/5.4/?/init.lua;;" $(RUNTIME)
+WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$${LUA_CPATH_5_4:-$${LUA_CPATH:-;}}" \
+  LUA_PATH_5_4="$(ROOT)/share/lua/5.4/?.lua;$(ROOT)/share/lua/5.4/?/init.lua;$${LUA_PATH_5_4:-$${LUA_PATH:-;}}" $(RUNTIME)
 
-.PHONY: all test test-sanitized clean
+# Builds on every core, in a make of its own, so that `make setup demo` sets up first.
+BUILD_ALL = +@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) built
+
+.PHONY: all built setup demo test test-sanitized lint lint-c format bench install install-modules uninstall clean
 .DELETE_ON_ERROR:
 
-all: $(CORE) $(MODULES) $(COMPILED_RULES) $(COMMAND)
+all: $(filter setup,$(MAKECMDGOALS))
+	$(BUILD_ALL)
+
+built: $(CORE) $(MODULES) $(COMPILED_RULES) $(COMMAND)
+	@:
 
 $(BUILD)/objects/%.o: csrc/%.c
 	@mkdir -p $(@D)
-	$(CC) $(REQUIRED) $(CFLAGS) $(LTO) -MMD -MP -c $< -o $@
+	@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo) "CC $<"
+	@$(CC) $(REQUIRED) $(CFLAGS) $(LTO) -MMD -MP -c $< -o $@
 
 $(CORE): $(OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) -shared $^ -lm -o $@
+	@$(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) -shared $^ -lm -o $@
 
 $(SHARE)/%: lua/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
 $(SHARE)/moonpass/rules/standard_compiled.lua: $(CORE) $(filter $(SHARE)/moonpass/rules/%,$(MODULES)) | $(MODULES)
-	$(WITH_BUILD) $(LUA) lua/moonpass/rules/precompile.lua $@
+	@$(WITH_BUILD) $(LUA) lua/moonpass/rules/precompile.lua $@
 
-# The command finds its modules with no environment set: $(1) is the prefix that it will run from.
-write_command = { echo '\#!$(LUA)'; \
-  echo 'package.path, package.cpath = [[$(1)/share/lua/5.4/?.lua;$(1)/share/lua/5.4/?/init.lua;]] .. package.path,' \
-    '[[$(1)/lib/lua/5.4/?.so;]] .. package.cpath'; tail -n +2 lua/bin/moonpass; }
+# The command finds its modules with no environment set: in $(1), and the C core in $(2).
+command_text = { echo '\#!$(LUA)'; \
+  echo 'package.path, package.cpath = [[$(1)/?.lua;$(1)/?/init.lua;]] .. package.path, [[$(2)/?.so;]] .. package.cpath'; \
+  tail -n +2 lua/bin/moonpass; }
 
 $(BUILD)/bin/moonpass: lua/bin/moonpass
 	@mkdir -p $(@D)
-	@$(call write_command,$(ROOT)) > $@
+	@$(call command_text,$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4) > $@
 	@chmod +x $@
+
+# Installs what the other goals on the command line need; alone, what building needs.
+setup:
+	@.ci/setup $(filter-out setup,$(MAKECMDGOALS))
+
+demo: all
+	@$(WITH_BUILD) $(LUA) examples/pipeline.lua examples/sample.ll $(BUILD)/sample.optimized.ll
 
 # SPECS narrows the run: make test SPECS=spec/text
 test: all
-	$(WITH_BUILD) $(BUSTED) $(SPECS)
+	@$(WITH_BUILD) $(LUA) "$$(command -v busted)" $(SPECS)
 
-test-sanitized:
-	$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' LTO=
+test-sanitized: $(filter setup,$(MAKECMDGOALS))
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' LTO=
+
+# BENCH narrows the run: make bench BENCH=pipeline
+bench: all
+	@$(WITH_BUILD) $(LUA) spec/bench/run.lua $(BUILD)/bench $(BENCH)
+
+lint: $(filter setup,$(MAKECMDGOALS))
+	luacheck --quiet --no-color lua lua/bin/moonpass spec examples rockspec/*.rockspec
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	PATH="$$PATH:$(abspath .tools)/bin" lua-language-server --check lua --checklevel Warning \
+	  --configpath $(abspath .luarc.json) --logpath $(ROOT)/lint/lua --metapath $(ROOT)/lint/meta
+	@echo clang-tidy; $(MAKE) --no-print-directory -k -j$$(nproc) lint-c
+
+lint-c: $(C_SOURCES:csrc/%.c=$(BUILD)/lint/%.tidy)
+	@:
+
+$(BUILD)/lint/%.tidy: csrc/%.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+install-modules: all
+	mkdir -p "$(DESTDIR)$(LUADIR)" "$(DESTDIR)$(LIBDIR)/moonpass"
+	rm -rf "$(DESTDIR)$(LUADIR)/moonpass"
+	cp -R $(SHARE)/moonpass "$(DESTDIR)$(LUADIR)/"
+	install -m 755 $(CORE) "$(DESTDIR)$(LIBDIR)/moonpass/"
+
+install: install-modules
+	mkdir -p "$(DESTDIR)$(BINDIR)"
+	@$(call command_text,$(shell realpath -m "$(LUADIR)"),$(shell realpath -m "$(LIBDIR)")) > $(BUILD)/installed-command
+	install -m 755 $(BUILD)/installed-command "$(DESTDIR)$(BINDIR)/moonpass"
+
+uninstall:
+	rm -rf "$(DESTDIR)$(BINDIR)/moonpass" "$(DESTDIR)$(LUADIR)/moonpass" "$(DESTDIR)$(LIBDIR)/moonpass"
 
 clean:
 	rm -rf $(BUILD)
