@@ -95,6 +95,8 @@ static bool second_overload_suits(Intrinsic intrinsic, const Type *first, const 
   case INTRINSIC_PTRMASK: return type_is_int(second->scalar) && types_have_same_lanes(first, second);
   case INTRINSIC_FPTOSI_SAT:
   case INTRINSIC_FPTOUI_SAT: return type_is_float(second->scalar) && types_have_same_lanes(first, second);
+  case INTRINSIC_VECTOR_INSERT:
+  case INTRINSIC_VECTOR_EXTRACT: return type_is_vector(second) && second->scalar == first->scalar;
   case INTRINSIC_MEMSET:
   case INTRINSIC_MEMSET_INLINE: return type_is_int(second);
   default: return type_is_pointer(second);
@@ -109,6 +111,8 @@ static bool first_overload_suits(Intrinsic intrinsic, const Type *type) {
   switch (intrinsic) {
   case INTRINSIC_IS_CONSTANT: return true;
   case INTRINSIC_VECTOR_REVERSE:
+  case INTRINSIC_VECTOR_INSERT:
+  case INTRINSIC_VECTOR_EXTRACT:
   case INTRINSIC_MASKED_LOAD:
   case INTRINSIC_MASKED_STORE: return type_is_vector(type);
   case INTRINSIC_PTRMASK: return type_is_pointer(type->scalar);

@@ -95,6 +95,8 @@ enum {
   X(REDUCE_UMAX, "vector.reduce.umax", 0, "e:0", INT_REDUCTION) \
   X(REDUCE_UMIN, "vector.reduce.umin", 0, "e:0", INT_REDUCTION) \
   X(VECTOR_REVERSE, "vector.reverse", 19, "0:0", INTRINSIC_SPECULATABLE) \
+  X(VECTOR_INSERT, "vector.insert", 15, "0:01L", INTRINSIC_SPECULATABLE) \
+  X(VECTOR_EXTRACT, "vector.extract", 15, "0:1L", INTRINSIC_SPECULATABLE) \
   X(VSCALE, "vscale", 0, "0:", INTRINSIC_SPECULATABLE | INTRINSIC_ON_INTS) \
   X(PTRMASK, "ptrmask", 0, "0:01", INTRINSIC_SPECULATABLE | INTRINSIC_LANEWISE) \
   X(EXPECT, "expect", 0, "0:00", INTRINSIC_ON_INTS) \
