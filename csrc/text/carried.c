@@ -1,0 +1,20 @@
+// Gives a module its ModuleText, and frees the input with it.
+#include "text/carried.h"
+
+#include "support/memory.h"
+
+static void free_source(ModuleText *text) { memory_give_back(text->source, text->source_capacity); }
+
+static void create_if_missing(void *state) {
+  Module *module = state;
+  if (module->text) return;
+  ModuleText *text = NEW(&module->shared.arena, ModuleText);
+  keywords_build(&text->keywords);
+  module->text = text;
+  module->free_text = free_source;
+}
+
+ModuleText *module_text(Module *module) {
+  shared_arena_locked(&module->shared, create_if_missing, module);
+  return module->text;
+}

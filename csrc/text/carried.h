@@ -1,0 +1,54 @@
+// What a module keeps of its text: the input, which names and metadata borrow from, and the entities that only the
+// reader and the writer know. It is complete before any worker runs, and they only read it.
+#pragma once
+
+#include "ir/module.h"
+#include "text/keywords.h"
+
+// The first releases that print these.
+enum { FIRST_WITH_DEBUG_RECORDS = 19, FIRST_WITH_SPLAT = 20, FIRST_WITH_IMPLICIT_INTRINSICS = 21 };
+
+// Like TEXT_ARGS, for a file's name.
+#define PATH_ARGS(text) (int)MIN((text).length, (size_t)600), (text).bytes
+
+typedef VECTOR(Text) TextVector;
+
+// A named struct, or a name for another type.
+typedef struct TypeName {
+  Text spelling;
+  const Type *type;
+  const char *first_mention;
+  bool is_defined;
+} TypeName;
+
+typedef struct AttributeGroup {
+  Text spelling; // "#N"
+  VECTOR(Attribute) items;
+  const AttributeSet *set;
+} AttributeGroup;
+
+typedef struct ModuleText {
+  char *source;
+  size_t source_capacity;
+  Keywords keywords;
+
+  // Whole lines, without their ends.
+  TextVector assembly, comdats, named_metadata, summaries;
+  Text source_name;           // Quoted.
+  bool is_layout_inferred;    // From the triple, so it is not written.
+  VECTOR(TypeName *) types;   // In order of definition.
+  uint32_t read_struct_count; // The module's named types past these were made later.
+  TextMap type_names;         // To TypeName.
+  VECTOR(AttributeGroup *) groups;
+  Map groups_by_number;
+
+  // The ids of the intrinsics that were called without a declaration.
+  uint32_t first_implicit_id, implicit_id_limit;
+} ModuleText;
+
+// Made on first need. Any thread may ask.
+ModuleText *module_text(Module *module);
+
+static inline bool is_implicitly_declared(const ModuleText *text, const Global *global) {
+  return global->id >= text->first_implicit_id && global->id < text->implicit_id_limit;
+}

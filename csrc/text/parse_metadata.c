@@ -1,0 +1,177 @@
+// Metadata is checked and then kept as its text. The text is only rebuilt if it has odd gaps or typed pointers.
+#include "support/buffer.h"
+#include "support/hash.h"
+#include "text/grammar.h"
+#include "text/writer.h"
+
+static void check_operand(Parser *parser);
+
+static bool is_at_reference(const Parser *parser) { return parser->at[0] == '!' && is_digit(parser->at[1]); }
+
+static Metadata *parse_reference(Parser *parser) {
+  const char *at = parser->at;
+  uint32_t number = (uint32_t)parse_number_at(parser, at + 1, NO_NUMBER - 1);
+  Metadata *node = metadata_find(parser->module, number);
+  if (!node) parse_error(parser, at, "'!%u' is not defined", number);
+  return node;
+}
+
+Text parse_metadata_name(Parser *parser) {
+  const char *start = parser->at, *end = scan_name(start + 1);
+  while (*end == '\\') end = scan_name(end + 1);
+  if (*start != '!' || end == start + 1 || is_digit(start[1])) expected(parser, "a metadata name such as !dbg");
+  advance(parser, end);
+  return text_between(start, end);
+}
+
+static void check_constant(Parser *parser) {
+  const char *at = parser->at;
+  parser->metadata_depth++;
+  Value *constant = parse_typed_constant(parser);
+  parser->metadata_depth--;
+  PUSH(&parser->arena, &parser->embedded, (Mention){at, parser->token_end, constant});
+}
+
+static void check_operands(Parser *parser) {
+  for (bool more = open_list(parser, '{', '}'); more; more = continue_list(parser, '}'))
+    if (!accept_word(parser, "null")) check_operand(parser);
+}
+
+static bool is_at_type(const Parser *parser) {
+  const char *at = parser->at;
+  if (!is_letter(*at)) return *at == '<' || *at == '[' || *at == '%';
+  return (*at == 'i' && is_digit(at[1])) || is_at_word(parser, "ptr") || peek_keyword(parser)->kind == WORD_TYPE;
+}
+
+static void check_field_value(Parser *parser) {
+  const char *at = parser->at;
+  if (*at == '"') {
+    parse_string(parser);
+  } else if (*at == '{') {
+    check_operands(parser);
+  } else if (*at == '!' || (!is_digit(*at) && *at != 'D' && is_at_type(parser))) {
+    check_operand(parser);
+  } else {
+    do {
+      const char *end = scan_name(parser->at);
+      if (end == parser->at) expected(parser, "a field's value");
+      advance(parser, end);
+    } while (accept_char(parser, '|'));
+  }
+}
+
+static void check_specialized_node(Parser *parser) {
+  parse_metadata_name(parser);
+  for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')')) {
+    const char *end = scan_name(parser->at);
+    if (*end == ':') advance(parser, end + 1);
+    check_field_value(parser);
+  }
+}
+
+static void check_inline_node(Parser *parser) {
+  if (*parser->at != '!') expected(parser, "a metadata node");
+  enter_nesting(parser);
+  if (is_letter(parser->at[1])) {
+    check_specialized_node(parser);
+  } else {
+    advance(parser, parser->at + 1);
+    check_operands(parser);
+  }
+  leave_nesting(parser);
+}
+
+static void check_operand(Parser *parser) {
+  if (is_at_reference(parser))
+    parse_reference(parser);
+  else if (is_at_text(parser, "!\""))
+    advance(parser, string_end(parser, parser->at + 1));
+  else if (is_at_metadata(parser))
+    check_inline_node(parser);
+  else
+    check_constant(parser);
+}
+
+// The text since `start`, with its constants spelled anew.
+static Text respell_constants(Parser *parser, Arena *arena, const char *start) {
+  TextVector parts = {0};
+  for (uint32_t index = 0; index < parser->embedded.count; index++) {
+    const Mention *constant = &parser->embedded.items[index];
+    PUSH(&parser->scratch, &parts, tidy_text(parser, &parser->scratch, text_between(start, constant->at)));
+    parser->spelled.length = 0;
+    write_definition(&parser->spelled, constant->value, NULL);
+    PUSH(&parser->scratch, &parts, arena_copy_text(&parser->scratch, buffer_text(&parser->spelled)));
+    start = constant->end;
+  }
+  PUSH(&parser->scratch, &parts, tidy_text(parser, &parser->scratch, text_between(start, parser->token_end)));
+  return join_texts(arena, parts.items, parts.count);
+}
+
+static Text checked_text(Parser *parser, Arena *arena, const char *start, void (*check)(Parser *parser)) {
+  uint32_t typed_pointer_count = parser->typed_pointer_count;
+  parser->embedded.count = 0;
+  check(parser);
+  return parser->typed_pointer_count == typed_pointer_count ? text_since(parser, arena, start)
+                                                            : respell_constants(parser, arena, start);
+}
+
+Metadata *parse_metadata(Parser *parser) {
+  if (is_at_reference(parser)) return parse_reference(parser);
+  return metadata_inline(parser->module, checked_text(parser, &parser->scratch, parser->at, check_operand));
+}
+
+Metadata *parse_metadata_node(Parser *parser) {
+  if (!is_at_metadata(parser) || parser->at[1] == '"') expected(parser, "a metadata node");
+  return parse_metadata(parser);
+}
+
+Value *parse_tuple_operand(Parser *parser) {
+  if (accept_word(parser, "null")) return NULL;
+  return is_at_metadata(parser) ? &parse_metadata(parser)->value : parse_typed_constant(parser);
+}
+
+void parse_metadata_definition(Parser *parser, Metadata *node) {
+  const char *start = parser->at;
+  accept_word(parser, "distinct");
+  node->text = checked_text(parser, &parser->worker->nodes, start, check_inline_node);
+}
+
+void skip_metadata_node(Parser *parser) {
+  if (!is_at_metadata(parser)) expected(parser, "a metadata node");
+  bool is_reference = is_at_reference(parser), is_specialized = is_letter(parser->at[1]);
+  advance(parser, scan_name(parser->at + 1));
+  if (is_reference) return;
+  char open = is_specialized ? '(' : '{';
+  if (*parser->at != open) expected_token(parser, (Text){&open, 1});
+  skip_brackets(parser);
+}
+
+void parse_attachment(Parser *parser) {
+  Text name = text_after(parse_metadata_name(parser), 1);
+  if (parser->is_scanning) {
+    skip_metadata_node(parser);
+    return;
+  }
+  if (!parser->last_attachment_name || !text_equal(parser->last_attachment_name->spelling, name))
+    parser->last_attachment_name = attachment_name(parser->module, name);
+  Attachment attachment = {parser->last_attachment_name, parse_metadata_node(parser)};
+  PUSH(&parser->arena, &parser->attachments, attachment);
+}
+
+const Attachments *take_attachments(Parser *parser) {
+  const Attachment *items = parser->attachments.items;
+  uint32_t count = parser->attachments.count;
+  if (!count) return NULL;
+  parser->attachments.count = 0;
+  uint64_t hash = 0;
+  for (uint32_t index = 0; index < count; index++)
+    hash = hash_pointer(hash ^ (uintptr_t)items[index].name, items[index].node);
+  const Attachments **shared = (const Attachments **)map_slot(&parser->arena, &parser->shared_attachments, hash);
+  if (!*shared || (*shared)->count != count || memcmp((*shared)->items, items, count * sizeof *items) != 0)
+    *shared = attachments_create(&parser->worker->nodes, items, count);
+  return *shared;
+}
+
+void pin_mentioned_globals(Parser *parser) {
+  while (parser->pinned.count) as_global(POP(&parser->pinned))->is_pinned = true;
+}

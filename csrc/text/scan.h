@@ -1,0 +1,64 @@
+// Searches text sixteen bytes at a time. Each search stops at a NUL, and may read SOURCE_PADDING bytes past it.
+#pragma once
+
+#include "support/base.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { SOURCE_PADDING = 64, LANE_COUNT = 16 };
+
+typedef uint8_t Lanes __attribute__((vector_size(LANE_COUNT)));
+typedef int8_t LaneTruths __attribute__((vector_size(LANE_COUNT)));
+
+static inline Lanes load_lanes(const char *at) {
+  Lanes lanes;
+  memcpy(&lanes, at, sizeof lanes);
+  return lanes;
+}
+
+// Bit i is set if lane i is true.
+static inline uint32_t lane_mask(LaneTruths truths) {
+#ifdef __SSE2__
+  return (uint32_t)_mm_movemask_epi8((__m128i)truths);
+#else
+  uint32_t mask = 0;
+  for (uint32_t lane = 0; lane < LANE_COUNT; lane++) mask |= (uint32_t)(truths[lane] & 1) << lane;
+  return mask;
+#endif
+}
+
+static inline Text text_between(const char *start, const char *end) { return (Text){start, (size_t)(end - start)}; }
+
+static inline bool is_digit(char byte) { return (uint8_t)(byte - '0') < 10; }
+static inline bool is_letter(char byte) { return (uint8_t)((byte | 0x20) - 'a') < 26; }
+
+// Past the bytes that a name may have without quotes: letters, digits and "-._$".
+static inline const char *scan_name(const char *at) {
+  for (;; at += LANE_COUNT) {
+    Lanes bytes = load_lanes(at);
+    LaneTruths letters = (Lanes)((bytes | 0x20) - 'a') < 26;
+    LaneTruths digits_and_marks = ((Lanes)(bytes - '-') < 13) & (bytes != '/');
+    uint32_t others = lane_mask(letters | digits_and_marks | (bytes == '_') | (bytes == '$')) ^ 0xffff;
+    if (others) return at + __builtin_ctz(others);
+  }
+}
+
+static inline const char *scan_to_either(const char *at, uint8_t one, uint8_t other) {
+  for (;; at += LANE_COUNT) {
+    Lanes bytes = load_lanes(at);
+    uint32_t found = lane_mask((bytes == one) | (bytes == other) | (bytes == 0));
+    if (found) return at + __builtin_ctz(found);
+  }
+}
+
+// To either bracket, or to what may start a string or a comment.
+static inline const char *scan_to_bracket(const char *at, uint8_t open, uint8_t close) {
+  for (;; at += LANE_COUNT) {
+    Lanes bytes = load_lanes(at);
+    LaneTruths hiding = (bytes == '"') | (bytes == ';') | (bytes == '/');
+    uint32_t found = lane_mask((bytes == open) | (bytes == close) | hiding | (bytes == 0));
+    if (found) return at + __builtin_ctz(found);
+  }
+}
