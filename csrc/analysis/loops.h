@@ -24,7 +24,7 @@ typedef struct Loops {
   Loop **innermost; // By block id.
 } Loops;
 
-// Near-linear however deep the nest, and allocates nothing if there is no loop. Leaves the dominators current.
+// Near-linear however deep the nest, and cheap if there is no loop. Leaves the dominators current.
 Loops loops_find(Function *function, Arena *arena);
 
 // The innermost loop around a block, or NULL.
