@@ -9,6 +9,8 @@ _Noreturn void argument_error(lua_State *L, int index, const char *format, ...) 
 _Noreturn void argument_mismatch(lua_State *L, int index, const char *expected);
 // Raises "unknown WHAT 'name'; did you mean ...?". The known names are the keys of the table at the top of the stack.
 _Noreturn void unknown_name(lua_State *L, const char *what, const char *name);
+// Pushes that message instead.
+void push_unknown_name(lua_State *L, const char *what, const char *name);
 
 // A string, not a number. It lasts while the Lua value does.
 Text check_text(lua_State *L, int index);

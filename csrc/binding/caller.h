@@ -7,7 +7,20 @@
 #include "transform/pass.h"
 
 // One Lua state's side of a run.
-typedef struct Caller Caller;
+typedef struct Caller {
+  lua_State *L; // NULL for a worker that has not been needed yet.
+  Context *context;
+  int kept, handler; // Places in the stack of `L`: the table of kept values, and the message handler.
+  int kept_count;
+  bool has_failed; // The error is then the kept value KEPT_ERROR.
+} Caller;
+
+enum { KEPT_ERROR = 1 };
+
+// Starts or resumes a caller in the running C function, with the table of kept values at the top of the stack.
+void caller_attach(Caller *caller, lua_State *L, Context *context);
+// Calls the function below the arguments at the top of the stack. If it fails, there are no results.
+bool caller_call(Caller *caller, int argument_count, int result_count);
 
 // Pops a value and keeps it for as long as the passes may run. Returns its key.
 int caller_keep(Caller *caller, lua_State *L);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "binding/object.h"
-#include "ir/module.h"
+#include "text/writer.h"
 
 typedef struct FunctionState {
   Function *function;
@@ -11,7 +11,6 @@ typedef struct FunctionState {
   bool is_unverified;
   bool is_listed;            // In `Context.unverified`.
   struct Awaited *awaited;   // See incoming.h.
-  struct Analyses *analyses; // See analyses.h.
 } FunctionState;
 
 struct Context {
@@ -27,6 +26,12 @@ struct Context {
   Arena arena;
   Map states;
   VECTOR(FunctionState *) unverified;
+
+  // See `numbering_of`.
+  const Function *numbered;
+  uint64_t numbered_version;
+  Numbering numbering;
+  Arena numbering_arena;
 };
 
 extern const Class module_class;
@@ -48,8 +53,9 @@ FunctionState *function_state(Context *context, Function *function);
 // Differs from any earlier result if the function may have changed since.
 uint64_t function_version(Context *context, Function *function);
 
-// Call it after checking the arguments, and before changing a body, or (with NULL) anything else in the module.
-// It raises while the IR is read-only.
+// Raises while the IR is read-only.
+void require_editable(lua_State *L);
+// Likewise. Call it after checking the arguments, and before changing a body, or (with NULL) anything else.
 void begin_edit(lua_State *L, Function *function);
 // Raises unless the body (with NULL: every body) may be read on this thread.
 void require_readable(lua_State *L, const Function *function);

@@ -6,6 +6,8 @@
 
 extern const Class instruction_class, argument_class, block_class, function_class, global_class, constant_class;
 extern const Class type_class;
+enum { VALUE_CLASS_COUNT = 6 };
+extern const Class *const value_classes[VALUE_CLASS_COUNT];
 
 // Each belongs to the call's module. NULL gives nil.
 void push_value(lua_State *L, const Value *value);
@@ -13,7 +15,18 @@ void push_type(lua_State *L, const Type *type);
 // A list, from an array of Value *, Inst *, Block * or Function *.
 void push_values(lua_State *L, const void *pointers, uint32_t count);
 
-// NULL if it is not a value's handle.
+static inline int return_value(lua_State *L, const void *value) {
+  push_value(L, value);
+  return 1;
+}
+
+static inline int return_type(lua_State *L, const Type *type) {
+  push_type(L, type);
+  return 1;
+}
+
+// NULL if it is not a value's handle. The first alone accepts an erased value.
+Value *peek_value(lua_State *L, int index);
 Value *test_value(lua_State *L, int index);
 Value *check_value(lua_State *L, int index);
 Inst *check_inst(lua_State *L, int index);
@@ -23,6 +36,8 @@ Function *check_function(lua_State *L, int index);
 // A function that has blocks.
 Function *check_definition(lua_State *L, int index);
 
+// NULL if it is not a type's handle.
+const Type *test_type(lua_State *L, int index);
 // A type's handle, or its spelling if the call already has a module.
 const Type *check_type(lua_State *L, int index);
 
@@ -34,6 +49,8 @@ Value *check_operand(lua_State *L, int index, const Function *function, const Ty
 Function *owner_of(const Value *value);
 bool value_is_erased(const Value *value);
 
+// The numbers of a function's unnamed locals, until the next call of this.
+const Numbering *numbering_of(lua_State *L, Function *function);
 // Pushes a value as IR: its whole definition, or as an operand without its type.
 void push_definition(lua_State *L, const Value *value);
 void push_reference(lua_State *L, const Value *value);

@@ -40,6 +40,7 @@ enum { USER_VALUE_MODULE = 1, USER_VALUE_FREE = 2 };
 typedef struct Binding {
   lua_State *L;     // The coroutine of the call in progress.
   Context *context; // The module of the call in progress: that of the first object that it checked.
+  int argument_limit; // Above it, the call's stack holds what the call has pushed.
   int cache;        // In the registry: a weak table from addresses to the objects that stand for them.
   Arena scratch;
   Buffer text;
@@ -69,11 +70,43 @@ ObjectHeader *to_header(lua_State *L, int index);
 
 // `lua_pcall`, after which the trap and the call's module are as they were.
 int call_lua(lua_State *L, int argument_count, int result_count, int handler);
-// Starts a call that did not come through `push_function`, as a part of one that concerns `context`.
-void binding_enter(Binding *binding, lua_State *L, Context *context);
+int binding_call(Binding *binding, lua_State *L, int argument_count, int result_count, int handler);
+// Starts a call that did not come through `push_function`, and returns the trap that it replaces.
+Trap binding_enter(Binding *binding, lua_State *L, Context *context);
+
+void push_metatable(lua_State *L, const Class *class);
+// Pushes the object that stands for an address, or pushes nil and returns false.
+bool push_cached(lua_State *L, const Binding *binding, const void *address);
+// Makes the object at the top of the stack stand for an address, for as long as it lives.
+void cache_object(lua_State *L, const Binding *binding, const void *address);
+// Raises for an object that a finalizer has brought back, since its own `release` may come at any moment.
+void require_alive(lua_State *L, const Binding *binding, const void *object);
 
 // Memory, and an emptied buffer, that need no freeing. They last until the function returns or calls Lua.
 Arena *call_scratch(lua_State *L);
 Buffer *call_buffer(lua_State *L);
 
 static inline void push_text(lua_State *L, Text text) { lua_pushlstring(L, text.bytes, text.length); }
+
+// Each pushes a result and returns 1.
+static inline int return_boolean(lua_State *L, bool truth) {
+  lua_pushboolean(L, truth);
+  return 1;
+}
+
+static inline int return_integer(lua_State *L, uint64_t number) {
+  lua_pushinteger(L, (lua_Integer)number);
+  return 1;
+}
+
+static inline int return_string(lua_State *L, const char *string) {
+  lua_pushstring(L, string);
+  return 1;
+}
+
+// Nil if it is empty.
+static inline int return_text(lua_State *L, Text text) {
+  if (text.length == 0) return return_string(L, NULL);
+  push_text(L, text);
+  return 1;
+}

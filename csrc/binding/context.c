@@ -1,0 +1,166 @@
+// A module's handle owns two objects: the Context, whose release frees the module, and a block of untouched memory as
+// large as the module, by which the collector paces itself. The handle has no finalizer, so that block goes at once.
+#include "binding/context.h"
+
+#include "binding/arguments.h"
+#include "binding/handle.h"
+#include "binding/incoming.h"
+#include "ir/verify.h"
+
+enum { USER_VALUE_CONTEXT = 1, USER_VALUE_BALLAST = 2, EDITS_BETWEEN_REPORTS = 4096 };
+
+static void release_context(void *object) {
+  Context *context = object;
+  arena_free(&context->arena);
+  arena_free(&context->numbering_arena);
+  if (context->module && !context->is_borrowed) module_destroy(context->module);
+}
+
+static const Class context_class = {.name = "context", .release = release_context};
+const Class module_class = {.name = "module"};
+
+static Context *push_context(lua_State *L) {
+  Binding *binding = binding_of(L);
+  binding->context = NULL;
+  Context *context = push_object(L, &context_class, sizeof *context);
+  context->binding = binding;
+  return context;
+}
+
+// Replaces the context at the top of the stack by its module's handle.
+static void wrap_context(lua_State *L, Context *context) {
+  ObjectHeader *header = (ObjectHeader *)push_object(L, &module_class, 0) - 1;
+  header->context = context;
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, USER_VALUE_CONTEXT);
+  cache_object(L, context->binding, context->module);
+  context->binding->context = context;
+}
+
+Module *push_new_module(lua_State *L, Text name) {
+  Context *context = push_context(L);
+  context->module = module_create(name);
+  wrap_context(L, context);
+  return context->module;
+}
+
+Context *push_borrowed_module(lua_State *L, Module *module) {
+  Context *context = push_context(L);
+  context->is_borrowed = true;
+  context->locks = 1;
+  context->module = module;
+  wrap_context(L, context);
+  return context;
+}
+
+void push_module(lua_State *L) {
+  const Binding *binding = binding_of(L);
+  push_cached(L, binding, binding->context->module);
+}
+
+Module *check_module(lua_State *L, int index) {
+  check_object(L, index, &module_class);
+  return to_header(L, index)->context->module;
+}
+
+void context_enter(lua_State *L, Context *context) {
+  Binding *binding = context->binding;
+  if (binding->context == context) return;
+  if (binding->context) luaL_error(L, "a value or type of one module cannot be used in another");
+  require_alive(L, binding, context);
+  if (context->is_broken) luaL_error(L, "this module cannot be used: an earlier failure left it half changed");
+  binding->context = context;
+}
+
+FunctionState *function_state(Context *context, Function *function) {
+  void **slot = map_slot(&context->arena, &context->states, function->id);
+  if (!*slot) {
+    FunctionState *state = NEW(&context->arena, FunctionState);
+    state->function = function;
+    *slot = state;
+  }
+  return *slot;
+}
+
+uint64_t function_version(Context *context, Function *function) {
+  return context->epoch + function_state(context, function)->edits;
+}
+
+void require_editable(lua_State *L) {
+  if (call_context(L)->locks) luaL_error(L, "the IR is read-only while a pass is calling Lua");
+}
+
+void begin_edit(lua_State *L, Function *function) {
+  Context *context = call_context(L);
+  if (context->locks) require_editable(L);
+  if (++context->edits % EDITS_BETWEEN_REPORTS == 0) report_module_size(L);
+  if (!function) {
+    context->epoch++;
+    return;
+  }
+  FunctionState *state = function_state(context, function);
+  if (!state->is_listed) PUSH(&context->arena, &context->unverified, state);
+  state->is_listed = state->is_unverified = true;
+  state->edits++;
+  function->worker = &context->module->workers[0];
+}
+
+void require_readable(lua_State *L, const Function *function) {
+  const Function *own = call_context(L)->confined_to;
+  if (own && own != function)
+    luaL_error(L, "a policy that is a named module may run on any thread, so it can read only its own function's body");
+}
+
+static void push_problem(lua_State *L, const Function *function, const Problem *problem) {
+  push_text(L, function->spelling);
+  lua_pushfstring(L, ": %s", problem->message);
+  lua_concat(L, 2);
+  if (!problem->inst && !problem->block) return;
+  lua_pushstring(L, problem->inst ? "\n  " : "\n  in block ");
+  if (problem->inst) push_definition(L, &problem->inst->value);
+  else push_reference(L, &problem->block->value);
+  lua_concat(L, 3);
+}
+
+bool verify_or_explain(lua_State *L, Function *function) {
+  Context *context = call_context(L);
+  FunctionState *state = function_state(context, function);
+  Problem problem = {0};
+  bool is_valid = (!state->is_unverified || incoming_is_complete(state, &problem)) &&
+                  verify_function(function, &problem);
+  if (!is_valid) {
+    push_problem(L, function, &problem);
+    return false;
+  }
+  incoming_forget(state);
+  state->is_unverified = false;
+  return true;
+}
+
+static void verify_state(lua_State *L, FunctionState *state) {
+  Function *function = state->function;
+  if (!state->is_unverified || function->is_erased || !function_is_defined(function)) return;
+  if (!verify_or_explain(L, function)) luaL_error(L, "invalid IR in %s", lua_tostring(L, -1));
+}
+
+void require_valid(lua_State *L, Function *function) {
+  Context *context = call_context(L);
+  require_readable(L, function);
+  if (function) {
+    if (context->unverified.count) verify_state(L, function_state(context, function));
+    return;
+  }
+  for (uint32_t i = 0; i < context->unverified.count; i++) verify_state(L, context->unverified.items[i]);
+  while (context->unverified.count) POP(&context->unverified)->is_listed = false;
+}
+
+void report_module_size(lua_State *L) {
+  Context *context = call_context(L);
+  size_t size = module_size(context->module) + context->arena.reserved + sizeof(Module);
+  if (size <= context->reported_size + context->reported_size / 4) return;
+  context->reported_size = size;
+  push_module(L);
+  lua_newuserdatauv(L, size, 0);
+  lua_setiuservalue(L, -2, USER_VALUE_BALLAST);
+  lua_pop(L, 1);
+}

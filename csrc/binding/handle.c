@@ -1,0 +1,242 @@
+// A handle is a header and a pointer. Nodes stay in memory as long as their module, so an erased one can still say so.
+#include "binding/handle.h"
+
+#include "binding/arguments.h"
+#include "binding/incoming.h"
+#include "ir/constant.h"
+#include "text/reader.h"
+#include "text/writer.h"
+
+typedef struct Handle {
+  ObjectHeader header;
+  void *target;
+} Handle;
+
+const Class instruction_class = {.name = "instruction"};
+const Class argument_class = {.name = "argument"};
+const Class block_class = {.name = "block"};
+const Class function_class = {.name = "function"};
+const Class global_class = {.name = "global"};
+const Class constant_class = {.name = "constant"};
+const Class type_class = {.name = "type"};
+
+const Class *const value_classes[VALUE_CLASS_COUNT] = {&instruction_class, &block_class,    &constant_class,
+                                                       &argument_class,    &function_class, &global_class};
+
+static const Class *class_of(const Value *value) {
+  switch (value->kind) {
+  case VALUE_INST: return &instruction_class;
+  case VALUE_ARGUMENT: return &argument_class;
+  case VALUE_BLOCK: return &block_class;
+  case VALUE_FUNCTION: return &function_class;
+  default: return is_global(value) ? &global_class : &constant_class;
+  }
+}
+
+static void push_handle(lua_State *L, const Class *class, const void *target) {
+  const Binding *binding = binding_of(L);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
+  if (lua_rawgetp(L, -1, target) == LUA_TNIL) {
+    lua_pop(L, 1);
+    Handle *handle = lua_newuserdatauv(L, sizeof *handle, USER_VALUE_MODULE);
+    *handle = (Handle){{class, binding->context}, (void *)target};
+    lua_rawgetp(L, -2, binding->context->module);
+    lua_setiuservalue(L, -2, USER_VALUE_MODULE);
+    push_metatable(L, class);
+    lua_setmetatable(L, -2);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, -3, target);
+  }
+  lua_replace(L, -2);
+}
+
+void push_value(lua_State *L, const Value *value) {
+  if (!value) lua_pushnil(L);
+  else push_handle(L, class_of(value), incoming_is_stand_in(value) ? value->type->poison : value);
+}
+
+void push_type(lua_State *L, const Type *type) {
+  if (!type) lua_pushnil(L);
+  else push_handle(L, &type_class, type);
+}
+
+void push_values(lua_State *L, const void *pointers, uint32_t count) {
+  Value *const *values = pointers;
+  lua_createtable(L, (int)count, 0);
+  for (uint32_t i = 0; i < count; i++) {
+    push_value(L, values[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+}
+
+Function *owner_of(const Value *value) {
+  switch (value->kind) {
+  case VALUE_INST: return inst_is_erased((const Inst *)value) ? NULL : function_of((const Inst *)value);
+  case VALUE_ARGUMENT: return ((const Argument *)value)->function;
+  case VALUE_BLOCK: return ((const Block *)value)->function;
+  default: return NULL;
+  }
+}
+
+bool value_is_erased(const Value *value) {
+  if (!is_local(value)) return is_global(value) && ((const Global *)value)->is_erased;
+  const Function *function = owner_of(value);
+  if (!function || function->is_erased) return true;
+  const Argument *argument = as_argument(value);
+  return argument && (!function->arguments || &function->arguments[argument->index] != argument);
+}
+
+Value *peek_value(lua_State *L, int index) {
+  const Handle *handle = (Handle *)to_header(L, index);
+  if (!handle) return NULL;
+  for (size_t i = 0; i < VALUE_CLASS_COUNT; i++) {
+    if (handle->header.class != value_classes[i]) continue;
+    context_enter(L, handle->header.context);
+    Value *value = handle->target;
+    // A policy may have kept it from a function that another thread has now.
+    if (UNLIKELY(handle->header.context->confined_to) && is_local(value) && owner_of(value))
+      require_readable(L, owner_of(value));
+    return value;
+  }
+  return NULL;
+}
+
+Value *test_value(lua_State *L, int index) {
+  Value *value = peek_value(L, index);
+  if (value && value_is_erased(value)) argument_error(L, index, "this %s has been erased", class_of(value)->name);
+  return value;
+}
+
+static void *check_kinds(lua_State *L, int index, ValueKind first, ValueKind last, const char *expected) {
+  Value *value = test_value(L, index);
+  if (!value || value->kind < first || value->kind > last) argument_mismatch(L, index, expected);
+  return value;
+}
+
+Value *check_value(lua_State *L, int index) { return check_kinds(L, index, VALUE_INST, VALUE_SPELLED, "value"); }
+
+Inst *check_inst(lua_State *L, int index) { return check_kinds(L, index, VALUE_INST, VALUE_INST, "instruction"); }
+
+Block *check_block(lua_State *L, int index) { return check_kinds(L, index, VALUE_BLOCK, VALUE_BLOCK, "block"); }
+
+Global *check_global(lua_State *L, int index) { return check_kinds(L, index, VALUE_FUNCTION, VALUE_IFUNC, "global"); }
+
+Function *check_function(lua_State *L, int index) {
+  return check_kinds(L, index, VALUE_FUNCTION, VALUE_FUNCTION, "function of a module");
+}
+
+Function *check_definition(lua_State *L, int index) {
+  Function *function = check_function(L, index);
+  require_readable(L, function);
+  if (!function_is_defined(function)) argument_error(L, index, "%.*s has no body", TEXT_ARGS(function->spelling));
+  return function;
+}
+
+const Type *test_type(lua_State *L, int index) {
+  const Type *const *target = test_object(L, index, &type_class);
+  return target ? *target : NULL;
+}
+
+const Type *check_type(lua_State *L, int index) {
+  if (lua_type(L, index) == LUA_TSTRING && call_context(L)) return read_type(call_module(L), check_text(L, index));
+  const Type *type = test_type(L, index);
+  if (!type) argument_mismatch(L, index, "type");
+  return type;
+}
+
+static Value *integer_constant(lua_State *L, int index, const Type *type) {
+  uint32_t width = type_width(type);
+  lua_Integer number = check_integer_in(L, index, LUA_MININTEGER, LUA_MAXINTEGER);
+  // Both readings of the bits are accepted, as in IR: 255 and -1 are the same i8.
+  if (width < 64 && (number < -(int128)sign_bit(width) || number > (int128)low_bits(width)))
+    argument_error(L, index, "%lld does not fit in i%u", number, width);
+  return const_signed(type, number);
+}
+
+static Value *float_constant(lua_State *L, int index, const Type *type) {
+  double number = lua_tonumber(L, index);
+  float narrow = (float)number;
+  uint64_t bits;
+  uint32_t narrow_bits;
+  memcpy(&bits, &number, sizeof bits);
+  memcpy(&narrow_bits, &narrow, sizeof narrow_bits);
+  if (type->scalar->kind == TYPE_DOUBLE) return const_float_bits(type, bits);
+  if (type->scalar->kind == TYPE_FLOAT) return const_float_bits(type, narrow_bits);
+  if (bits == 0) return const_zero(type);
+  Text spelling = arena_format(call_scratch(L), "0x%016llX", (unsigned long long)bits);
+  return const_float_bits(type, const_bits(read_constant(type->module, type->scalar, spelling)));
+}
+
+static Value *literal_constant(lua_State *L, int index, const Type *type) {
+  int kind = lua_type(L, index);
+  if (kind == LUA_TSTRING && type && type->kind == TYPE_METADATA)
+    return &read_metadata(type->module, check_text(L, index))->value;
+  if (kind == LUA_TSTRING) return read_constant(call_module(L), type, check_text(L, index));
+  if (kind == LUA_TBOOLEAN) {
+    bool is_vector = type && type_is_bool(type->scalar);
+    return const_int(is_vector ? type : call_module(L)->bool_type, (uint128)lua_toboolean(L, index));
+  }
+  if (kind != LUA_TNUMBER) argument_mismatch(L, index, "value");
+  if (!type) argument_error(L, index, "this number has nothing to take its type from; write it as in \"i32 7\"");
+  if (type_is_int(type->scalar)) return integer_constant(L, index, type);
+  if (type_is_float(type->scalar)) return float_constant(L, index, type);
+  argument_error(L, index, "expected %.*s, got a number", TEXT_ARGS(type->spelling));
+}
+
+// A script can keep a constant after a global in it has gone.
+static bool names_erased_global(const Value *constant) {
+  if (is_global(constant)) return value_is_erased(constant);
+  if (constant->kind == VALUE_BLOCK_ADDRESS) return value_is_erased(&((const BlockAddress *)constant)->block->value);
+  if (constant->kind != VALUE_SPLAT && constant->kind != VALUE_AGGREGATE && constant->kind != VALUE_EXPRESSION)
+    return false;
+  const CompoundConstant *compound = (const CompoundConstant *)constant;
+  for (uint32_t i = 0; i < compound->count; i++)
+    if (names_erased_global(compound->parts[i])) return true;
+  return false;
+}
+
+Value *check_operand(lua_State *L, int index, const Function *function, const Type *type) {
+  Value *value = test_value(L, index);
+  if (!value) value = literal_constant(L, index, type);
+  if (as_block(value)) argument_error(L, index, "a block cannot be an operand");
+  if (type_is_void(value->type)) argument_error(L, index, "this instruction has no result");
+  if (!function && !is_constant(value)) argument_mismatch(L, index, "constant");
+  if (is_local(value) && owner_of(value) != function)
+    argument_error(L, index, "this %s belongs to %.*s, not to %.*s", class_of(value)->name,
+                   TEXT_ARGS(owner_of(value)->spelling), TEXT_ARGS(function->spelling));
+  if (names_erased_global(value)) argument_error(L, index, "this constant refers to something that has been erased");
+  if (type && value->type != type)
+    argument_error(L, index, "expected %.*s, got %.*s", TEXT_ARGS(type->spelling), TEXT_ARGS(value->type->spelling));
+  return value;
+}
+
+// Numbering takes a walk of the function, so the last one is kept for as long as it holds.
+const Numbering *numbering_of(lua_State *L, Function *function) {
+  Context *context = call_context(L);
+  uint64_t version = function_version(context, function);
+  if (context->numbered != function || context->numbered_version != version) {
+    context->numbered = NULL;
+    arena_release(&context->numbering_arena, (ArenaMark){0});
+    context->numbering = number_locals(&context->numbering_arena, function);
+    context->numbered = function;
+    context->numbered_version = version;
+  }
+  return &context->numbering;
+}
+
+static void push_written(lua_State *L, const Value *value,
+                         void (*write)(Buffer *out, const Value *value, const Numbering *numbering)) {
+  Buffer *buffer = call_buffer(L);
+  write(buffer, value, is_local(value) ? numbering_of(L, owner_of(value)) : NULL);
+  Text text = buffer_text(buffer);
+  while (text.length && (*text.bytes == ' ' || *text.bytes == '\n')) text = text_after(text, 1);
+  while (text.length && text.bytes[text.length - 1] == '\n') text.length--;
+  push_text(L, text);
+}
+
+void push_definition(lua_State *L, const Value *value) {
+  if (as_function(value)) require_readable(L, as_function(value));
+  push_written(L, value, write_definition);
+}
+
+void push_reference(lua_State *L, const Value *value) { push_written(L, value, write_operand); }

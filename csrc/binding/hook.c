@@ -1,0 +1,144 @@
+// A hook may be asked about every fourth instruction, so asking allocates nothing: its records are made beforehand,
+// and used in rotation, so that one which a script has kept by mistake is almost sure to be found expired.
+#include "binding/hook.h"
+
+#include <lualib.h>
+
+#include "binding/areas.h"
+#include "binding/record.h"
+
+enum { RECORDS_IN_ROTATION = 61 };
+
+// A hook in one Lua state. Its records are kept under the keys after the function's.
+typedef struct LoadedHook {
+  int key; // 0 until it is loaded.
+  uint32_t turn;
+  Record *records[RECORDS_IN_ROTATION];
+} LoadedHook;
+
+typedef struct LuaHook {
+  Hook hook;
+  Hooks *hooks;
+  const RecordType *type;
+  const char *module_name;
+  LoadedHook *loaded[MAX_JOBS];
+  struct LuaHook *next;
+} LuaHook;
+
+// Takes the function from the top of the stack. The table of kept values is at `kept`.
+static void load_hook(lua_State *L, LuaHook *hook, uint32_t job, int kept) {
+  Caller *caller = &hook->hooks->callers[job];
+  LoadedHook *loaded = lua_newuserdatauv(L, sizeof *loaded, 0);
+  lua_rawseti(L, kept, ++caller->kept_count);
+  lua_rawseti(L, kept, ++caller->kept_count);
+  loaded->key = caller->kept_count;
+  loaded->turn = 0;
+  for (uint32_t i = 0; i < RECORDS_IN_ROTATION; i++) {
+    loaded->records[i] = push_record(L, hook->type);
+    lua_rawseti(L, kept, ++caller->kept_count);
+  }
+  hook->loaded[job] = loaded;
+}
+
+typedef struct WorkerStart {
+  LuaHook *hook;
+  Module *module;
+  uint32_t job;
+} WorkerStart;
+
+// Returns the table of kept values.
+static int open_worker(lua_State *L) {
+  const WorkerStart *start = lua_touserdata(L, 1);
+  Hooks *hooks = start->hook->hooks;
+  luaL_openlibs(L);
+  lua_getglobal(L, "package");
+  lua_pushstring(L, hooks->path);
+  lua_setfield(L, -2, "path");
+  lua_pushstring(L, hooks->cpath);
+  lua_setfield(L, -2, "cpath");
+  luaL_requiref(L, "moonpass.core", luaopen_moonpass_core, false);
+  binding_enter(binding_of(L), L, NULL);
+  lua_createtable(L, KEPT_ERROR, 1);
+  hooks->callers[start->job].context = push_borrowed_module(L, start->module);
+  lua_setfield(L, -2, "module");
+  return 1;
+}
+
+static void start_worker(WorkerStart *start) {
+  Caller *caller = &start->hook->hooks->callers[start->job];
+  lua_State *L = caller->L = luaL_newstate();
+  if (!L) fail_out_of_memory();
+  lua_pushcfunction(L, open_worker);
+  lua_pushlightuserdata(L, start);
+  Trap trap = trap_swap((Trap){0});
+  int status = lua_checkstack(L, 2 * LUA_MINSTACK) ? lua_pcall(L, 1, 1, 0) : LUA_ERRMEM;
+  trap_swap(trap);
+  if (status != LUA_OK) fail_out_of_memory();
+  caller_attach(caller, L, caller->context);
+}
+
+static void require_policy(lua_State *L, void *state) {
+  const WorkerStart *start = state;
+  lua_getglobal(L, "require");
+  lua_pushstring(L, start->hook->module_name);
+  call_script(L, 1, 1);
+  load_hook(L, start->hook, start->job, 1);
+}
+
+static bool load_on_worker(LuaHook *hook, Function *function, uint32_t job) {
+  WorkerStart start = {hook, module_of(&function->value), job};
+  Caller *caller = &hook->hooks->callers[job];
+  if (!caller->L) start_worker(&start);
+  return caller_run(caller, function, require_policy, &start);
+}
+
+static bool ask(Hook *base, Function *function, void *data) {
+  LuaHook *hook = (LuaHook *)base;
+  uint32_t job = function->worker->job;
+  Caller *caller = &hook->hooks->callers[job];
+  if (UNLIKELY(caller->has_failed || (!hook->loaded[job] && !load_on_worker(hook, function, job)))) return false;
+
+  LoadedHook *loaded = hook->loaded[job];
+  loaded->turn = loaded->turn + 1 == RECORDS_IN_ROTATION ? 0 : loaded->turn + 1;
+  Record *record = loaded->records[loaded->turn];
+  lua_State *L = caller->L;
+  lua_rawgeti(L, caller->kept, loaded->key);
+  lua_rawgeti(L, caller->kept, (lua_Integer)loaded->key + 1 + loaded->turn);
+  record->data = data;
+  caller->context->confined_to = hook->module_name ? function : NULL;
+  bool has_answered = caller_call(caller, 1, 1);
+  caller->context->confined_to = NULL;
+  record->data = NULL;
+  if (!has_answered) return false;
+  bool answer = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  return answer;
+}
+
+Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type,
+                  const char *module_name) {
+  LuaHook *hook = NEW(arena, LuaHook);
+  *hook = (LuaHook){.hook = {ask}, .hooks = hooks, .type = type, .module_name = module_name, .next = hooks->first};
+  hooks->first = hook;
+  lua_pushvalue(L, index);
+  load_hook(L, hook, 0, hooks->callers[0].kept);
+  return &hook->hook;
+}
+
+void hooks_check(void *hooks, uint32_t job) {
+  const Caller *caller = &((Hooks *)hooks)->callers[job];
+  // Memory ran out, or an invariant broke, inside something that the script called.
+  if (UNLIKELY(caller->context && caller->context->is_broken)) fail(ERROR_INTERNAL, "a hook left the IR unusable");
+  if (LIKELY(!caller->has_failed)) return;
+  bool is_string = lua_rawgeti(caller->L, caller->kept, KEPT_ERROR) == LUA_TSTRING;
+  fail(ERROR_INPUT, "%s", is_string ? lua_tostring(caller->L, -1) : "a policy raised an error that is not a string");
+}
+
+void hooks_stop_workers(Hooks *hooks) {
+  for (uint32_t job = 1; job < MAX_JOBS; job++) {
+    if (!hooks->callers[job].L) continue;
+    lua_close(hooks->callers[job].L);
+    hooks->callers[job] = (Caller){0};
+    for (LuaHook *hook = hooks->first; hook; hook = hook->next) hook->loaded[job] = NULL;
+  }
+}

@@ -1,0 +1,260 @@
+// Classes, objects, and the way in from Lua to every C function. See object.h for what that way guarantees.
+#include "binding/object.h"
+
+#include "binding/arguments.h"
+#include "binding/context.h"
+
+// Their addresses are keys in the registry.
+static const char binding_key, core_key, members_key;
+
+// The first upvalue of every function.
+typedef struct Entry {
+  Binding *binding;
+  lua_CFunction function;
+} Entry;
+
+Binding *binding_of(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &binding_key);
+  Binding *binding = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return binding;
+}
+
+static int release_binding(lua_State *L) {
+  Binding *binding = lua_touserdata(L, 1);
+  arena_free(&binding->scratch);
+  buffer_free(&binding->text);
+  return 0;
+}
+
+static void set_metafield(lua_State *L, const char *name) {
+  lua_createtable(L, 0, 1);
+  lua_insert(L, -2);
+  lua_setfield(L, -2, name);
+  lua_setmetatable(L, -2);
+}
+
+void binding_open(lua_State *L) {
+  if (!binding_of(L)) {
+    Binding *binding = lua_newuserdatauv(L, sizeof *binding, 0);
+    *binding = (Binding){0};
+    lua_pushcfunction(L, release_binding);
+    set_metafield(L, "__gc");
+    lua_newtable(L);
+    lua_pushliteral(L, "v");
+    set_metafield(L, "__mode");
+    binding->cache = luaL_ref(L, LUA_REGISTRYINDEX);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &binding_key);
+  }
+  lua_newtable(L);
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &core_key);
+}
+
+static void raise_in_lua(void *state, const Error *error) {
+  Binding *binding = state;
+  if (error->kind != ERROR_INPUT && binding->context) binding->context->is_broken = true;
+  luaL_error(binding->L, "%s", error->message);
+}
+
+Trap binding_enter(Binding *binding, lua_State *L, Context *context) {
+  binding->L = L;
+  binding->context = context;
+  return trap_swap((Trap){raise_in_lua, binding});
+}
+
+static int enter_and_call(lua_State *L, Binding *binding, lua_CFunction function) {
+  // The collector refuses every request while it runs a finalizer.
+  if (UNLIKELY(lua_gc(L, LUA_GCISRUNNING) < 0)) return luaL_error(L, "moonpass cannot be used from a finalizer");
+  if (binding->scratch.current) arena_release(&binding->scratch, (ArenaMark){0});
+  binding_enter(binding, L, NULL);
+  binding->argument_limit = lua_gettop(L);
+  return function(L);
+}
+
+static int dispatch(lua_State *L) {
+  const Entry *entry = lua_touserdata(L, lua_upvalueindex(1));
+  return enter_and_call(L, entry->binding, entry->function);
+}
+
+void push_function(lua_State *L, lua_CFunction function, int upvalue_count) {
+  Entry *entry = lua_newuserdatauv(L, sizeof *entry, 0);
+  *entry = (Entry){binding_of(L), function};
+  lua_insert(L, -1 - upvalue_count);
+  lua_pushcclosure(L, dispatch, upvalue_count + 1);
+}
+
+int binding_call(Binding *binding, lua_State *L, int argument_count, int result_count, int handler) {
+  Context *context = binding->context;
+  Trap trap = binding_enter(binding, L, context);
+  int status = lua_pcall(L, argument_count, result_count, handler);
+  binding->L = L;
+  binding->context = context;
+  trap_swap(trap);
+  return status;
+}
+
+int call_lua(lua_State *L, int argument_count, int result_count, int handler) {
+  return binding_call(binding_of(L), L, argument_count, result_count, handler);
+}
+
+Arena *call_scratch(lua_State *L) { return &binding_of(L)->scratch; }
+
+Buffer *call_buffer(lua_State *L) {
+  Buffer *buffer = &binding_of(L)->text;
+  buffer->length = 0;
+  return buffer;
+}
+
+void add_functions(lua_State *L, const luaL_Reg *functions) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &core_key);
+  for (; functions->name; functions++) {
+    push_function(L, functions->func, 0);
+    lua_setfield(L, -2, functions->name);
+  }
+  lua_pop(L, 1);
+}
+
+// The upvalues of __index and __newindex. A member is a method, a Property, or false for a field that is always nil.
+enum { UPVALUE_BINDING = 1, UPVALUE_MEMBERS, UPVALUE_CLASS };
+
+static int push_member(lua_State *L) {
+  lua_pushvalue(L, 2);
+  int kind = lua_rawget(L, lua_upvalueindex(UPVALUE_MEMBERS));
+  if (kind != LUA_TNIL || lua_type(L, 2) != LUA_TSTRING) return kind;
+  const Class *class = lua_touserdata(L, lua_upvalueindex(UPVALUE_CLASS));
+  const char *what = lua_pushfstring(L, "%s member", class->name);
+  lua_pushvalue(L, lua_upvalueindex(UPVALUE_MEMBERS));
+  unknown_name(L, what, lua_tostring(L, 2));
+}
+
+static int get_member(lua_State *L) {
+  int kind = push_member(L);
+  if (kind != LUA_TLIGHTUSERDATA) return kind == LUA_TFUNCTION;
+  const Property *property = lua_touserdata(L, -1);
+  return enter_and_call(L, lua_touserdata(L, lua_upvalueindex(UPVALUE_BINDING)), property->get);
+}
+
+static int set_member(lua_State *L) {
+  const Property *property = push_member(L) == LUA_TLIGHTUSERDATA ? lua_touserdata(L, -1) : NULL;
+  if (property && property->set)
+    return enter_and_call(L, lua_touserdata(L, lua_upvalueindex(UPVALUE_BINDING)), property->set);
+  const Class *class = lua_touserdata(L, lua_upvalueindex(UPVALUE_CLASS));
+  return luaL_error(L, "cannot assign to %s member '%s'", class->name, luaL_tolstring(L, 2, NULL));
+}
+
+static int release_object(lua_State *L) {
+  ObjectHeader *header = lua_touserdata(L, 1);
+  header->class->release(header + 1);
+  return 0;
+}
+
+// The metatable is at the top of the stack.
+static void fill_members(lua_State *L, const luaL_Reg *methods, const Property *properties) {
+  lua_rawgetp(L, -1, &members_key);
+  for (; methods && methods->name; methods++) {
+    push_function(L, methods->func, 0);
+    lua_setfield(L, text_starts_with(text_of(methods->name), TEXT("__")) ? -3 : -2, methods->name);
+  }
+  for (; properties && properties->name; properties++) {
+    lua_pushlightuserdata(L, (void *)properties);
+    lua_setfield(L, -2, properties->name);
+  }
+  lua_pop(L, 1);
+}
+
+static void set_accessor(lua_State *L, const Class *class, const char *name, lua_CFunction accessor) {
+  lua_pushlightuserdata(L, binding_of(L));
+  lua_rawgetp(L, -2, &members_key);
+  lua_pushlightuserdata(L, (void *)class);
+  lua_pushcclosure(L, accessor, UPVALUE_CLASS);
+  lua_setfield(L, -2, name);
+}
+
+void push_metatable(lua_State *L, const Class *class) {
+  if (LIKELY(lua_rawgetp(L, LUA_REGISTRYINDEX, class) != LUA_TNIL)) return;
+  lua_pop(L, 1);
+  luaL_checkstack(L, 8, NULL);
+  lua_newtable(L);
+  lua_newtable(L);
+  lua_rawsetp(L, -2, &members_key);
+  lua_pushstring(L, class->name);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -3, "__name");
+  lua_setfield(L, -2, "__metatable"); // Keeps __gc out of a script's reach.
+  set_accessor(L, class, "__index", get_member);
+  set_accessor(L, class, "__newindex", set_member);
+  if (class->release) {
+    lua_pushcfunction(L, release_object);
+    lua_setfield(L, -2, "__gc");
+  }
+  fill_members(L, class->methods, class->properties);
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, class);
+}
+
+void add_members(lua_State *L, const Class *class, const luaL_Reg *methods, const Property *properties) {
+  push_metatable(L, class);
+  fill_members(L, methods, properties);
+  lua_pop(L, 1);
+}
+
+void push_members(lua_State *L, const Class *class) {
+  push_metatable(L, class);
+  lua_rawgetp(L, -1, &members_key);
+  lua_remove(L, -2);
+}
+
+bool push_cached(lua_State *L, const Binding *binding, const void *address) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
+  bool is_cached = lua_rawgetp(L, -1, address) != LUA_TNIL;
+  lua_replace(L, -2);
+  return is_cached;
+}
+
+void cache_object(lua_State *L, const Binding *binding, const void *address) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
+  lua_pushvalue(L, -2);
+  lua_rawsetp(L, -2, address);
+  lua_pop(L, 1);
+}
+
+void require_alive(lua_State *L, const Binding *binding, const void *object) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
+  if (UNLIKELY(lua_rawgetp(L, -1, object) == LUA_TNIL)) luaL_error(L, "this object has been collected");
+  lua_pop(L, 2);
+}
+
+void *push_object(lua_State *L, const Class *class, size_t size) {
+  const Binding *binding = binding_of(L);
+  ObjectHeader *header = lua_newuserdatauv(L, sizeof *header + size, USER_VALUE_FREE);
+  *header = (ObjectHeader){class, binding->context};
+  memset(header + 1, 0, size);
+  if (binding->context) {
+    push_cached(L, binding, binding->context->module);
+    lua_setiuservalue(L, -2, USER_VALUE_MODULE);
+  }
+  push_metatable(L, class);
+  lua_setmetatable(L, -2);
+  if (class->release) cache_object(L, binding, header + 1);
+  return header + 1;
+}
+
+ObjectHeader *to_header(lua_State *L, int index) {
+  ObjectHeader *header = lua_touserdata(L, index);
+  return header && lua_rawlen(L, index) >= sizeof *header ? header : NULL;
+}
+
+void *test_object(lua_State *L, int index, const Class *class) {
+  ObjectHeader *header = to_header(L, index);
+  if (!header || header->class != class) return NULL;
+  if (class->release) require_alive(L, binding_of(L), header + 1);
+  if (header->context) context_enter(L, header->context);
+  return header + 1;
+}
+
+void *check_object(lua_State *L, int index, const Class *class) {
+  void *object = test_object(L, index, class);
+  if (!object) argument_mismatch(L, index, class->name);
+  return object;
+}
