@@ -3,8 +3,11 @@
 
 #include <lua.h>
 
+__attribute__((visibility("default"))) int luaopen_moonpass_core(lua_State *L);
+
 void open_modules(lua_State *L);
 void open_values(lua_State *L);
+void open_functions(lua_State *L);
 void open_plans(lua_State *L);
 
 __attribute__((weak)) void open_sroa(lua_State *L);

@@ -137,21 +137,24 @@ bool verify_or_explain(lua_State *L, Function *function) {
   return true;
 }
 
-static void verify_state(lua_State *L, FunctionState *state) {
+static bool state_is_valid(lua_State *L, const FunctionState *state) {
   Function *function = state->function;
-  if (!state->is_unverified || function->is_erased || !function_is_defined(function)) return;
-  if (!verify_or_explain(L, function)) luaL_error(L, "invalid IR in %s", lua_tostring(L, -1));
+  return !state->is_unverified || function->is_erased || !function_is_defined(function) ||
+         verify_or_explain(L, function);
+}
+
+bool verify_edits(lua_State *L, Function *function) {
+  Context *context = call_context(L);
+  require_readable(L, function);
+  if (function) return !context->unverified.count || state_is_valid(L, function_state(context, function));
+  for (uint32_t i = 0; i < context->unverified.count; i++)
+    if (!state_is_valid(L, context->unverified.items[i])) return false;
+  while (context->unverified.count) POP(&context->unverified)->is_listed = false;
+  return true;
 }
 
 void require_valid(lua_State *L, Function *function) {
-  Context *context = call_context(L);
-  require_readable(L, function);
-  if (function) {
-    if (context->unverified.count) verify_state(L, function_state(context, function));
-    return;
-  }
-  for (uint32_t i = 0; i < context->unverified.count; i++) verify_state(L, context->unverified.items[i]);
-  while (context->unverified.count) POP(&context->unverified)->is_listed = false;
+  if (!verify_edits(L, function)) luaL_error(L, "invalid IR in %s", lua_tostring(L, -1));
 }
 
 void report_module_size(lua_State *L) {

@@ -21,7 +21,7 @@ struct Context {
   uint32_t locks;        // While there are any, the IR is read-only.
   Function *confined_to; // If set, other threads may be changing every other body.
   uint64_t epoch;        // Rises whenever C may have changed any function, and so around each hook.
-  uint64_t edits;        // By Lua.
+  uint64_t edits; // Rises with each edit from Lua, and each run that changes something.
   size_t reported_size;
   Arena arena;
   Map states;
@@ -61,7 +61,8 @@ void begin_edit(lua_State *L, Function *function);
 void require_readable(lua_State *L, const Function *function);
 // Raises unless what Lua has done to the body (with NULL: to every body) passes the verifier.
 void require_valid(lua_State *L, Function *function);
-// Verifies a definition. If it fails, this pushes the message.
+// These push a message and return false instead. The second verifies a definition even if Lua has not touched it.
+bool verify_edits(lua_State *L, Function *function);
 bool verify_or_explain(lua_State *L, Function *function);
 
 // Tells the collector how large the call's module has become.

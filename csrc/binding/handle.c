@@ -119,6 +119,18 @@ Inst *check_inst(lua_State *L, int index) { return check_kinds(L, index, VALUE_I
 
 Block *check_block(lua_State *L, int index) { return check_kinds(L, index, VALUE_BLOCK, VALUE_BLOCK, "block"); }
 
+static void require_owner(lua_State *L, int index, const Value *local, const Function *function) {
+  if (owner_of(local) == function) return;
+  argument_error(L, index, "this %s belongs to %.*s, not to %.*s", class_of(local)->name,
+                 TEXT_ARGS(owner_of(local)->spelling), TEXT_ARGS(function->spelling));
+}
+
+Block *check_block_in(lua_State *L, int index, const Function *function) {
+  Block *block = check_block(L, index);
+  require_owner(L, index, &block->value, function);
+  return block;
+}
+
 Global *check_global(lua_State *L, int index) { return check_kinds(L, index, VALUE_FUNCTION, VALUE_IFUNC, "global"); }
 
 Function *check_function(lua_State *L, int index) {
@@ -201,13 +213,24 @@ Value *check_operand(lua_State *L, int index, const Function *function, const Ty
   if (as_block(value)) argument_error(L, index, "a block cannot be an operand");
   if (type_is_void(value->type)) argument_error(L, index, "this instruction has no result");
   if (!function && !is_constant(value)) argument_mismatch(L, index, "constant");
-  if (is_local(value) && owner_of(value) != function)
-    argument_error(L, index, "this %s belongs to %.*s, not to %.*s", class_of(value)->name,
-                   TEXT_ARGS(owner_of(value)->spelling), TEXT_ARGS(function->spelling));
+  if (is_local(value)) require_owner(L, index, value, function);
   if (names_erased_global(value)) argument_error(L, index, "this constant refers to something that has been erased");
   if (type && value->type != type)
     argument_error(L, index, "expected %.*s, got %.*s", TEXT_ARGS(type->spelling), TEXT_ARGS(value->type->spelling));
   return value;
+}
+
+Opcode check_opcode(lua_State *L, int index) {
+  const char *spellings[OPCODE_COUNT] = {NULL};
+  for (size_t i = OP_NONE + 1; i < OPCODE_COUNT; i++) spellings[i] = opcode_table[i].spelling;
+  return (Opcode)check_choice(L, index, "opcode", spellings, OPCODE_COUNT);
+}
+
+Text check_local_name(lua_State *L, int index, const Type *type) {
+  if (lua_isnoneornil(L, index)) return TEXT("");
+  Text name = text_of(check_c_string(L, index));
+  if (name.length && type && type_is_void(type)) argument_error(L, index, "an instruction without a result has no name");
+  return name;
 }
 
 // Numbering takes a walk of the function, so the last one is kept for as long as it holds.

@@ -31,6 +31,7 @@ Value *test_value(lua_State *L, int index);
 Value *check_value(lua_State *L, int index);
 Inst *check_inst(lua_State *L, int index);
 Block *check_block(lua_State *L, int index);
+Block *check_block_in(lua_State *L, int index, const Function *function);
 Global *check_global(lua_State *L, int index);
 Function *check_function(lua_State *L, int index);
 // A function that has blocks.
@@ -44,6 +45,10 @@ const Type *check_type(lua_State *L, int index);
 // A value that `function` may use; with NULL, a constant. If `type` is given the value must have it, and may be a Lua
 // number, a boolean or a constant's spelling. Otherwise a spelling starts with its type: "i32 7".
 Value *check_operand(lua_State *L, int index, const Function *function, const Type *type);
+
+Opcode check_opcode(lua_State *L, int index);
+// Empty for none. `type` is that of the value to be named, and may be NULL.
+Text check_local_name(lua_State *L, int index, const Type *type);
 
 // The function that a local is in; NULL for any other value.
 Function *owner_of(const Value *value);

@@ -186,10 +186,12 @@ static int run_plan(lua_State *L) {
   if (run.plan->has_module_pass || run.plan->reads_callees) require_valid(L, NULL);
   if (!run.plan->has_module_pass) collect_functions(L, 2, &run);
   execute(L, &run);
+  call_context(L)->edits += run.has_changed_module;
   if (run.plan->has_module_pass) return return_boolean(L, run.has_changed_module);
   uint32_t changed_count = 0;
   for (uint32_t i = 0; i < run.count; i++)
     if (run.changed[i]) run.functions[changed_count++] = run.functions[i];
+  call_context(L)->edits += changed_count;
   push_values(L, (const void *)run.functions, changed_count);
   return 1;
 }
@@ -229,6 +231,16 @@ static int get_pass_scope(lua_State *L) {
   return return_string(L, pass->reads_callees ? "bottom_up" : "function");
 }
 
+// What is wrong with Lua's edits to a module or a function, or nil.
+static int get_problem_in_edits(lua_State *L) {
+  return !verify_edits(L, test_object(L, 1, &module_class) ? NULL : check_function(L, 1));
+}
+
+static int get_edit_count(lua_State *L) {
+  check_module(L, 1);
+  return return_integer(L, call_context(L)->edits);
+}
+
 static int read_clock(lua_State *L) { return return_integer(L, nanoseconds_now()); }
 
 static const luaL_Reg plan_methods[] = {{"run", run_plan}, {"tallies", get_tallies}, {NULL, NULL}};
@@ -236,6 +248,6 @@ static const Class plan_class = {.name = "plan", .methods = plan_methods, .relea
 
 void open_plans(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"plan", create_plan}, {"pass_scope", get_pass_scope}, {"nanoseconds", read_clock}, {NULL, NULL}};
+      {"plan", create_plan}, {"pass_scope", get_pass_scope}, {"problem_in_edits", get_problem_in_edits}, {"edit_count", get_edit_count}, {"nanoseconds", read_clock}, {NULL, NULL}};
   add_functions(L, functions);
 }

@@ -1,0 +1,91 @@
+// The entry point of moonpass.core, and the few functions that belong to no area.
+#include "binding/areas.h"
+#include "binding/arguments.h"
+#include "binding/handle.h"
+#include "support/memory.h"
+
+// unknown_name(what, name, known) gives the message for a name that is not a key of `known`.
+static int describe_unknown_name(lua_State *L) {
+  const char *what = check_c_string(L, 1);
+  check_list(L, 3);
+  const char *name = luaL_tolstring(L, 2, NULL);
+  lua_pushvalue(L, 3);
+  push_unknown_name(L, what, name);
+  return 1;
+}
+
+// add_method(class, name, function) gives a class of handles a method that is written in Lua.
+static int add_method(lua_State *L) {
+  const Class *classes[VALUE_CLASS_COUNT + 1] = {&module_class};
+  const char *names[COUNT_OF(classes)];
+  memcpy((void *)(classes + 1), (const void *)value_classes, sizeof value_classes);
+  for (size_t i = 0; i < COUNT_OF(classes); i++) names[i] = classes[i]->name;
+  const Class *class = classes[check_choice(L, 1, "class", names, COUNT_OF(names))];
+  const char *name = check_c_string(L, 2);
+  luaL_checktype(L, 3, LUA_TFUNCTION);
+  push_members(L, class);
+  lua_pushvalue(L, 3);
+  lua_setfield(L, -2, name);
+  return 0;
+}
+
+// members(object) lists the names of its fields and methods, in no order.
+static int list_members(lua_State *L) {
+  const ObjectHeader *header = to_header(L, 1);
+  lua_newtable(L);
+  if (!header || lua_rawgetp(L, LUA_REGISTRYINDEX, header->class) != LUA_TTABLE) argument_mismatch(L, 1, "handle");
+  int list = lua_gettop(L) - 1;
+  push_members(L, header->class);
+  lua_Integer count = 0;
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    if (!lua_toboolean(L, -1)) continue;
+    lua_pushvalue(L, -2);
+    lua_rawseti(L, list, ++count);
+  }
+  lua_settop(L, list);
+  return 1;
+}
+
+// For tests: makes the allocation after so many more fail.
+static int fail_allocation_after(lua_State *L) {
+  memory_fail_after((long)check_integer_in(L, 1, -1, INT32_MAX));
+  return 0;
+}
+
+// A field of one kind of value is nil on the others, so that `operand.opcode == "add"` needs no test before it.
+static void share_fields(lua_State *L, const Class *from, const Class *to) {
+  push_members(L, to);
+  push_members(L, from);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    if (!lua_islightuserdata(L, -1)) continue;
+    lua_pushvalue(L, -2);
+    bool is_absent = lua_rawget(L, -5) == LUA_TNIL;
+    lua_pop(L, 1);
+    if (!is_absent) continue;
+    lua_pushvalue(L, -2);
+    lua_pushboolean(L, false);
+    lua_rawset(L, -6);
+  }
+  lua_pop(L, 2);
+}
+
+int luaopen_moonpass_core(lua_State *L) {
+  static const luaL_Reg functions[] = {{"unknown_name", describe_unknown_name},
+                                       {"add_method", add_method},
+                                       {"members", list_members},
+                                       {"fail_allocation_after", fail_allocation_after},
+                                       {NULL, NULL}};
+  void (*const areas[])(lua_State *) = {
+      open_modules, open_values, open_functions, open_plans,
+      open_sroa, open_ssa_updater, open_rules, open_gvn, open_interpreter, open_system,
+  };
+  luaL_checkversion(L);
+  binding_open(L);
+  add_functions(L, functions);
+  for (size_t i = 0; i < COUNT_OF(areas); i++)
+    if (areas[i]) areas[i](L);
+  for (size_t from = 0; from < VALUE_CLASS_COUNT; from++)
+    for (size_t to = 0; to < VALUE_CLASS_COUNT; to++)
+      if (from != to) share_fields(L, value_classes[from], value_classes[to]);
+  return 1;
+}

@@ -1,0 +1,359 @@
+-- Runs a pipeline. Each step becomes an action, which takes a list of units and returns those that it changed. The
+-- units are functions, or for a step with a module pass in it, the module alone. Neighbouring C passes become one plan,
+-- which the core runs by itself and on all threads.
+local core = require "moonpass.core"
+local expect = require "moonpass.expect"
+local notice = require "moonpass.notice"
+local passes = require "moonpass.passes"
+local Report = require "moonpass.report"
+
+---@alias moonpass.Action fun(units: any[]): any[]
+
+---One run of a pipeline on one module.
+---@class moonpass.Run
+---@field module moonpass.Module
+---@field options moonpass.RunOptions
+---@field report moonpass.Report
+---@field plans { plan: any, steps: table }[]
+---@field only? moonpass.Function The one function that it is for.
+---@field skipped_optnone? boolean
+---@field unsettled? boolean A fixpoint without a limit of its own was stopped.
+local Run = {}
+Run.__index = Run
+
+local driver = {}
+
+local DEFAULT_LIMIT = 32
+local MAX_JOBS = 64
+
+local run_options = {
+  jobs = "integer", verify_each = "boolean", rules = "table", before = "function", after = "function",
+}
+
+local function filter(list, accepts)
+  local kept = {}
+  for _, item in ipairs(list) do
+    kept[#kept + 1] = accepts(item) and item or nil
+  end
+  return kept
+end
+
+local function add_all(set, list)
+  for _, item in ipairs(list) do
+    set[item] = true
+  end
+  return set
+end
+
+local function members(list, set)
+  return filter(list, function(item) return set[item] end)
+end
+
+local function is_present(unit)
+  return unit.kind == "module" or unit.entry
+end
+
+local function exists(unit)
+  return (expect.kind_of(unit) == "module" or not unit.is_erased) and is_present(unit)
+end
+
+---The module's definitions, or the one that the run is for.
+---@return moonpass.Function[]
+function Run:functions()
+  local list = { self.only }
+  if not self.only then
+    for f in self.module:functions() do
+      list[#list + 1] = f
+    end
+  end
+  return list
+end
+
+local joins_plans = { sequence = true, fixpoint = true, if_changed = true }
+
+local function is_native(step)
+  if step.kind == "native" then
+    return step.scope == "function"
+  end
+  return joins_plans[step.kind] and #filter(step, is_native) == #step
+end
+
+-- Inside bottom_up the order is already right for a pass that reads its callees.
+local function is_native_in_order(step)
+  if step.kind == "native" then
+    return step.scope ~= "module"
+  end
+  return joins_plans[step.kind] and #filter(step, is_native_in_order) == #step
+end
+
+function Run:describe(step)
+  if step.kind ~= "native" then
+    local description = { kind = step.kind, limit = step.limit or DEFAULT_LIMIT, step = step }
+    for _, child in ipairs(step) do
+      local part = self:describe(child)
+      local is_inlined = step.kind == "sequence" and child.kind == "sequence"
+      table.move(is_inlined and part or { part }, 1, is_inlined and #part or 1, #description + 1, description)
+    end
+    return description
+  end
+  local prepare = step.definition.prepare
+  local options, modules = {}, {}
+  for name, value in pairs(step.options) do
+    options[name] = value
+  end
+  options = prepare and prepare(options, self.options) or options
+  for name, value in pairs(options) do
+    modules[name] = passes.module_of(value)
+  end
+  return { native = step.definition.native, options = options, modules = modules, entry = self.report:entry(step.name) }
+end
+
+---An action for a list of steps that the core can run by itself.
+---@param list moonpass.Pipeline[]
+---@return moonpass.Action
+function Run:plan(list)
+  local steps = self:describe(table.move(list, 1, #list, 1, { kind = "sequence" }))
+  local settings = { verify_each = self.options.verify_each, path = package.path, cpath = package.cpath }
+  local plan, jobs = core.plan(self.module, steps, settings), math.min(self.options.jobs or 0, MAX_JOBS)
+  self.plans[#self.plans + 1] = { plan = plan, steps = steps }
+  return function(units)
+    local changed = plan:run(units, jobs)
+    return changed == true and units or changed or {}
+  end
+end
+
+function Run:is_optnone(unit)
+  local is_optnone = unit.kind == "function" and unit:has_attribute "optnone"
+  self.skipped_optnone = self.skipped_optnone or is_optnone
+  return is_optnone
+end
+
+function Run:script(step)
+  local entry, run, module = self.report:entry(step.name), step.definition.run, self.module
+  local function changes(unit)
+    if not exists(unit) or not step.ignores_optnone and self:is_optnone(unit) then
+      return false
+    end
+    local start, edits = core.nanoseconds(), core.edit_count(module)
+    local changed = run(unit, step.options, entry.counters)
+    if changed == nil then
+      changed = core.edit_count(module) ~= edits
+    end
+    Report.add(entry, { nanoseconds = core.nanoseconds() - start, runs = 1, changes = changed and 1 or 0 })
+    local problem = core.problem_in_edits(self.options.verify_each and module or exists(unit) and unit or module)
+    if problem then
+      error(("the pass %s left invalid IR in %s"):format(step.name, problem), 0)
+    end
+    return changed
+  end
+  return function(units)
+    return filter(units, changes)
+  end
+end
+
+-- Puts the callbacks around a pass.
+function Run:observed(step, action)
+  local before, after = self.options.before, self.options.after
+  local function changes(unit)
+    if not exists(unit) or not step.ignores_optnone and self:is_optnone(unit) then
+      return false
+    end
+    if before then
+      before(step.name, unit)
+    end
+    local changed = #action { unit } > 0
+    if after and exists(unit) then
+      after(step.name, unit, changed)
+    end
+    return changed
+  end
+  return (before or after) and function(units) return filter(units, changes) end or action
+end
+
+function Run:callees_first(action)
+  return function(functions)
+    local wanted, changed = add_all({}, functions), {}
+    for _, f in ipairs(#functions > 1 and self.module:call_graph().order or functions) do
+      changed[f] = wanted[f] and #action { f } > 0
+    end
+    return members(functions, changed)
+  end
+end
+
+-- Makes an action on functions into one on the module.
+function Run:over_functions(action)
+  return function(units)
+    return #units > 0 and #action(self:functions()) > 0 and units or {}
+  end
+end
+
+function Run:can_plan(step, is_in_order)
+  return not (self.options.before or self.options.after) and (is_in_order and is_native_in_order or is_native)(step)
+end
+
+local function flatten(step, list)
+  for _, child in ipairs(step) do
+    if child.kind == "sequence" then
+      flatten(child, list)
+    else
+      list[#list + 1] = child
+    end
+  end
+  return list
+end
+
+-- The action of all a step's children in order, on that step's units.
+function Run:sequence(step, is_in_order)
+  local children, actions, first = flatten(step, {}), {}, 1
+  while children[first] do
+    local last = first - 1
+    while children[last + 1] and self:can_plan(children[last + 1], is_in_order) do
+      last = last + 1
+    end
+    local action = last >= first and self:plan(table.move(children, first, last, 1, {}))
+      or self:action(children[first], is_in_order)
+    actions[#actions + 1] = step.needs_module and not children[first].needs_module and self:over_functions(action)
+      or action
+    first = math.max(last, first) + 1
+  end
+  return #actions == 1 and actions[1] or function(units)
+    local changed = {}
+    for _, action in ipairs(actions) do
+      add_all(changed, action(units))
+    end
+    return members(units, changed)
+  end
+end
+
+local makers = { sequence = Run.sequence }
+
+function makers.native(run, step, is_in_order)
+  local action = run:observed(step, run:plan { step })
+  return step.scope == "bottom_up" and not is_in_order and run:callees_first(action) or action
+end
+
+function makers.lua(run, step)
+  return run:observed(step, run:script(step))
+end
+
+function makers.bottom_up(run, step)
+  return run:callees_first(run:sequence(step, true))
+end
+
+function makers.fixpoint(run, step, is_in_order)
+  local round = run:sequence(step, is_in_order)
+  return function(units)
+    local changed = round(units)
+    local active = changed
+    for _ = 2, step.limit or DEFAULT_LIMIT do
+      if #active == 0 then
+        break
+      end
+      active = round(active)
+    end
+    run.unsettled = run.unsettled or #active > 0 and not step.limit
+    return changed
+  end
+end
+
+function makers.if_changed(run, step, is_in_order)
+  local first = run:sequence({ step[1], needs_module = step.needs_module }, is_in_order)
+  local rest = run:sequence({ step[2], needs_module = step.needs_module }, is_in_order)
+  return function(units)
+    local changed = first(units)
+    if #changed > 0 then
+      rest(changed)
+    end
+    return changed
+  end
+end
+
+function makers.when(run, step, is_in_order)
+  local action = run:sequence(step, is_in_order)
+  return function(units)
+    local accepted = filter(units, function(unit) return exists(unit) and step.condition(unit) end)
+    return #accepted > 0 and action(accepted) or accepted
+  end
+end
+
+function makers.try(run, step, is_in_order)
+  return require "moonpass.try".action(run, step, is_in_order)
+end
+
+---@param step moonpass.Pipeline
+---@param is_in_order? boolean Whether it will be given callees before their callers.
+---@return moonpass.Action
+function Run:action(step, is_in_order)
+  if self.only and step.scope == "module" then
+    notice.give(("%s is a module pass, so it does not run on a single function"):format(step.name))
+    return function() return {} end
+  end
+  return makers[step.kind](self, step, is_in_order)
+end
+
+function Run:collect(description, tally)
+  if description.entry then
+    Report.add(description.entry, tally)
+  elseif tally.unsettled > 0 and not description.step.limit then
+    self.unsettled = true
+  end
+  for index, child in ipairs(description) do
+    self:collect(child, tally[index])
+  end
+end
+
+local told_of_optnone = setmetatable({}, { __mode = "k" })
+
+function Run:finish()
+  for _, made in ipairs(self.plans) do
+    local tally, skipped_optnone = made.plan:tallies()
+    self:collect(made.steps, tally)
+    self.skipped_optnone = self.skipped_optnone or skipped_optnone
+  end
+  if self.skipped_optnone and not told_of_optnone[self.module] then
+    told_of_optnone[self.module] = true
+    notice.give("functions marked optnone were left alone; to avoid the mark, give clang "
+      .. "'-O1 -Xclang -disable-llvm-passes' or '-O0 -Xclang -disable-O0-optnone'")
+  end
+  if self.unsettled then
+    notice.give(("a fixpoint was stopped after %d rounds, with passes still reporting changes"):format(DEFAULT_LIMIT))
+  end
+end
+
+---A run that has done nothing yet.
+---@param module moonpass.Module
+---@param options moonpass.RunOptions
+---@return moonpass.Run
+function driver.start(module, options)
+  return setmetatable({ module = module, options = options, report = Report.new(), plans = {} }, Run)
+end
+
+---Runs a pipeline on a module or a function.
+---@param pipeline moonpass.Pipeline
+---@param unit any
+---@param options? moonpass.RunOptions
+---@return moonpass.Report
+function driver.run(pipeline, unit, options)
+  local kind = type(unit) == "userdata" and expect.kind_of(unit)
+  if kind ~= "module" and kind ~= "function" then
+    expect.fail("a pipeline runs on a module or a function of one, not on %s", expect.kind_of(unit))
+  elseif not is_present(unit) then
+    expect.fail("%s has no body", unit.ref)
+  end
+  local run = driver.start(kind == "module" and unit or unit.module, expect.options(options, run_options))
+  if run.options.jobs and run.options.jobs < 1 then
+    expect.fail "jobs must be at least 1"
+  end
+  local problem = core.problem_in_edits(unit)
+  if problem then
+    expect.fail("invalid IR in %s", problem)
+  end
+  run.only = kind == "function" and unit or nil
+  local start = core.nanoseconds()
+  run.report.changed = #run:sequence { pipeline, needs_module = true } { run.module } > 0
+  run.report.seconds = (core.nanoseconds() - start) / 1e9
+  run:finish()
+  return run.report
+end
+
+return driver

@@ -1,0 +1,68 @@
+-- Checks of arguments, whose errors point at the script that made the mistake.
+local core = require "moonpass.core"
+
+local expect = {}
+
+local library = debug.getinfo(1, "S").source:gsub("expect%.lua$", "")
+
+---Raises an error at the nearest caller outside the library.
+---@param format string
+---@param ... any
+function expect.fail(format, ...)
+  local level = 2
+  local frame = debug.getinfo(level, "S")
+  while frame and (frame.what == "C" or frame.source:sub(1, #library) == library) do
+    level = level + 1
+    frame = debug.getinfo(level, "S")
+  end
+  local is_command = frame and frame.source:find "moonpass$"
+  error(format:format(...), frame and not is_command and level or 0)
+end
+
+---The name of a value's type; for a handle, that of its class.
+---@param value any
+---@return string
+function expect.kind_of(value)
+  local class = type(value) == "userdata" and getmetatable(value)
+  return type(class) == "string" and class or math.type(value) or type(value)
+end
+
+---Raises unless a value has a type, which may also be "integer".
+---@generic T
+---@param what string What the value is for.
+---@param value T
+---@param kind string
+---@return T
+function expect.type(what, value, kind)
+  if type(value) ~= kind and math.type(value) ~= kind then
+    expect.fail("%s: expected %s, got %s", what, kind, expect.kind_of(value))
+  end
+  return value
+end
+
+---Raises for a name that is not a key of `known`, suggesting the nearest that is.
+---@param what string
+---@param name any
+---@param known table<string, any>
+function expect.known(what, name, known)
+  if known[name] == nil then
+    expect.fail("%s", core.unknown_name(what, name, known))
+  end
+end
+
+---Checks the named items of a table, which may be nil, against a table from names to types.
+---@param options? table
+---@param types table<string, string>
+---@param has_list? boolean Whether it may have numbered items too.
+---@return table
+function expect.options(options, types, has_list)
+  for name, value in pairs(expect.type("options", options or {}, "table")) do
+    if not (has_list and math.type(name) == "integer") then
+      expect.known("option", name, types)
+      expect.type(name, value, types[name])
+    end
+  end
+  return options or {}
+end
+
+return expect

@@ -1,0 +1,68 @@
+-- The public interface. What a short run does not need is loaded on first use.
+local core = require "moonpass.core"
+local notice = require "moonpass.notice"
+local passes = require "moonpass.passes"
+local steps = require "moonpass.steps"
+
+---A Lua-scriptable optimizer toolkit for LLVM IR.
+---@class moonpass
+---@field version string The release, such as "0.1.0".
+---@field rules table Peephole rules: `parse`, `read` and `standard`.
+local mp = {
+  module = core.module,
+  builder = core.builder,
+  ssa_updater = core.ssa_updater,
+  passes = passes.constructors,
+  define_pass = passes.define,
+  pipeline = steps.pipeline,
+  fixpoint = steps.fixpoint,
+  bottom_up = steps.bottom_up,
+  if_changed = steps.if_changed,
+  when = steps.when,
+  try = steps.try,
+  function_pass = steps.function_pass,
+  module_pass = steps.module_pass,
+  on_notice = notice.redirect,
+}
+
+local function announced(m)
+  if m.had_typed_pointers then
+    notice.give(m.name .. " has typed pointers, which are read as 'ptr': the output needs clang 15 or later")
+  end
+  return m
+end
+
+---Reads and verifies a file of LLVM IR; "-" is standard input.
+---@param path string
+---@param options? moonpass.ReadOptions
+---@return moonpass.Module
+function mp.read(path, options)
+  return announced(core.read(path, options))
+end
+
+---Reads and verifies LLVM IR from a string.
+---@param text string
+---@param name? string What error messages call it.
+---@param options? moonpass.ReadOptions
+---@return moonpass.Module
+function mp.parse(text, name, options)
+  return announced(core.parse(text, name, options))
+end
+
+local on_demand = { rules = "moonpass.rules", version = "moonpass.version" }
+
+return setmetatable(mp, {
+  __index = function(_, name)
+    if on_demand[name] then
+      mp[name] = require(on_demand[name])
+      return mp[name]
+    end
+    local known = {}
+    for _, names in ipairs { mp, on_demand } do
+      for key in pairs(names) do
+        known[key] = true
+      end
+    end
+    error(core.unknown_name("name", name, known), 2)
+  end,
+})

@@ -1,0 +1,61 @@
+-- The command line's spelling of a pipeline: sroa,fixpoint<limit=4>(instcombine,simplifycfg),gvn-pre<option=1;flag>
+local expect = require "moonpass.expect"
+local steps = require "moonpass.steps"
+
+local pipeline_text = {}
+
+local groups = { fixpoint = steps.fixpoint, ["bottom-up"] = steps.bottom_up }
+
+local words = { ["true"] = true, ["false"] = false }
+
+local function parse_options(text)
+  local options = {}
+  for item in text:gmatch "[^;,]+" do
+    local name, value = item:match "^%s*(.-)%s*=%s*(.-)%s*$"
+    name = (name or item:match "^%s*(.-)%s*$"):gsub("-", "_")
+    if value and words[value] == nil then
+      options[name] = tonumber(value) or value
+    else
+      options[name] = words[value or "true"]
+    end
+  end
+  return options
+end
+
+local parse_list
+
+local function parse_step(text, at)
+  local name, after = text:match("^%s*([%w_-]+)%s*()", at)
+  if not name then
+    expect.fail("in the pipeline '%s': expected the name of a pass at column %d", text, at)
+  end
+  local options, after_options = text:match("^<([^>]*)>%s*()", after)
+  local list, after_list = text:match("^(%b())%s*()", after_options or after)
+  options = parse_options(options or "")
+  if not list then
+    return steps.named(name, options), after_options or after
+  end
+  expect.known("group", name, groups)
+  return groups[name](parse_list(list:sub(2, -2), options)), after_list
+end
+
+function parse_list(text, list)
+  local at = text:find "%S" and 1
+  while at do
+    list[#list + 1], at = parse_step(text, at)
+    if at <= #text and text:sub(at, at) ~= "," then
+      expect.fail("in the pipeline '%s': expected a comma at column %d", text, at)
+    end
+    at = at <= #text and at + 1 or nil
+  end
+  return list
+end
+
+---The pipeline that a string spells. An empty one does nothing.
+---@param text string
+---@return moonpass.Pipeline
+function pipeline_text.parse(text)
+  return steps.pipeline(parse_list(text, {}))
+end
+
+return pipeline_text

@@ -1,0 +1,78 @@
+-- Choosing between pipelines by trying them. Each is tried on a clone of the module, and the winner then runs on the
+-- module itself, so the script's handles stay valid and nothing is left of the losers.
+local driver = require "moonpass.driver"
+local expect = require "moonpass.expect"
+
+local try = {}
+
+local function count_instructions(unit)
+  if unit.kind == "function" then
+    return unit.size
+  end
+  local count = 0
+  for f in unit:functions() do
+    count = count + f.size
+  end
+  return count
+end
+
+local function action_of(run, step, index, is_in_order)
+  return run:sequence({ step[index], needs_module = step.needs_module }, is_in_order)
+end
+
+-- The cost of each unit after one alternative.
+local function costs_after(run, step, index, units)
+  local clone = run.module:clone()
+  local trial = driver.start(clone, { jobs = run.options.jobs, rules = run.options.rules })
+  trial.only = run.only and clone:get(run.only.ref)
+  local copies, costs = {}, {}
+  for at, unit in ipairs(units) do
+    copies[at] = unit == run.module and clone or clone:get(unit.ref)
+  end
+  action_of(trial, step, index)(copies)
+  for at, copy in ipairs(copies) do
+    costs[at] = expect.type("the result of cost", (step.cost or count_instructions)(copy), "number")
+  end
+  return costs
+end
+
+-- For each alternative, the units on which it is the first of the cheapest.
+local function choose(run, step, units)
+  local least, winners, chosen = {}, {}, {}
+  for index in ipairs(step) do
+    chosen[index] = {}
+    for at, cost in ipairs(costs_after(run, step, index, units)) do
+      if not least[at] or cost < least[at] then
+        least[at], winners[at] = cost, index
+      end
+    end
+  end
+  for at, unit in ipairs(units) do
+    table.insert(chosen[winners[at]], unit)
+  end
+  return chosen
+end
+
+---The action of a step that `mp.try` made.
+---@param run moonpass.Run
+---@param step moonpass.Pipeline
+---@param is_in_order? boolean
+---@return moonpass.Action
+function try.action(run, step, is_in_order)
+  local counters, actions = run.report:entry "try".counters, {}
+  for index in ipairs(step) do
+    actions[index] = action_of(run, step, index, is_in_order)
+  end
+  return function(units)
+    local changed = {}
+    for index, chosen in ipairs(choose(run, step, units)) do
+      local counter = "chose_" .. index
+      counters[counter] = counters[counter] + #chosen
+      local more = #chosen > 0 and actions[index](chosen) or chosen
+      table.move(more, 1, #more, #changed + 1, changed)
+    end
+    return changed
+  end
+end
+
+return try
