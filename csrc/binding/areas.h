@@ -8,6 +8,7 @@ __attribute__((visibility("default"))) int luaopen_moonpass_core(lua_State *L);
 void open_modules(lua_State *L);
 void open_values(lua_State *L);
 void open_functions(lua_State *L);
+void open_attributes(lua_State *L);
 void open_plans(lua_State *L);
 
 __attribute__((weak)) void open_sroa(lua_State *L);

@@ -1,4 +1,7 @@
 // The entry point of moonpass.core, and the few functions that belong to no area.
+#include <dirent.h>
+#include <errno.h>
+
 #include "binding/areas.h"
 #include "binding/arguments.h"
 #include "binding/handle.h"
@@ -46,6 +49,28 @@ static int list_members(lua_State *L) {
   return 1;
 }
 
+static void close_folder(void *object) {
+  if (*(DIR **)object) (void)closedir(*(DIR **)object);
+  *(DIR **)object = NULL;
+}
+
+// list_folder(path) lists the names in it, in no order.
+static int list_folder(lua_State *L) {
+  static const Class folder_class = {.name = "folder", .release = close_folder};
+  const char *path = check_c_string(L, 1);
+  DIR **folder = (DIR **)push_object(L, &folder_class, sizeof(DIR *));
+  *folder = opendir(path);
+  if (!*folder) return luaL_error(L, "cannot list %s: %s", path, strerror(errno));
+  lua_newtable(L);
+  lua_Integer count = 0;
+  for (const struct dirent *entry; (entry = readdir(*folder));) {
+    lua_pushstring(L, entry->d_name);
+    lua_rawseti(L, -2, ++count);
+  }
+  close_folder((void *)folder);
+  return 1;
+}
+
 // For tests: makes the allocation after so many more fail.
 static int fail_allocation_after(lua_State *L) {
   memory_fail_after((long)check_integer_in(L, 1, -1, INT32_MAX));
@@ -73,11 +98,12 @@ int luaopen_moonpass_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"unknown_name", describe_unknown_name},
                                        {"add_method", add_method},
                                        {"members", list_members},
+                                       {"list_folder", list_folder},
                                        {"fail_allocation_after", fail_allocation_after},
                                        {NULL, NULL}};
   void (*const areas[])(lua_State *) = {
-      open_modules, open_values, open_functions, open_plans,
-      open_sroa, open_ssa_updater, open_rules, open_gvn, open_interpreter, open_system,
+      open_modules,     open_values, open_functions, open_attributes,  open_plans,  open_sroa,
+      open_ssa_updater, open_rules,  open_gvn,       open_interpreter, open_system,
   };
   luaL_checkversion(L);
   binding_open(L);

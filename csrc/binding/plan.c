@@ -1,5 +1,6 @@
 // A plan is a tree of C passes with their options, made ready once for one module and run any number of times.
-// lua/moonpass/driver.lua describes it: a step is { native =, options =, modules = } or { kind =, limit =, child... }.
+// lua/moonpass/driver.lua describes it: a step is { native =, options =, modules =, is_bottom_up = }
+// or { kind =, limit =, child... }.
 #include "binding/areas.h"
 #include "binding/arguments.h"
 #include "binding/handle.h"
@@ -57,9 +58,10 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
 static void read_pass(lua_State *L, Plan *plan, Step *step, int description) {
   const Pass *pass = step->pass = check_pass(L, -1);
   step->options = arena_zeroed(&plan->runner.arena, pass->options_size + 1);
-  step->needs_calling_thread = pass->reads_callees;
-  plan->reads_callees |= pass->reads_callees;
-  plan->has_module_pass |= pass->is_module_pass;
+  bool is_bottom_up = push_option(L, description, "is_bottom_up") && lua_toboolean(L, -1);
+  step->needs_calling_thread = pass->is_module_pass;
+  plan->reads_callees |= is_bottom_up;
+  plan->has_module_pass |= pass->is_module_pass && !is_bottom_up;
   int options = push_option(L, description, "options");
   int modules = push_option(L, description, "modules");
   for (const Option *option = options ? pass->options : NULL; option && option->name; option++)
@@ -76,7 +78,8 @@ static void read_step(lua_State *L, Plan *plan, Step *step, uint32_t depth) {
   if (push_option(L, description, "native")) {
     read_pass(L, plan, step, description);
   } else {
-    step->kind = push_option(L, description, "kind") ? check_choice(L, -1, "step", kinds, COUNT_OF(kinds)) : STEP_SEQUENCE;
+    step->kind =
+        push_option(L, description, "kind") ? check_choice(L, -1, "step", kinds, COUNT_OF(kinds)) : STEP_SEQUENCE;
     if (push_option(L, description, "limit")) step->limit = (uint32_t)check_integer_in(L, -1, 1, INT32_MAX);
     step->child_count = child_count;
     step->children = NEW_ARRAY(&plan->runner.arena, Step, child_count);
@@ -126,8 +129,10 @@ typedef struct Run {
 
 static void run_guarded(void *state) {
   Run *run = state;
-  if (run->plan->has_module_pass) run->has_changed_module = runner_run_module(&run->plan->runner);
-  else runner_run(&run->plan->runner, run->functions, run->changed, run->count, run->jobs);
+  if (run->plan->has_module_pass)
+    run->has_changed_module = runner_run_module(&run->plan->runner);
+  else
+    runner_run(&run->plan->runner, run->functions, run->changed, run->count, run->jobs);
 }
 
 static void apply_requests(void *module) { module_apply_requests(module); }
@@ -151,10 +156,12 @@ static void execute(lua_State *L, Run *run) {
     return;
   }
   // The functions that were finished may call what they have asked the module to declare.
-  context->is_broken |= error.kind != ERROR_INPUT || plan->runner.is_damaged ||
-                        !guarded(apply_requests, context->module, &later_error);
-  if (caller->has_failed) lua_rawgeti(L, caller->kept, KEPT_ERROR);
-  else lua_pushstring(L, error.message);
+  context->is_broken |=
+      error.kind != ERROR_INPUT || plan->runner.is_damaged || !guarded(apply_requests, context->module, &later_error);
+  if (caller->has_failed)
+    lua_rawgeti(L, caller->kept, KEPT_ERROR);
+  else
+    lua_pushstring(L, error.message);
   lua_error(L);
 }
 
@@ -226,9 +233,7 @@ static int get_tallies(lua_State *L) {
 }
 
 static int get_pass_scope(lua_State *L) {
-  const Pass *pass = check_pass(L, 1);
-  if (pass->is_module_pass) return return_string(L, "module");
-  return return_string(L, pass->reads_callees ? "bottom_up" : "function");
+  return return_string(L, check_pass(L, 1)->is_module_pass ? "module" : "function");
 }
 
 // What is wrong with Lua's edits to a module or a function, or nil.
@@ -248,6 +253,7 @@ static const Class plan_class = {.name = "plan", .methods = plan_methods, .relea
 
 void open_plans(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"plan", create_plan}, {"pass_scope", get_pass_scope}, {"problem_in_edits", get_problem_in_edits}, {"edit_count", get_edit_count}, {"nanoseconds", read_clock}, {NULL, NULL}};
+      {"plan", create_plan},          {"pass_scope", get_pass_scope}, {"problem_in_edits", get_problem_in_edits},
+      {"edit_count", get_edit_count}, {"nanoseconds", read_clock},    {NULL, NULL}};
   add_functions(L, functions);
 }

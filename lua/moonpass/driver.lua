@@ -105,7 +105,10 @@ function Run:describe(step)
   for name, value in pairs(options) do
     modules[name] = passes.module_of(value)
   end
-  return { native = step.definition.native, options = options, modules = modules, entry = self.report:entry(step.name) }
+  return {
+    native = step.definition.native, options = options, modules = modules, is_bottom_up = step.scope == "bottom_up",
+    entry = self.report:entry(step.name),
+  }
 end
 
 ---An action for a list of steps that the core can run by itself.
@@ -122,16 +125,19 @@ function Run:plan(list)
   end
 end
 
-function Run:is_optnone(unit)
-  local is_optnone = unit.kind == "function" and unit:has_attribute "optnone"
-  self.skipped_optnone = self.skipped_optnone or is_optnone
-  return is_optnone
+function Run:applies(step, unit)
+  if not exists(unit) then
+    return false
+  end
+  local is_skipped = not step.ignores_optnone and unit.kind == "function" and unit:has_attribute "optnone"
+  self.skipped_optnone = self.skipped_optnone or is_skipped
+  return not is_skipped
 end
 
 function Run:script(step)
   local entry, run, module = self.report:entry(step.name), step.definition.run, self.module
   local function changes(unit)
-    if not exists(unit) or not step.ignores_optnone and self:is_optnone(unit) then
+    if not self:applies(step, unit) then
       return false
     end
     local start, edits = core.nanoseconds(), core.edit_count(module)
@@ -155,7 +161,7 @@ end
 function Run:observed(step, action)
   local before, after = self.options.before, self.options.after
   local function changes(unit)
-    if not exists(unit) or not step.ignores_optnone and self:is_optnone(unit) then
+    if not self:applies(step, unit) then
       return false
     end
     if before then
@@ -228,13 +234,11 @@ end
 local makers = { sequence = Run.sequence }
 
 function makers.native(run, step, is_in_order)
-  local action = run:observed(step, run:plan { step })
+  local action = run:observed(step, step.kind == "lua" and run:script(step) or run:plan { step })
   return step.scope == "bottom_up" and not is_in_order and run:callees_first(action) or action
 end
 
-function makers.lua(run, step)
-  return run:observed(step, run:script(step))
-end
+makers.lua = makers.native
 
 function makers.bottom_up(run, step)
   return run:callees_first(run:sequence(step, true))

@@ -117,7 +117,7 @@ function steps.named(name, given)
   if definition.pipeline then
     return steps.pipeline(definition.pipeline(options))
   end
-  local scope = definition.native and core.pass_scope(definition.native) or definition.scope or "function"
+  local scope = definition.scope or definition.native and core.pass_scope(definition.native) or "function"
   local kind = definition.native and "native" or "lua"
   return pass { kind = kind, name = name:gsub("_", "-"), scope = scope, definition = definition, options = options }
 end

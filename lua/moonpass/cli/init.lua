@@ -18,7 +18,7 @@ local arguments = require "moonpass.cli.arguments"
 
 local cli = {}
 
-local names = { "opt", "prove", "run" }
+local names = { "opt" }
 
 local function command_named(name)
   for _, known in ipairs(names) do

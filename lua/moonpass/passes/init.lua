@@ -1,4 +1,5 @@
 -- The passes that have names: those in this folder, which are loaded on demand, and those that a script defines.
+local core = require "moonpass.core"
 local expect = require "moonpass.expect"
 
 ---What a named pass is. It has one of `native`, `run` and `pipeline`.
@@ -9,14 +10,12 @@ local expect = require "moonpass.expect"
 ---@field native? string The name of a pass in the C core.
 ---@field prepare? fun(options: table, settings: moonpass.RunOptions): table Gives a native pass its final options.
 ---@field run? fun(unit: any, options: table, counters: table<string, integer>): boolean? Returns whether it changed it.
----@field scope? "function"|"module" What `run` is given; a function by default.
+---@field scope? "function"|"bottom_up"|"module" What it is given: each function, each after its callees, or the module.
 ---@field pipeline? fun(options: table): moonpass.Step[] The steps of a preset.
 
 local passes = {}
 
-local built_in = {
-  "O1", "dce", "dse", "gvn", "gvn_pre", "inline", "instcombine", "licm", "mem2reg", "simplifycfg", "sroa",
-}
+local folder = debug.getinfo(1, "S").source:match "^@(.*)init%.lua$"
 
 local definitions = {}
 
@@ -37,8 +36,11 @@ end
 ---@return string[]
 function passes.names()
   local names, seen = {}, {}
-  for _, key in ipairs(built_in) do
-    seen[key] = true
+  for _, file in ipairs(core.list_folder(folder)) do
+    local key = file:match "^(.*)%.lua$"
+    if key and key ~= "init" then
+      seen[key] = true
+    end
   end
   for key in pairs(definitions) do
     seen[key] = true
@@ -81,7 +83,7 @@ function passes.define(name, definition)
     definition = { run = definition }
   end
   expect.options(expect.type("the definition of a pass", definition, "table"), definition_fields)
-  expect.known("scope", definition.scope or "function", { ["function"] = true, module = true })
+  expect.known("scope", definition.scope or "function", { ["function"] = true, bottom_up = true, module = true })
   if not (definition.run or definition.pipeline or definition.native) then
     expect.fail("the pass '%s' needs 'run' or 'pipeline'", name)
   end
