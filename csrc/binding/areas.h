@@ -9,6 +9,15 @@ void open_modules(lua_State *L);
 void open_values(lua_State *L);
 void open_functions(lua_State *L);
 void open_attributes(lua_State *L);
+void open_instructions(lua_State *L);
+void open_settings(lua_State *L);
+void open_builder(lua_State *L);
+void open_types(lua_State *L);
+void open_constants(lua_State *L);
+void open_globals(lua_State *L);
+void open_metadata(lua_State *L);
+void open_parts(lua_State *L);
+void open_references(lua_State *L);
 void open_plans(lua_State *L);
 
 __attribute__((weak)) void open_sroa(lua_State *L);

@@ -4,6 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "ir/type.h"
+#include "support/bits.h"
+
 enum { MAX_COMPARED_LENGTH = 64 };
 
 // Methods and functions have arguments; a metamethod's are no use to the reader, and nor is a table's item.
@@ -121,6 +124,12 @@ uint32_t check_choice(lua_State *L, int index, const char *what, const char *con
     lua_setfield(L, -2, names[i]);
   }
   unknown_name(L, what, name);
+}
+
+uint8_t check_alignment(lua_State *L, int index) {
+  lua_Integer bytes = check_integer_in(L, index, 1, (lua_Integer)1 << MAX_ALIGN_LOG2);
+  if (!is_power_of_two((uint128)bytes)) argument_error(L, index, "an alignment must be a power of two");
+  return (uint8_t)trailing_zeros((uint128)bytes, 64);
 }
 
 uint32_t check_list(lua_State *L, int index) {

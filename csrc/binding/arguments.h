@@ -24,6 +24,8 @@ lua_Integer check_integer_in(lua_State *L, int index, lua_Integer least, lua_Int
 uint32_t check_position(lua_State *L, int index, uint64_t count);
 // The position of a string among `count` names, of which NULL and empty ones are skipped.
 uint32_t check_choice(lua_State *L, int index, const char *what, const char *const *names, uint32_t count);
+// A power of two, as its logarithm.
+uint8_t check_alignment(lua_State *L, int index);
 // The length of a table.
 uint32_t check_list(lua_State *L, int index);
 

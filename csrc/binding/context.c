@@ -11,6 +11,7 @@ enum { USER_VALUE_CONTEXT = 1, USER_VALUE_BALLAST = 2, EDITS_BETWEEN_REPORTS = 4
 
 static void release_context(void *object) {
   Context *context = object;
+  while (context->owned_arenas.count) arena_free(POP(&context->owned_arenas));
   arena_free(&context->arena);
   arena_free(&context->numbering_arena);
   if (context->module && !context->is_borrowed) module_destroy(context->module);
@@ -72,6 +73,12 @@ void context_enter(lua_State *L, Context *context) {
   binding->context = context;
 }
 
+Arena *context_new_arena(Context *context) {
+  Arena *arena = NEW(&context->arena, Arena);
+  PUSH(&context->arena, &context->owned_arenas, arena);
+  return arena;
+}
+
 FunctionState *function_state(Context *context, Function *function) {
   void **slot = map_slot(&context->arena, &context->states, function->id);
   if (!*slot) {
@@ -105,6 +112,11 @@ void begin_edit(lua_State *L, Function *function) {
   function->worker = &context->module->workers[0];
 }
 
+void begin_reshaping(lua_State *L, Function *function) {
+  begin_edit(L, function);
+  function_state(call_context(L), function)->has_loose_ends = true;
+}
+
 void require_readable(lua_State *L, const Function *function) {
   const Function *own = call_context(L)->confined_to;
   if (own && own != function)
@@ -117,8 +129,10 @@ static void push_problem(lua_State *L, const Function *function, const Problem *
   lua_concat(L, 2);
   if (!problem->inst && !problem->block) return;
   lua_pushstring(L, problem->inst ? "\n  " : "\n  in block ");
-  if (problem->inst) push_definition(L, &problem->inst->value);
-  else push_reference(L, &problem->block->value);
+  if (problem->inst)
+    push_definition(L, &problem->inst->value);
+  else
+    push_reference(L, &problem->block->value);
   lua_concat(L, 3);
 }
 
@@ -126,14 +140,14 @@ bool verify_or_explain(lua_State *L, Function *function) {
   Context *context = call_context(L);
   FunctionState *state = function_state(context, function);
   Problem problem = {0};
-  bool is_valid = (!state->is_unverified || incoming_is_complete(state, &problem)) &&
-                  verify_function(function, &problem);
+  bool is_valid =
+      (!state->is_unverified || incoming_is_complete(state, &problem)) && verify_function(function, &problem);
   if (!is_valid) {
     push_problem(L, function, &problem);
     return false;
   }
   incoming_forget(state);
-  state->is_unverified = false;
+  state->is_unverified = state->has_loose_ends = false;
   return true;
 }
 
@@ -155,6 +169,10 @@ bool verify_edits(lua_State *L, Function *function) {
 
 void require_valid(lua_State *L, Function *function) {
   if (!verify_edits(L, function)) luaL_error(L, "invalid IR in %s", lua_tostring(L, -1));
+}
+
+void require_complete(lua_State *L, Function *function) {
+  if (function_state(call_context(L), function)->has_loose_ends) require_valid(L, function);
 }
 
 void report_module_size(lua_State *L) {

@@ -9,8 +9,10 @@ typedef struct FunctionState {
   Function *function;
   uint64_t edits;
   bool is_unverified;
+  bool has_loose_ends;       // Blocks, edges or phis have changed since it was verified, and may be unfinished.
   bool is_listed;            // In `Context.unverified`.
   struct Awaited *awaited;   // See incoming.h.
+  struct Analyses *analyses; // See analyses.h.
 } FunctionState;
 
 struct Context {
@@ -21,11 +23,14 @@ struct Context {
   uint32_t locks;        // While there are any, the IR is read-only.
   Function *confined_to; // If set, other threads may be changing every other body.
   uint64_t epoch;        // Rises whenever C may have changed any function, and so around each hook.
-  uint64_t edits; // Rises with each edit from Lua, and each run that changes something.
+  uint64_t edits;        // Rises with each edit from Lua, and each run that changes something.
   size_t reported_size;
   Arena arena;
   Map states;
   VECTOR(FunctionState *) unverified;
+
+  VECTOR(Arena *) owned_arenas; // Freed with it.
+  struct CachedCallGraph *call_graph;
 
   // See `numbering_of`.
   const Function *numbered;
@@ -49,6 +54,8 @@ void context_enter(lua_State *L, Context *context);
 static inline Context *call_context(lua_State *L) { return binding_of(L)->context; }
 static inline Module *call_module(lua_State *L) { return call_context(L)->module; }
 
+// An empty arena that is freed with the context.
+Arena *context_new_arena(Context *context);
 FunctionState *function_state(Context *context, Function *function);
 // Differs from any earlier result if the function may have changed since.
 uint64_t function_version(Context *context, Function *function);
@@ -57,10 +64,14 @@ uint64_t function_version(Context *context, Function *function);
 void require_editable(lua_State *L);
 // Likewise. Call it after checking the arguments, and before changing a body, or (with NULL) anything else.
 void begin_edit(lua_State *L, Function *function);
+// Likewise, for an edit that may leave a block without its terminator or a phi without a value.
+void begin_reshaping(lua_State *L, Function *function);
 // Raises unless the body (with NULL: every body) may be read on this thread.
 void require_readable(lua_State *L, const Function *function);
 // Raises unless what Lua has done to the body (with NULL: to every body) passes the verifier.
 void require_valid(lua_State *L, Function *function);
+// Likewise, but only if it has loose ends, so that a script can mix queries and small edits at no extra cost.
+void require_complete(lua_State *L, Function *function);
 // These push a message and return false instead. The second verifies a definition even if Lua has not touched it.
 bool verify_edits(lua_State *L, Function *function);
 bool verify_or_explain(lua_State *L, Function *function);

@@ -45,12 +45,16 @@ static int iterate_blocks(lua_State *L) {
   return return_iterator(L, &blocks, function);
 }
 
-static Opcode optional_opcode(lua_State *L, int index) { return lua_isnoneornil(L, index) ? OP_NONE : check_opcode(L, index); }
+static Opcode optional_opcode(lua_State *L, int index) {
+  return lua_isnoneornil(L, index) ? OP_NONE : check_opcode(L, index);
+}
 
 static void gather_instructions(Gathered *gathered, const Block *block, Opcode opcode) {
   FOR_EACH_INST(inst, block) {
-    if (opcode == OP_NONE || inst->opcode == opcode) gather(gathered, inst);
-    else if (opcode == OP_PHI) return;
+    if (opcode == OP_NONE || inst->opcode == opcode)
+      gather(gathered, inst);
+    else if (opcode == OP_PHI)
+      return;
   }
 }
 
@@ -102,7 +106,7 @@ static int add_block(lua_State *L) {
   Block *before = lua_isnoneornil(L, 3) ? NULL : check_block_in(L, 3, function);
   if (function->is_intrinsic) argument_error(L, 1, "an intrinsic cannot have a body");
   if (function->linkage == LINKAGE_EXTERN_WEAK) argument_error(L, 1, "an extern_weak function cannot have a body");
-  begin_edit(L, function);
+  begin_reshaping(L, function);
   if (!function->arguments) function_create_arguments(function);
   Block *block = block_create(function);
   block_insert(block, before);
@@ -153,9 +157,10 @@ static int get_block_size(lua_State *L) { return return_integer(L, count_instruc
 static int get_is_address_taken(lua_State *L) { return return_boolean(L, check_block(L, 1)->is_address_taken); }
 
 void open_functions(lua_State *L) {
-  static const luaL_Reg function_methods[] = {{"blocks", iterate_blocks}, {"instructions", iterate_function_instructions},
-                                              {"block", find_block},      {"value", find_value},
-                                              {"add_block", add_block},   {NULL, NULL}};
+  static const luaL_Reg function_methods[] = {
+      {"blocks", iterate_blocks}, {"instructions", iterate_function_instructions},
+      {"block", find_block},      {"value", find_value},
+      {"add_block", add_block},   {NULL, NULL}};
   static const Property function_properties[] = {{"args", get_arguments, NULL},
                                                  {"entry", get_entry, NULL},
                                                  {"block_count", get_block_count, NULL},

@@ -3,7 +3,6 @@
 
 #include "binding/arguments.h"
 #include "binding/incoming.h"
-#include "ir/constant.h"
 #include "text/reader.h"
 #include "text/writer.h"
 
@@ -131,6 +130,12 @@ Block *check_block_in(lua_State *L, int index, const Function *function) {
   return block;
 }
 
+Block *check_target(lua_State *L, int index, const Function *function) {
+  Block *block = check_block_in(L, index, function);
+  if (block == function->entry) argument_error(L, index, "nothing may branch to the entry block");
+  return block;
+}
+
 Global *check_global(lua_State *L, int index) { return check_kinds(L, index, VALUE_FUNCTION, VALUE_IFUNC, "global"); }
 
 Function *check_function(lua_State *L, int index) {
@@ -179,6 +184,16 @@ static Value *float_constant(lua_State *L, int index, const Type *type) {
   return const_float_bits(type, const_bits(read_constant(type->module, type->scalar, spelling)));
 }
 
+static Value *aggregate_constant(lua_State *L, int index, const Type *type) {
+  uint32_t count = check_list(L, index);
+  if (count != type->count || type->is_opaque)
+    argument_error(L, index, "%.*s does not have %u parts", TEXT_ARGS(type->spelling), count);
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  Value **parts = UNSET_ARRAY(call_scratch(L), Value *, count);
+  for (uint32_t i = 0; i < count; i++) parts[i] = check_operand_in(L, index, i, NULL, type_part(type, i));
+  return const_aggregate(type, parts);
+}
+
 static Value *literal_constant(lua_State *L, int index, const Type *type) {
   int kind = lua_type(L, index);
   if (kind == LUA_TSTRING && type && type->kind == TYPE_METADATA)
@@ -188,6 +203,8 @@ static Value *literal_constant(lua_State *L, int index, const Type *type) {
     bool is_vector = type && type_is_bool(type->scalar);
     return const_int(is_vector ? type : call_module(L)->bool_type, (uint128)lua_toboolean(L, index));
   }
+  if (kind == LUA_TTABLE && type && (type_is_aggregate(type) || type_is_fixed_vector(type)))
+    return aggregate_constant(L, lua_absindex(L, index), type);
   if (kind != LUA_TNUMBER) argument_mismatch(L, index, "value");
   if (!type) argument_error(L, index, "this number has nothing to take its type from; write it as in \"i32 7\"");
   if (type_is_int(type->scalar)) return integer_constant(L, index, type);
@@ -195,14 +212,18 @@ static Value *literal_constant(lua_State *L, int index, const Type *type) {
   argument_error(L, index, "expected %.*s, got a number", TEXT_ARGS(type->spelling));
 }
 
+const CompoundConstant *as_any_compound(const Value *value) {
+  bool has_parts = value->kind == VALUE_SPLAT || value->kind == VALUE_AGGREGATE || value->kind == VALUE_EXPRESSION ||
+                   value->kind == VALUE_SPELLED;
+  return has_parts ? (const CompoundConstant *)value : NULL;
+}
+
 // A script can keep a constant after a global in it has gone.
 static bool names_erased_global(const Value *constant) {
   if (is_global(constant)) return value_is_erased(constant);
   if (constant->kind == VALUE_BLOCK_ADDRESS) return value_is_erased(&((const BlockAddress *)constant)->block->value);
-  if (constant->kind != VALUE_SPLAT && constant->kind != VALUE_AGGREGATE && constant->kind != VALUE_EXPRESSION)
-    return false;
-  const CompoundConstant *compound = (const CompoundConstant *)constant;
-  for (uint32_t i = 0; i < compound->count; i++)
+  const CompoundConstant *compound = as_any_compound(constant);
+  for (uint32_t i = 0; compound && i < compound->count; i++)
     if (names_erased_global(compound->parts[i])) return true;
   return false;
 }
@@ -218,6 +239,36 @@ Value *check_operand(lua_State *L, int index, const Function *function, const Ty
   if (type && value->type != type)
     argument_error(L, index, "expected %.*s, got %.*s", TEXT_ARGS(type->spelling), TEXT_ARGS(value->type->spelling));
   return value;
+}
+
+Value *check_operand_in(lua_State *L, int list, uint32_t position, const Function *function, const Type *type) {
+  lua_rawgeti(L, list, (lua_Integer)position + 1);
+  Value *value = check_operand(L, -1, function, type);
+  lua_pop(L, 1);
+  return value;
+}
+
+Value *check_computed(lua_State *L, int index, const Function *function, const Type *type) {
+  Value *value = check_operand(L, index, function, type);
+  if (!is_local(value) && !is_constant(value)) argument_error(L, index, "only a call can take metadata or assembly");
+  return value;
+}
+
+const Type **check_types(lua_State *L, int list, uint32_t count) {
+  const Type **types = UNSET_ARRAY(call_scratch(L), const Type *, count);
+  for (uint32_t i = 0; i < count; i++) {
+    lua_rawgeti(L, list, (lua_Integer)i + 1);
+    types[i] = check_type(L, -1);
+    lua_pop(L, 1);
+  }
+  return types;
+}
+
+void require_open_place(lua_State *L, const Block *block, const Inst *before) {
+  if (!before && block_terminator(block))
+    luaL_error(L, "nothing can follow a block's terminator; to add before it, use mp.builder(block.terminator)");
+  if (before && (before->opcode == OP_PHI || inst_is(before, IS_PAD)))
+    luaL_error(L, "only phis can come before a %s; see block.insertion_point", opcode_table[before->opcode].spelling);
 }
 
 Opcode check_opcode(lua_State *L, int index) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "binding/context.h"
+#include "ir/constant.h"
 
 extern const Class instruction_class, argument_class, block_class, function_class, global_class, constant_class;
 extern const Class type_class;
@@ -32,6 +33,8 @@ Value *check_value(lua_State *L, int index);
 Inst *check_inst(lua_State *L, int index);
 Block *check_block(lua_State *L, int index);
 Block *check_block_in(lua_State *L, int index, const Function *function);
+// One that an edge may lead to.
+Block *check_target(lua_State *L, int index, const Function *function);
 Global *check_global(lua_State *L, int index);
 Function *check_function(lua_State *L, int index);
 // A function that has blocks.
@@ -43,13 +46,28 @@ const Type *test_type(lua_State *L, int index);
 const Type *check_type(lua_State *L, int index);
 
 // A value that `function` may use; with NULL, a constant. If `type` is given the value must have it, and may be a Lua
-// number, a boolean or a constant's spelling. Otherwise a spelling starts with its type: "i32 7".
+// number, a boolean, a list or a constant's spelling. Otherwise a spelling starts with its type: "i32 7".
 Value *check_operand(lua_State *L, int index, const Function *function, const Type *type);
 
+// Likewise, for the item at a 0-based position of a list.
+Value *check_operand_in(lua_State *L, int list, uint32_t position, const Function *function, const Type *type);
+// Likewise, but neither metadata nor inline assembly, which only a call can take.
+Value *check_computed(lua_State *L, int index, const Function *function, const Type *type);
+// The first `count` of a list of types, in the call's scratch memory.
+const Type **check_types(lua_State *L, int list, uint32_t count);
+// NULL for nil.
+Metadata *check_debug_location(lua_State *L, int index);
+// A name that no global has, and its spelling. They last as long as the module.
+Text check_free_name(lua_State *L, int index, Text *spelling);
 Opcode check_opcode(lua_State *L, int index);
 // Empty for none. `type` is that of the value to be named, and may be NULL.
 Text check_local_name(lua_State *L, int index, const Type *type);
 
+// Raises unless an ordinary instruction may go before `before`, or at the block's end if that is NULL.
+void require_open_place(lua_State *L, const Block *block, const Inst *before);
+
+// NULL unless it is a constant that has parts.
+const CompoundConstant *as_any_compound(const Value *value);
 // The function that a local is in; NULL for any other value.
 Function *owner_of(const Value *value);
 bool value_is_erased(const Value *value);

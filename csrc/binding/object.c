@@ -199,6 +199,13 @@ void add_members(lua_State *L, const Class *class, const luaL_Reg *methods, cons
   lua_pop(L, 1);
 }
 
+void add_property(lua_State *L, const Class *class, const Property *property) {
+  push_members(L, class);
+  lua_pushlightuserdata(L, (void *)property);
+  lua_setfield(L, -2, property->name);
+  lua_pop(L, 1);
+}
+
 void push_members(lua_State *L, const Class *class) {
   push_metatable(L, class);
   lua_rawgetp(L, -1, &members_key);

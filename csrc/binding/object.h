@@ -38,10 +38,10 @@ enum { USER_VALUE_MODULE = 1, USER_VALUE_FREE = 2 };
 
 // What the binding keeps for one Lua state.
 typedef struct Binding {
-  lua_State *L;     // The coroutine of the call in progress.
-  Context *context; // The module of the call in progress: that of the first object that it checked.
+  lua_State *L;       // The coroutine of the call in progress.
+  Context *context;   // The module of the call in progress: that of the first object that it checked.
   int argument_limit; // Above it, the call's stack holds what the call has pushed.
-  int cache;        // In the registry: a weak table from addresses to the objects that stand for them.
+  int cache;          // In the registry: a weak table from addresses to the objects that stand for them.
   Arena scratch;
   Buffer text;
 } Binding;
@@ -54,6 +54,9 @@ Binding *binding_of(lua_State *L);
 void add_functions(lua_State *L, const luaL_Reg *functions);
 // Adds to a class of another file, such as `function_class`. Either list may be NULL.
 void add_members(lua_State *L, const Class *class, const luaL_Reg *methods, const Property *properties);
+// For a Property that opens a larger structure, which `property_in_use` gives to a `get` or `set` as it starts.
+void add_property(lua_State *L, const Class *class, const Property *property);
+static inline const void *property_in_use(lua_State *L) { return lua_touserdata(L, -1); }
 // Pushes the table from a class's member names to its methods and properties.
 void push_members(lua_State *L, const Class *class);
 // Pushes a function like those above, over values that it pops. They are at `own_upvalue(1)` and on.

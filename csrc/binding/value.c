@@ -88,8 +88,7 @@ static int iterate_users(lua_State *L) {
 static int replace_with(lua_State *L) {
   Value *old = &check_local(L, 1)->value;
   Function *function = owner_of(old);
-  Value *replacement = check_operand(L, 2, function, old->type);
-  if (!is_local(replacement) && !is_constant(replacement)) argument_mismatch(L, 2, "value that can be computed");
+  Value *replacement = check_computed(L, 2, function, old->type);
   begin_edit(L, function);
   if (replacement == old) return 0;
   Inst *user = replacement->opcode == OP_PHI ? NULL : as_inst(replacement);

@@ -1,0 +1,151 @@
+// Finding, replacing and erasing a global. Globals have no use lists, so each of these walks the whole module.
+#include "binding/areas.h"
+#include "binding/arguments.h"
+#include "binding/handle.h"
+#include "binding/iterator.h"
+#include "ir/constant.h"
+#include "ir/debug_record.h"
+
+typedef struct Search {
+  Value *global;
+  Arena *arena;
+  Map answers; // From a compound constant to the global if it mentions that, and otherwise to itself.
+} Search;
+
+static bool mentions(Search *search, Value *value) {
+  if (!value || value == search->global) return value;
+  if (value->kind == VALUE_BLOCK_ADDRESS) return &((BlockAddress *)value)->function->value == search->global;
+  const CompoundConstant *compound = as_any_compound(value);
+  if (!compound) return false;
+  const Value *answer = map_get(&search->answers, (uintptr_t)value);
+  if (answer) return answer == search->global;
+  bool is_found = false;
+  for (uint32_t i = 0; i < compound->count && !is_found; i++) is_found = mentions(search, compound->parts[i]);
+  *map_slot(search->arena, &search->answers, (uintptr_t)value) = is_found ? search->global : value;
+  return is_found;
+}
+
+enum { MOST_HELD_CONSTANTS = 3 };
+
+// The places of the constants that a global holds outside its body.
+static uint32_t held_constants(Global *global, Value **places[MOST_HELD_CONSTANTS]) {
+  Function *function = as_function(&global->value);
+  places[0] = function ? &function->personality : &global->initializer;
+  if (!function) return 1;
+  places[1] = &function->prefix_data;
+  places[2] = &function->prologue_data;
+  return MOST_HELD_CONSTANTS;
+}
+
+static void gather_holders(Search *search, Gathered *users, GlobalList list) {
+  FOR_EACH_GLOBAL(global, list) {
+    Value **places[MOST_HELD_CONSTANTS];
+    bool is_user = false;
+    for (uint32_t i = held_constants(global, places); i-- > 0;) is_user |= mentions(search, *places[i]);
+    if (is_user) gather(users, global);
+  }
+}
+
+static void gather_instructions(Search *search, Gathered *users, const Function *function) {
+  FOR_EACH_BLOCK(block, function) {
+    FOR_EACH_INST(inst, block) {
+      bool is_user = false;
+      for (uint32_t i = 0; i < inst->operand_count; i++) is_user |= mentions(search, operand(inst, i));
+      if (is_user) gather(users, inst);
+    }
+  }
+}
+
+// The global is at index 1.
+static Gathered find_users(lua_State *L, Search *search) {
+  Global *global = check_global(L, 1);
+  const Module *module = call_module(L);
+  require_readable(L, NULL);
+  *search = (Search){.global = &global->value, .arena = call_scratch(L)};
+  Gathered users = gather_start(L);
+  gather_holders(search, &users, module->variables);
+  gather_holders(search, &users, module->functions);
+  FOR_EACH_FUNCTION(function, module) gather_instructions(search, &users, function);
+  return users;
+}
+
+static int iterate_users(lua_State *L) {
+  Search search;
+  Gathered users = find_users(L, &search);
+  return return_iterator(L, &users, NULL);
+}
+
+// A block's address stays that of its own function.
+static Value *substituted(Search *search, Value *value, Value *replacement) {
+  if (value == search->global) return replacement;
+  const CompoundConstant *compound = value ? as_any_compound(value) : NULL;
+  if (!compound || !mentions(search, value)) return value;
+  Value **parts = UNSET_ARRAY(search->arena, Value *, compound->count);
+  for (uint32_t i = 0; i < compound->count; i++) parts[i] = substituted(search, compound->parts[i], replacement);
+  if (value->kind == VALUE_SPLAT) return const_splat(value->type, parts[0]);
+  if (value->kind == VALUE_AGGREGATE) return const_aggregate(value->type, parts);
+  CompoundConstant model = *compound;
+  model.parts = parts;
+  return const_compound(&model);
+}
+
+static void substitute_in_record(Search *search, DebugRecord *record, Value *replacement) {
+  for (uint32_t i = 0; i <= record->value_count; i++) {
+    Use *watcher = i < record->value_count ? &record->values[i] : &record->address;
+    if (mentions(search, watcher->value)) watcher_set(watcher, substituted(search, watcher->value, replacement));
+  }
+}
+
+static void substitute_in_records(Search *search, Value *replacement) {
+  FOR_EACH_FUNCTION(function, module_of(replacement)) {
+    if (!function->has_debug_records) continue;
+    FOR_EACH_BLOCK(block, function) {
+      FOR_EACH_INST(inst, block) {
+        FOR_EACH_RECORD(record, inst) substitute_in_record(search, record, replacement);
+      }
+    }
+  }
+}
+
+static int replace_with(lua_State *L) {
+  Value *replacement = check_operand(L, 2, NULL, check_global(L, 1)->type);
+  begin_edit(L, NULL);
+  Search search;
+  Gathered users = find_users(L, &search);
+  for (uint32_t at = 0; at < users.values.count; at++) {
+    Inst *inst = as_inst(users.values.items[at]);
+    if (inst) begin_edit(L, function_of(inst));
+    for (uint32_t i = 0; inst && i < inst->operand_count; i++)
+      if (!is_local(operand(inst, i))) set_operand(inst, i, substituted(&search, operand(inst, i), replacement));
+    Value **places[MOST_HELD_CONSTANTS];
+    for (uint32_t i = inst ? 0 : held_constants(as_global(users.values.items[at]), places); i-- > 0;)
+      *places[i] = substituted(&search, *places[i], replacement);
+  }
+  substitute_in_records(&search, replacement);
+  return 0;
+}
+
+static int erase(lua_State *L) {
+  Search search;
+  Gathered users = find_users(L, &search);
+  Global *global = as_global(search.global);
+  for (uint32_t i = 0; i < users.values.count; i++) {
+    const Value *user = users.values.items[i];
+    const Global *holder = is_local(user) ? (Global *)owner_of(user) : as_global(user);
+    if (holder != global)
+      argument_error(L, 0, "cannot erase %.*s, which still has users, such as in %.*s", TEXT_ARGS(global->spelling),
+                     TEXT_ARGS(holder->spelling));
+  }
+  if (global->is_pinned) argument_error(L, 0, "cannot erase %.*s, which metadata names", TEXT_ARGS(global->spelling));
+  begin_edit(L, NULL);
+  substitute_in_records(&search, global->type->poison);
+  module_remove(call_module(L), global);
+  return 0;
+}
+
+void open_references(lua_State *L) {
+  static const luaL_Reg methods[] = {
+      {"users", iterate_users}, {"replace_with", replace_with}, {"erase", erase}, {NULL, NULL}};
+  add_members(L, &global_class, methods, NULL);
+  add_members(L, &function_class, methods, NULL);
+}
