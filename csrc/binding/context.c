@@ -11,7 +11,6 @@ enum { USER_VALUE_CONTEXT = 1, USER_VALUE_BALLAST = 2, EDITS_BETWEEN_REPORTS = 4
 
 static void release_context(void *object) {
   Context *context = object;
-  while (context->owned_arenas.count) arena_free(POP(&context->owned_arenas));
   arena_free(&context->arena);
   arena_free(&context->numbering_arena);
   if (context->module && !context->is_borrowed) module_destroy(context->module);
@@ -71,12 +70,6 @@ void context_enter(lua_State *L, Context *context) {
   require_alive(L, binding, context);
   if (context->is_broken) luaL_error(L, "this module cannot be used: an earlier failure left it half changed");
   binding->context = context;
-}
-
-Arena *context_new_arena(Context *context) {
-  Arena *arena = NEW(&context->arena, Arena);
-  PUSH(&context->arena, &context->owned_arenas, arena);
-  return arena;
 }
 
 FunctionState *function_state(Context *context, Function *function) {
@@ -172,7 +165,13 @@ void require_valid(lua_State *L, Function *function) {
 }
 
 void require_complete(lua_State *L, Function *function) {
-  if (function_state(call_context(L), function)->has_loose_ends) require_valid(L, function);
+  FunctionState *state = function_state(call_context(L), function);
+  if (!state->has_loose_ends) return;
+  Problem problem;
+  bool is_complete = incoming_is_complete(state, &problem);
+  FOR_EACH_BLOCK(block, function) is_complete &= block_terminator(block) != NULL;
+  if (!is_complete) require_valid(L, function);
+  state->has_loose_ends = false;
 }
 
 void report_module_size(lua_State *L) {

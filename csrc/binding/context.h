@@ -9,10 +9,9 @@ typedef struct FunctionState {
   Function *function;
   uint64_t edits;
   bool is_unverified;
-  bool has_loose_ends;       // Blocks, edges or phis have changed since it was verified, and may be unfinished.
-  bool is_listed;            // In `Context.unverified`.
-  struct Awaited *awaited;   // See incoming.h.
-  struct Analyses *analyses; // See analyses.h.
+  bool has_loose_ends;     // Blocks, edges or phis have changed lately, and may be unfinished.
+  bool is_listed;          // In `Context.unverified`.
+  struct Awaited *awaited; // See incoming.h.
 } FunctionState;
 
 struct Context {
@@ -28,9 +27,6 @@ struct Context {
   Arena arena;
   Map states;
   VECTOR(FunctionState *) unverified;
-
-  VECTOR(Arena *) owned_arenas; // Freed with it.
-  struct CachedCallGraph *call_graph;
 
   // See `numbering_of`.
   const Function *numbered;
@@ -54,8 +50,6 @@ void context_enter(lua_State *L, Context *context);
 static inline Context *call_context(lua_State *L) { return binding_of(L)->context; }
 static inline Module *call_module(lua_State *L) { return call_context(L)->module; }
 
-// An empty arena that is freed with the context.
-Arena *context_new_arena(Context *context);
 FunctionState *function_state(Context *context, Function *function);
 // Differs from any earlier result if the function may have changed since.
 uint64_t function_version(Context *context, Function *function);
@@ -70,11 +64,12 @@ void begin_reshaping(lua_State *L, Function *function);
 void require_readable(lua_State *L, const Function *function);
 // Raises unless what Lua has done to the body (with NULL: to every body) passes the verifier.
 void require_valid(lua_State *L, Function *function);
-// Likewise, but only if it has loose ends, so that a script can mix queries and small edits at no extra cost.
-void require_complete(lua_State *L, Function *function);
 // These push a message and return false instead. The second verifies a definition even if Lua has not touched it.
 bool verify_edits(lua_State *L, Function *function);
 bool verify_or_explain(lua_State *L, Function *function);
+
+// Raises unless each block has a terminator and each phi its values. It costs nothing while the edges stay as they are.
+void require_complete(lua_State *L, Function *function);
 
 // Tells the collector how large the call's module has become.
 void report_module_size(lua_State *L);

@@ -77,11 +77,17 @@ static void start_worker(WorkerStart *start) {
   caller_attach(caller, L, caller->context);
 }
 
+static void require_module(lua_State *L, const char *name) {
+  lua_getglobal(L, "require");
+  lua_pushstring(L, name);
+  call_script(L, 1, 1);
+}
+
 static void require_policy(lua_State *L, void *state) {
   const WorkerStart *start = state;
-  lua_getglobal(L, "require");
-  lua_pushstring(L, start->hook->module_name);
-  call_script(L, 1, 1);
+  require_module(L, "moonpass.methods");
+  require_module(L, start->hook->module_name);
+  if (!lua_isfunction(L, -1)) luaL_error(L, "the module '%s' does not return a function", start->hook->module_name);
   load_hook(L, start->hook, start->job, 1);
 }
 

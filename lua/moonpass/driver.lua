@@ -179,7 +179,7 @@ end
 function Run:callees_first(action)
   return function(functions)
     local wanted, changed = add_all({}, functions), {}
-    for _, f in ipairs(#functions > 1 and self.module:call_graph().order or functions) do
+    for _, f in ipairs(#functions > 1 and core.call_order(self.module) or functions) do
       changed[f] = wanted[f] and #action { f } > 0
     end
     return members(functions, changed)

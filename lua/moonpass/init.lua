@@ -4,6 +4,8 @@ local notice = require "moonpass.notice"
 local passes = require "moonpass.passes"
 local steps = require "moonpass.steps"
 
+require "moonpass.methods"
+
 ---A Lua-scriptable optimizer toolkit for LLVM IR.
 ---@class moonpass
 ---@field version string The release, such as "0.1.0".
