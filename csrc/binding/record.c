@@ -8,7 +8,7 @@ static const Class record_class;
 
 static void push_field(lua_State *L, const Field *field, void *data);
 
-static void push_fields(lua_State *L, const RecordType *type, void *data) {
+void push_record_table(lua_State *L, const RecordType *type, void *data) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   lua_newtable(L);
   for (const Field *field = type->fields; field->name; field++) {
@@ -20,7 +20,7 @@ static void push_fields(lua_State *L, const RecordType *type, void *data) {
 static void push_records(lua_State *L, const RecordType *type, const FieldList *list) {
   lua_createtable(L, (int)list->count, 0);
   for (uint32_t i = 0; i < list->count; i++) {
-    push_fields(L, type, (char *)list->items + i * type->size);
+    push_record_table(L, type, (char *)list->items + i * type->size);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
 }
@@ -73,7 +73,7 @@ static int next_field(lua_State *L) {
 static int iterate_fields(lua_State *L) {
   const Record *record = check_record(L);
   lua_pushcfunction(L, next_field);
-  push_fields(L, record->type, record->data);
+  push_record_table(L, record->type, record->data);
   return 2;
 }
 

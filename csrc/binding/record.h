@@ -11,3 +11,5 @@ typedef struct Record {
 } Record;
 
 Record *push_record(lua_State *L, const RecordType *type);
+// Pushes all its fields as a plain table, which a script may keep.
+void push_record_table(lua_State *L, const RecordType *type, void *data);

@@ -16,6 +16,7 @@ local Report = require "moonpass.report"
 ---@field report moonpass.Report
 ---@field plans { plan: any, steps: table }[]
 ---@field only? moonpass.Function The one function that it is for.
+---@field checker? any
 ---@field skipped_optnone? boolean
 ---@field unsettled? boolean A fixpoint without a limit of its own was stopped.
 local Run = {}
@@ -28,6 +29,7 @@ local MAX_JOBS = 64
 
 local run_options = {
   jobs = "integer", verify_each = "boolean", rules = "table", before = "function", after = "function",
+  check = "any",
 }
 
 local function filter(list, accepts)
@@ -176,6 +178,37 @@ function Run:observed(step, action)
   return (before or after) and function(units) return filter(units, changes) end or action
 end
 
+---A run on a clone of the module, and the clone's units that correspond to the given ones.
+---@param clone moonpass.Module
+---@param units any[]
+---@return moonpass.Run
+---@return any[]
+function Run:rehearsal(clone, units)
+  local run, copies = driver.start(clone, { jobs = self.options.jobs, rules = self.options.rules }), {}
+  run.only = self.only and clone:get(self.only.ref)
+  for _, unit in ipairs(units) do
+    copies[#copies + 1] = unit == self.module and clone or exists(unit) and clone:get(unit.ref) or nil
+  end
+  return run, copies
+end
+
+-- Lets the checker run a pass, and replay it on a clone or on one function of a clone.
+function Run:checked(step, action)
+  return self.checker and function(units)
+    local changed = {}
+    self.checker:around(step.name, self.module, function(target)
+      if target == self.module then
+        changed = action(units)
+        return #changed > 0
+      end
+      local is_function = target.kind == "function"
+      local run, copies = self:rehearsal(is_function and target.module or target, units)
+      return #run:action(step, true)(is_function and step.scope ~= "module" and { target } or copies) > 0
+    end, units)
+    return changed
+  end or action
+end
+
 function Run:callees_first(action)
   return function(functions)
     local wanted, changed = add_all({}, functions), {}
@@ -194,7 +227,8 @@ function Run:over_functions(action)
 end
 
 function Run:can_plan(step, is_in_order)
-  return not (self.options.before or self.options.after) and (is_in_order and is_native_in_order or is_native)(step)
+  return not (self.options.before or self.options.after or self.checker)
+    and (is_in_order and is_native_in_order or is_native)(step)
 end
 
 local function flatten(step, list)
@@ -234,7 +268,7 @@ end
 local makers = { sequence = Run.sequence }
 
 function makers.native(run, step, is_in_order)
-  local action = run:observed(step, step.kind == "lua" and run:script(step) or run:plan { step })
+  local action = run:checked(step, run:observed(step, step.kind == "lua" and run:script(step) or run:plan { step }))
   return step.scope == "bottom_up" and not is_in_order and run:callees_first(action) or action
 end
 
@@ -352,10 +386,12 @@ function driver.run(pipeline, unit, options)
   if problem then
     expect.fail("invalid IR in %s", problem)
   end
+  run.checker = run.options.check and require "moonpass.check".new(run.options.check) or nil
   run.only = kind == "function" and unit or nil
   local start = core.nanoseconds()
   run.report.changed = #run:sequence { pipeline, needs_module = true } { run.module } > 0
   run.report.seconds = (core.nanoseconds() - start) / 1e9
+  run.report.check = run.checker and run.checker:summary()
   run:finish()
   return run.report
 end

@@ -27,14 +27,14 @@ function expect.kind_of(value)
   return type(class) == "string" and class or math.type(value) or type(value)
 end
 
----Raises unless a value has a type, which may also be "integer".
+---Raises unless a value has a type, which may also be "integer" or "any".
 ---@generic T
 ---@param what string What the value is for.
 ---@param value T
 ---@param kind string
 ---@return T
 function expect.type(what, value, kind)
-  if type(value) ~= kind and math.type(value) ~= kind then
+  if kind ~= "any" and type(value) ~= kind and math.type(value) ~= kind then
     expect.fail("%s: expected %s, got %s", what, kind, expect.kind_of(value))
   end
   return value

@@ -9,11 +9,16 @@ require "moonpass.methods"
 ---A Lua-scriptable optimizer toolkit for LLVM IR.
 ---@class moonpass
 ---@field version string The release, such as "0.1.0".
+---@field sroa table What SROA sees in an alloca.
+---@field value_numbers fun(f: moonpass.Function): moonpass.ValueNumbers Which values GVN finds equal.
 ---@field rules table Peephole rules: `parse`, `read` and `standard`.
 local mp = {
   module = core.module,
   builder = core.builder,
   ssa_updater = core.ssa_updater,
+  rewrite_ssa = core.rewrite_ssa,
+  interpreter = core.interpreter,
+  compare = core.compare,
   passes = passes.constructors,
   define_pass = passes.define,
   pipeline = steps.pipeline,
@@ -51,7 +56,14 @@ function mp.parse(text, name, options)
   return announced(core.parse(text, name, options))
 end
 
-local on_demand = { rules = "moonpass.rules", version = "moonpass.version" }
+if core.markers then
+  mp.poison, mp.undef = core.markers()
+end
+
+local on_demand = {
+  rules = "moonpass.rules", sroa = "moonpass.sroa", value_numbers = "moonpass.value_numbers",
+  version = "moonpass.version",
+}
 
 return setmetatable(mp, {
   __index = function(_, name)

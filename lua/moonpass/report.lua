@@ -11,6 +11,7 @@ local expect = require "moonpass.expect"
 ---@class moonpass.Report
 ---@field passes table<integer|string, moonpass.ReportEntry> A list in the pipeline's order, also indexed by name.
 ---@field changed boolean Whether any pass changed anything.
+---@field check? any What was checked, if the run had the option `check`.
 ---@field seconds number From the start of the run to its end.
 local Report = { __name = "report" }
 Report.__index = Report

@@ -9,6 +9,7 @@ local passes = require "moonpass.passes"
 ---@class moonpass.RunOptions
 ---@field jobs? integer Threads; by default, as many as the module's size repays.
 ---@field verify_each? boolean Verifies after every pass.
+---@field check? boolean|table Runs each changed function before and after each pass, and raises if they differ.
 ---@field rules? table[] Rule sets that instcombine tries before its own.
 ---@field before? fun(pass: string, unit: moonpass.Function|moonpass.Module) Called before each pass on each unit.
 ---@field after? fun(pass: string, unit: moonpass.Function|moonpass.Module, changed: boolean) Likewise, after it.

@@ -1,6 +1,5 @@
 -- Choosing between pipelines by trying them. Each is tried on a clone of the module, and the winner then runs on the
 -- module itself, so the script's handles stay valid and nothing is left of the losers.
-local driver = require "moonpass.driver"
 local expect = require "moonpass.expect"
 
 local try = {}
@@ -22,13 +21,8 @@ end
 
 -- The cost of each unit after one alternative.
 local function costs_after(run, step, index, units)
-  local clone = run.module:clone()
-  local trial = driver.start(clone, { jobs = run.options.jobs, rules = run.options.rules })
-  trial.only = run.only and clone:get(run.only.ref)
-  local copies, costs = {}, {}
-  for at, unit in ipairs(units) do
-    copies[at] = unit == run.module and clone or clone:get(unit.ref)
-  end
+  local trial, copies = run:rehearsal(run.module:clone(), units)
+  local costs = {}
   action_of(trial, step, index)(copies)
   for at, copy in ipairs(copies) do
     costs[at] = expect.type("the result of cost", (step.cost or count_instructions)(copy), "number")

@@ -5,7 +5,7 @@ local expect = require "moonpass.expect"
 ---What a named pass is. It has one of `native`, `run` and `pipeline`.
 ---@class moonpass.PassDefinition
 ---@field description? string One line.
----@field defaults? table<string, any> Its options. One whose name starts with `should_` is a hook.
+---@field defaults? table<string, any> Its options. One whose name starts with `should_` or `on_` is a hook.
 ---@field optional? string[] Options that have no default.
 ---@field native? string The name of a pass in the C core.
 ---@field prepare? fun(options: table, settings: moonpass.RunOptions): table Gives a native pass its final options.
@@ -112,7 +112,7 @@ local function policy_of(option, value)
 end
 
 local function checked_option(option, value, default)
-  if option:find "^should_" then
+  if option:find "^should_" or option:find "^on_" then
     return policy_of(option, value)
   elseif math.type(default) == "integer" and math.type(value) ~= "integer" then
     return expect.type(option, math.type(value) and math.tointeger(value) or value, "integer")

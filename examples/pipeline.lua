@@ -1,0 +1,42 @@
+-- A pipeline with a heuristic and a pass of its own.
+--
+--   lua5.4 examples/pipeline.lua examples/sample.ll [OUT.ll]
+--
+-- It prints the report, and writes the optimized IR to OUT.ll, or shows it if no file is named.
+local mp = require "moonpass"
+
+local function count_instructions(m)
+  local count = 0
+  for f in m:functions() do
+    count = count + f.size
+  end
+  return count
+end
+
+-- Any function is a pass. It returns whether it changed `f`.
+local function remove_tracing(f)
+  local changed = false
+  for call in f:instructions "call" do
+    if call.callee.name == "trace" and call.use_count == 0 then
+      call:erase()
+      changed = true
+    end
+  end
+  return changed
+end
+
+local pipeline = mp.pipeline {
+  mp.function_pass(remove_tracing, "remove-tracing"),
+  "sroa",
+  mp.fixpoint { "instcombine", "simplifycfg" },
+  mp.passes.gvn_pre {
+    should_insert = function(candidate) return #candidate.missing <= 2 end,
+  },
+}
+
+local m = mp.read(arg[1] or error("usage: lua5.4 pipeline.lua IN.ll [OUT.ll]", 0))
+local before = count_instructions(m)
+local report = pipeline:run(m)
+
+m:write(arg[2] or "-")
+io.stderr:write(("\n%s\n\n%d instructions became %d\n"):format(report, before, count_instructions(m)))
