@@ -12,7 +12,8 @@ enum { MAX_COMPARED_LENGTH = 64 };
 // Methods and functions have arguments; a metamethod's are no use to the reader, and nor is a table's item.
 static bool is_argument(lua_State *L, int index) {
   lua_Debug frame;
-  if (index <= 0 || (index > binding_of(L)->argument_limit && !lua_isnone(L, index)) || !lua_getstack(L, 0, &frame)) return false;
+  if (index <= 0 || (index > binding_of(L)->argument_limit && !lua_isnone(L, index)) || !lua_getstack(L, 0, &frame))
+    return false;
   lua_getinfo(L, "n", &frame);
   return frame.name && strcmp(frame.namewhat, "metamethod") != 0;
 }
@@ -54,10 +55,15 @@ static size_t edit_distance(Text a, Text b) {
   return cost[rows][columns];
 }
 
-// A name that holds the other whole is nearer than its length suggests: people shorten names.
+static bool abbreviates(const char *name, const char *known) {
+  for (; *name && *known; known++) name += *name == *known;
+  return !*name;
+}
+
+// People shorten names, so an abbreviation is nearer than its length suggests.
 static size_t name_distance(const char *name, const char *known) {
   size_t distance = edit_distance(text_of(name), text_of(known));
-  return strlen(name) > 2 && strstr(known, name) ? MIN(distance, 2) : distance;
+  return strlen(name) > 2 && abbreviates(name, known) ? MIN(distance, 2) : distance;
 }
 
 void push_unknown_name(lua_State *L, const char *what, const char *name) {
@@ -65,15 +71,17 @@ void push_unknown_name(lua_State *L, const char *what, const char *name) {
   size_t least = SIZE_MAX;
   luaL_checkstack(L, 4, NULL);
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-    if (lua_type(L, -2) != LUA_TSTRING) continue;
+    if (lua_type(L, -2) != LUA_TSTRING || !lua_toboolean(L, -1)) continue;
     const char *known = lua_tostring(L, -2);
     size_t distance = name_distance(name, known);
     if (nearest && (distance > least || (distance == least && strcmp(known, nearest) > 0))) continue;
     nearest = known;
     least = distance;
   }
-  if (nearest) lua_pushfstring(L, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
-  else lua_pushfstring(L, "unknown %s '%s'; there are none", what, name);
+  if (nearest)
+    lua_pushfstring(L, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
+  else
+    lua_pushfstring(L, "unknown %s '%s'; there are none", what, name);
 }
 
 void unknown_name(lua_State *L, const char *what, const char *name) {

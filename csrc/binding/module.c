@@ -31,8 +31,10 @@ typedef struct Transfer {
 
 static void read_module(void *state) {
   const Transfer *transfer = state;
-  if (transfer->path) read_file(transfer->module, transfer->path, transfer->options);
-  else read_text(transfer->module, transfer->source, transfer->options);
+  if (transfer->path)
+    read_file(transfer->module, transfer->path, transfer->options);
+  else
+    read_text(transfer->module, transfer->source, transfer->options);
 }
 
 static void write_to_path(void *state) {
@@ -115,12 +117,27 @@ static int return_problem(lua_State *L) {
   return 2;
 }
 
+static bool verify_linkages(lua_State *L, GlobalList list) {
+  FOR_EACH_GLOBAL(global, list) {
+    bool has_contents =
+        global->initializer || (global->kind == VALUE_FUNCTION && function_is_defined((Function *)global));
+    if (global->linkage == LINKAGE_EXTERNAL || has_contents != (global->linkage == LINKAGE_EXTERN_WEAK)) continue;
+    push_text(L, global->spelling);
+    lua_pushfstring(L, ": a %s cannot be %s", has_contents ? "definition" : "declaration",
+                    linkage_spellings[global->linkage]);
+    lua_concat(L, 2);
+    return false;
+  }
+  return true;
+}
+
 static int verify_module(lua_State *L) {
   Module *module = check_module(L, 1);
   require_readable(L, NULL);
   FOR_EACH_FUNCTION(function, module) {
     if (function_is_defined(function) && !verify_or_explain(L, function)) return return_problem(L);
   }
+  if (!verify_linkages(L, module->functions) || !verify_linkages(L, module->variables)) return return_problem(L);
   return return_boolean(L, true);
 }
 
@@ -215,12 +232,15 @@ static int get_kind(lua_State *L) { return return_string(L, "module"); }
 void open_modules(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"read", read_path}, {"parse", parse_text}, {"module", create_module}, {NULL, NULL}};
-  static const luaL_Reg methods[] = {
-      {"functions", iterate_functions}, {"declarations", iterate_declarations},
-      {"globals", iterate_globals},     {"get", get_global},
-      {"clone", clone_module},          {"verify", verify_module},
-      {"write", write_path},            {"__tostring", module_to_string},
-      {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"functions", iterate_functions},
+                                     {"declarations", iterate_declarations},
+                                     {"globals", iterate_globals},
+                                     {"get", get_global},
+                                     {"clone", clone_module},
+                                     {"verify", verify_module},
+                                     {"write", write_path},
+                                     {"__tostring", module_to_string},
+                                     {NULL, NULL}};
   static const Property properties[] = {{"kind", get_kind, NULL},
                                         {"name", get_name, NULL},
                                         {"triple", get_triple, set_triple},

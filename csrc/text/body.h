@@ -84,7 +84,7 @@ static inline Value *parse_typed_value(Parser *parser) { return parse_value(pars
 Inst *parse_inst(Parser *parser);
 // "[label %a, ...]"
 void parse_target_list(Parser *parser);
-void push_value(Parser *parser, Value *value);
+void push_parsed_value(Parser *parser, Value *value);
 // With commas between them.
 void push_typed_values(Parser *parser, uint32_t count);
 // An instruction whose operands are all of `parser->values`, which is emptied.

@@ -36,7 +36,7 @@ static void parse_arguments(Parser *parser, TailKind tail) {
     }
     const Type *type = parse_type(parser);
     const AttributeSet *set = parse_attributes(parser, ON_PARAMETER);
-    push_value(parser, parse_argument(parser, type));
+    push_parsed_value(parser, parse_argument(parser, type));
     PUSH(&parser->arena, &parser->types, type);
     PUSH(&parser->arena, &parser->sets, set);
   }
@@ -50,7 +50,7 @@ static void parse_bundles(Parser *parser, CallSite *site) {
   do {
     Bundle bundle = {.tag = parse_string(parser), .first = parser->values.count};
     for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')'), bundle.count++)
-      push_value(parser, parse_argument(parser, parse_type(parser)));
+      push_parsed_value(parser, parse_argument(parser, parse_type(parser)));
     PUSH(&parser->scratch, &bundles, bundle);
   } while (continue_list(parser, ']'));
   site->bundles = arena_copy(&parser->worker->nodes, bundles.items, bundles.count * sizeof(Bundle));
@@ -163,7 +163,7 @@ Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail) {
   site.signature = take_signature(parser, at, written, callee);
   site.attributes.function = parse_attributes(parser, ON_FUNCTION);
   if (*parser->at == '[') parse_bundles(parser, &site);
-  push_value(parser, callee ? callee : declare_intrinsic(parser, spelling, site.signature));
+  push_parsed_value(parser, callee ? callee : declare_intrinsic(parser, spelling, site.signature));
   Inst *inst = take_inst(parser, opcode, site.signature->element);
   inst->flags = flags;
   inst->call = take_call_site(parser, &site);

@@ -27,11 +27,11 @@ static DebugRecord *parse_described_values(Parser *parser, DebugRecordKind kind)
   Metadata *placeholder = NULL;
   if (is_list) {
     for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')'))
-      push_value(parser, parse_watched_value(parser));
+      push_parsed_value(parser, parse_watched_value(parser));
   } else if (is_at_metadata(parser)) {
     placeholder = parse_metadata(parser);
   } else {
-    push_value(parser, parse_watched_value(parser));
+    push_parsed_value(parser, parse_watched_value(parser));
   }
   DebugRecord *record = debug_record_create(parser->body->function, kind, parser->values.count);
   record->is_argument_list = is_list;

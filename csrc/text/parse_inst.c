@@ -2,7 +2,7 @@
 // checks the rest.
 #include "text/body.h"
 
-void push_value(Parser *parser, Value *value) { PUSH(&parser->arena, &parser->values, value); }
+void push_parsed_value(Parser *parser, Value *value) { PUSH(&parser->arena, &parser->values, value); }
 
 Inst *take_inst(Parser *parser, Opcode opcode, const Type *type) {
   uint32_t count = parser->values.count;
@@ -15,7 +15,7 @@ Inst *take_inst(Parser *parser, Opcode opcode, const Type *type) {
 
 static const Type *push_typed_value(Parser *parser) {
   Value *value = parse_typed_value(parser);
-  push_value(parser, value);
+  push_parsed_value(parser, value);
   return value->type;
 }
 
@@ -31,7 +31,7 @@ void push_typed_values(Parser *parser, uint32_t count) {
 static const Type *push_pair(Parser *parser) {
   const Type *type = push_typed_value(parser);
   expect_char(parser, ',');
-  push_value(parser, parse_value(parser, type));
+  push_parsed_value(parser, parse_value(parser, type));
   return type;
 }
 
@@ -56,7 +56,7 @@ static Inst *parse_gep(Parser *parser, const char *at) {
 static Inst *parse_aggregate_access(Parser *parser, const char *at, Opcode opcode) {
   push_typed_values(parser, opcode == OP_INSERTVALUE ? 2 : 1);
   expect_char(parser, ',');
-  do push_value(parser, const_i32(parser->module, (uint32_t)parse_number(parser, UINT32_MAX)));
+  do push_parsed_value(parser, const_i32(parser->module, (uint32_t)parse_number(parser, UINT32_MAX)));
   while (accept_comma_before_operand(parser));
   return take_operation(parser, at, opcode, NULL);
 }
@@ -104,14 +104,14 @@ static Inst *parse_landingpad(Parser *parser) {
 static const Type *push_parent_pad(Parser *parser, const char *preposition) {
   const Type *token = parser->module->simple_types[TYPE_TOKEN];
   expect_word(parser, preposition);
-  push_value(parser, parse_value(parser, token));
+  push_parsed_value(parser, parse_value(parser, token));
   return token;
 }
 
 static Inst *parse_funclet_pad(Parser *parser, Opcode opcode) {
   const Type *token = push_parent_pad(parser, "within");
   for (bool more = open_list(parser, '[', ']'); more; more = continue_list(parser, ']'))
-    push_value(parser, parse_argument(parser, parse_type(parser)));
+    push_parsed_value(parser, parse_argument(parser, parse_type(parser)));
   return take_inst(parser, opcode, token);
 }
 
@@ -147,7 +147,7 @@ static void parse_switch(Parser *parser) {
   parse_next_target(parser);
   expect_char(parser, '[');
   while (!accept_char(parser, ']')) {
-    push_value(parser, parse_typed_constant(parser));
+    push_parsed_value(parser, parse_typed_constant(parser));
     parse_next_target(parser);
   }
 }
@@ -166,7 +166,7 @@ static Inst *parse_terminator(Parser *parser, Opcode opcode) {
     break;
   case OP_RET: {
     const Type *type = parse_any_type(parser);
-    if (!type_is_void(type)) push_value(parser, parse_value(parser, type));
+    if (!type_is_void(type)) push_parsed_value(parser, parse_value(parser, type));
     break;
   }
   case OP_SWITCH: parse_switch(parser); break;

@@ -53,7 +53,7 @@ static Inst *parse_alloca(Parser *parser) {
     if (!is_at_word(parser, "addrspace")) expected(parser, "'align' or 'addrspace'");
     pointer = type_pointer(parser->module, parse_address_space(parser, 0));
   }
-  push_value(parser, count ? count : const_i32(parser->module, 1));
+  push_parsed_value(parser, count ? count : const_i32(parser->module, 1));
   Inst *inst = take_inst(parser, OP_ALLOCA, pointer);
   inst->source_type = type;
   inst->align_log2 = align_log2;
@@ -65,9 +65,9 @@ static Inst *parse_access(Parser *parser, Opcode opcode) {
   bool is_atomic = accept_word(parser, "atomic");
   uint8_t traits = accept_trait(parser, "volatile", TRAIT_VOLATILE);
   const Type *type = parse_type(parser);
-  if (opcode == OP_STORE) push_value(parser, parse_value(parser, type));
+  if (opcode == OP_STORE) push_parsed_value(parser, parse_value(parser, type));
   expect_char(parser, ',');
-  push_value(parser, parse_typed_value(parser));
+  push_parsed_value(parser, parse_typed_value(parser));
   Inst *inst = take_inst(parser, opcode, opcode == OP_LOAD ? type : parser->module->void_type);
   inst->traits = traits;
   if (is_atomic) parse_synchronization(parser, inst);

@@ -41,11 +41,14 @@ function view.class(name, current, fields, methods)
     end
   end
   for key in pairs(fields) do
-    members[key] = false
+    members[key] = true
   end
   function class.__index(object, key)
     expect.known(name .. " member", key, members)
-    return members[key] or fields[key](current(object))
+    if fields[key] then
+      return fields[key](current(object))
+    end
+    return members[key]
   end
   return class
 end

@@ -33,7 +33,7 @@ end
 ---@return table args
 function help.parse(names, command_named, words)
   local parser = argparse("moonpass", "A Lua-scriptable optimizer for LLVM IR.")
-  parser:command_target "command":help_max_width(100):usage_max_width(100)
+  parser:command_target "command":help_max_width(100):help_description_margin(28):usage_max_width(100)
   parser:flag("--version", "Show the version and exit."):action(function()
     print("moonpass " .. require "moonpass.version")
     os.exit(0)
