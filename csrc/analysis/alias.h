@@ -45,7 +45,11 @@ Location location_of_argument(const Inst *call, uint32_t index);
 typedef struct Aliases {
   Function *function;
   Arena *arena;
+  // Set by a user that has ensured the dominators and will not recompute them: instructions with lower ids will not
+  // move. For those, an object has escaped only once the place where it does so may have been passed.
+  uint32_t fixed_id_limit;
   Map escapes, tag_pairs, origins;
+  uint32_t *cycle_starts;
 } Aliases;
 
 typedef enum AliasResult {
@@ -56,9 +60,12 @@ typedef enum AliasResult {
 } AliasResult;
 
 AliasResult alias(Aliases *aliases, const Location *a, const Location *b);
+// How many bytes `to` starts after `from`, if that is a constant. It also sees through equal variable indices.
+bool location_distance(const Location *from, const Location *to, int64_t *distance);
 
-// What an instruction may do to a location. An atomic or a fence that orders other accesses does both to all memory
-// that another thread can see. A volatile access only touches its own bytes. Lifetime markers write their object.
+// What an instruction may do to a location. An atomic or a fence that orders other accesses reads all memory that
+// another thread can see, and writes it too if it acquires. A volatile access only touches its own bytes. A lifetime
+// marker writes its object, and so does the call that allocates it.
 bool inst_may_read_location(Aliases *aliases, const Inst *inst, const Location *location);
 bool inst_may_write_location(Aliases *aliases, const Inst *inst, const Location *location);
 
@@ -68,3 +75,5 @@ bool location_is_constant(const Location *location);
 // Whether the address of a local object (see `object_is_local`) may be stored, returned or kept by a callee, anywhere
 // in the function. True for any other object.
 bool object_escapes(Aliases *aliases, const Value *object);
+// Whether it may have done so by the time that `inst` ends.
+bool object_escapes_by(Aliases *aliases, const Value *object, const Inst *inst);

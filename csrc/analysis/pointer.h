@@ -9,6 +9,8 @@ typedef struct PointerOffset {
   bool is_inbounds; // Every step was, or there was none.
 } PointerOffset;
 
+// An offset as the pointer's index width holds it.
+int64_t offset_wrapped(const Type *pointer, uint64_t offset);
 // Looks through constant getelementptrs, as instructions or expressions. The base has the pointer's type.
 PointerOffset pointer_strip_offset(const Value *pointer);
 // What it is based on, through any getelementptr, cast, alias or call that returns its argument. The walk stops at a
@@ -26,6 +28,9 @@ bool object_is_identified(const Value *object);
 // The exact size of an alloca, a global variable, a byval argument or an allocation with "allocsize".
 bool object_size(const Value *object, uint64_t *size);
 
+// A function attribute of a call or of its callee, or NULL.
+const Attribute *call_find_attribute(const Inst *call, AttributeKind kind);
+
 uint8_t pointer_known_align_log2(const Value *pointer);
 // Whether it is poison or not null.
 bool pointer_is_non_null(const Function *function, const Value *pointer);
@@ -34,3 +39,5 @@ bool pointer_is_dereferenceable(const Function *function, const Value *pointer, 
 // Whether a new load directly before `place` cannot trap or upset a sanitizer: the memory is dereferenceable and
 // aligned, or an access shortly before has shown as much.
 bool load_is_safe_before(const Inst *place, const Value *pointer, const Type *type, uint8_t align_log2);
+// Likewise wherever the pointer is defined.
+bool load_is_safe_anywhere(const Function *function, const Value *pointer, const Type *type, uint8_t align_log2);

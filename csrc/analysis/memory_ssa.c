@@ -1,0 +1,105 @@
+// Builds the states in one pass in reverse postorder, and walks up them.
+#include "analysis/memory_ssa.h"
+
+#include "ir/dominators.h"
+#include "ir/effects.h"
+
+static MemoryState *new_state(MemorySsa *memory, Block *block, Inst *writer, MemoryState *previous) {
+  MemoryState *state = UNSET_ARRAY(memory->aliases->arena, MemoryState, 1);
+  *state = (MemoryState){.block = block, .writer = writer, .previous = previous, .id = memory->state_count++};
+  return state;
+}
+
+// A predecessor that has no state yet closes a cycle.
+static MemoryState *state_at_start(MemorySsa *memory, Block *block) {
+  MemoryState *above = memory->at_end[block->dominator->id];
+  for (uint32_t index = 0; index < block->pred_count; index++) {
+    const Block *pred = predecessor(block, index);
+    if (memory->at_end[pred->id] == above || !block_is_reachable(pred)) continue;
+    MemoryState *phi = new_state(memory, block, NULL, above);
+    phi->incoming = UNSET_ARRAY(memory->aliases->arena, MemoryState *, block->pred_count);
+    return phi;
+  }
+  return above;
+}
+
+static bool may_write(const Inst *inst) { return inst->opcode == OP_STORE || inst_may_write(inst); }
+
+MemorySsa *memory_ssa_build(Aliases *aliases) {
+  Function *function = aliases->function;
+  Arena *arena = aliases->arena;
+  dominators_ensure(function);
+  MemorySsa *memory = NEW(arena, MemorySsa);
+  memory->aliases = aliases;
+  memory->before = NEW_ARRAY(arena, MemoryState *, function->value_id_limit);
+  memory->at_start = NEW_ARRAY(arena, MemoryState *, function->block_id_limit);
+  memory->at_end = NEW_ARRAY(arena, MemoryState *, function->block_id_limit);
+  memory->entry = new_state(memory, function->entry, NULL, NULL);
+
+  for (uint32_t order = 0; order < function->order_count; order++) {
+    Block *block = function->order[order];
+    MemoryState *state = order ? state_at_start(memory, block) : memory->entry;
+    memory->at_start[block->id] = state;
+    for (Inst *inst = block->first; inst; inst = inst->next) {
+      if (inst_is(inst, IS_PURE)) continue;
+      memory->before[inst->id] = state;
+      if (may_write(inst)) state = new_state(memory, block, inst, state);
+    }
+    memory->at_end[block->id] = state;
+  }
+  for (uint32_t order = 1; order < function->order_count; order++) {
+    const Block *block = function->order[order];
+    MemoryState *phi = memory->at_start[block->id];
+    if (phi->block != block) continue;
+    for (uint32_t index = 0; index < block->pred_count; index++)
+      phi->incoming[index] = memory->at_end[predecessor(block, index)->id];
+  }
+  return memory;
+}
+
+static bool spend(uint32_t *budget, uint32_t cost) {
+  if (*budget < cost) return false;
+  *budget -= cost;
+  return true;
+}
+
+static bool may_clobber(MemorySsa *memory, const MemoryState *state, const Location *location, uint32_t *budget) {
+  if (!spend(budget, 1)) return true;
+  return !inst_is_erased(state->writer) && inst_may_write_location(memory->aliases, state->writer, location);
+}
+
+// Whether nothing on any way from the dominator of a phi's block to that phi may write the location.
+static bool is_transparent(MemorySsa *memory, MemoryState *phi, const Location *location, uint32_t *budget) {
+  uint32_t visit = ++memory->visit;
+  phi->previous->visit = phi->visit = visit;
+  memory->pending.count = 0;
+  PUSH(memory->aliases->arena, &memory->pending, phi);
+  while (memory->pending.count) {
+    const MemoryState *merge = POP(&memory->pending);
+    if (!spend(budget, 1 + merge->block->pred_count / 2)) return false;
+    for (uint32_t index = 0; index < merge->block->pred_count; index++) {
+      for (MemoryState *state = merge->incoming[index]; state && state->visit != visit; state = state->previous) {
+        state->visit = visit;
+        if (!state->writer) {
+          PUSH(memory->aliases->arena, &memory->pending, state);
+          break;
+        }
+        if (may_clobber(memory, state, location, budget)) return false;
+      }
+    }
+  }
+  return true;
+}
+
+MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location, uint32_t *budget) {
+  const Inst *base = as_inst(location->base);
+  for (; state->previous; state = state->previous) {
+    if (state->writer) {
+      if (may_clobber(memory, state, location, budget)) break;
+    } else {
+      if (base && (base->block == state->block || !block_dominates(base->block, state->block))) break;
+      if (!is_transparent(memory, state, location, budget)) break;
+    }
+  }
+  return state;
+}
