@@ -1,7 +1,7 @@
 // Whether, and from where on, code that was not given a local object's address may come by it.
 #include "analysis/alias.h"
-#include "ir/call.h"
 #include "ir/dominators.h"
+#include "ir/effects.h"
 
 // Past this many pointers that may also point elsewhere, the object counts as escaped from the start.
 enum { MAX_DERIVED = 256 };
