@@ -2,7 +2,7 @@
 //
 // An SSA name must have the same value on both sides of a question. That holds unless the way from one access to the
 // other passes the definition of something that both pointers are computed from, as when it goes round their loop.
-// There, ask about `location_widened`.
+// There, ask about `location_widened`. Likewise, scoped metadata holds only until the scope is declared again.
 #pragma once
 
 #include "analysis/pointer.h"
@@ -28,7 +28,7 @@ static inline bool location_contains(const Location *outer, const Location *inne
          distance <= outer->size - inner->size;
 }
 
-// Its answers hold whichever iterations the two accesses belong to.
+// Its answers do not depend on which iteration computed its address.
 static inline Location location_widened(Location location) {
   location.size = SIZE_ANYWHERE;
   return location;

@@ -25,6 +25,21 @@ static MemoryState *state_at_start(MemorySsa *memory, Block *block) {
 
 static bool may_write(const Inst *inst) { return inst->opcode == OP_STORE || inst_may_write(inst); }
 
+// Returns whether the block declares an alias scope.
+static bool add_states(MemorySsa *memory, Block *block, MemoryState *state) {
+  bool declares_scope = false;
+  memory->at_start[block->id] = state;
+  for (Inst *inst = block->first; inst; inst = inst->next) {
+    if (inst_is(inst, IS_PURE) || inst->opcode == OP_BR || inst->opcode == OP_PHI) continue;
+    memory->before[inst->id] = state;
+    if (!may_write(inst)) continue;
+    state = new_state(memory, block, inst, state);
+    declares_scope |= intrinsic_of(&inst->value) == INTRINSIC_SCOPE_DECLARATION;
+  }
+  memory->at_end[block->id] = state;
+  return declares_scope;
+}
+
 MemorySsa *memory_ssa_build(Aliases *aliases) {
   Function *function = aliases->function;
   Arena *arena = aliases->arena;
@@ -36,16 +51,12 @@ MemorySsa *memory_ssa_build(Aliases *aliases) {
   memory->at_end = NEW_ARRAY(arena, MemoryState *, function->block_id_limit);
   memory->entry = new_state(memory, function->entry, NULL, NULL);
 
+  uint32_t last_declaring = 0;
   for (uint32_t order = 0; order < function->order_count; order++) {
     Block *block = function->order[order];
-    MemoryState *state = order ? state_at_start(memory, block) : memory->entry;
-    memory->at_start[block->id] = state;
-    for (Inst *inst = block->first; inst; inst = inst->next) {
-      if (inst_is(inst, IS_PURE)) continue;
-      memory->before[inst->id] = state;
-      if (may_write(inst)) state = new_state(memory, block, inst, state);
-    }
-    memory->at_end[block->id] = state;
+    if (add_states(memory, block, order ? state_at_start(memory, block) : memory->entry)) last_declaring = order;
+    for (uint32_t index = 0; last_declaring && index < block->succ_count; index++)
+      memory->renews_scopes |= successor(block, index)->order <= last_declaring;
   }
   for (uint32_t order = 1; order < function->order_count; order++) {
     const Block *block = function->order[order];
@@ -55,6 +66,12 @@ MemorySsa *memory_ssa_build(Aliases *aliases) {
       phi->incoming[index] = memory->at_end[predecessor(block, index)->id];
   }
   return memory;
+}
+
+Location location_across_iterations(const MemorySsa *memory, Location location) {
+  if (memory->renews_scopes && location.tags)
+    location.tags = attachments_keep(memory->aliases->arena, location.tags, MD_BIT(MD_TBAA));
+  return location;
 }
 
 static bool spend(uint32_t *budget, uint32_t cost) {
@@ -98,7 +115,8 @@ MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Locatio
       if (may_clobber(memory, state, location, budget)) break;
     } else {
       if (base && (base->block == state->block || !block_dominates(base->block, state->block))) break;
-      if (!is_transparent(memory, state, location, budget)) break;
+      Location lasting = location_across_iterations(memory, *location);
+      if (!is_transparent(memory, state, &lasting, budget)) break;
     }
   }
   return state;

@@ -21,6 +21,7 @@ typedef struct MemorySsa {
   MemoryState **before;             // By instruction id, for those that may read or write.
   MemoryState **at_start, **at_end; // By block id; NULL for an unreachable block.
   uint32_t state_count;
+  bool renews_scopes; // A cycle declares an alias scope, which then says nothing about two of its iterations.
 
   // Private to the walk.
   VECTOR(MemoryState *) pending;
@@ -32,6 +33,9 @@ MemorySsa *memory_ssa_build(Aliases *aliases);
 
 // The state that an instruction which may read or write finds.
 static inline MemoryState *memory_before(const MemorySsa *memory, const Inst *inst) { return memory->before[inst->id]; }
+
+// The location without the tags that do not hold from one iteration of a cycle to another.
+Location location_across_iterations(const MemorySsa *memory, Location location);
 
 // The nearest state, from `state` upwards, in which `location` may have been written: a writer that may write it, a phi
 // with such a writer on some way from its dominator, or the entry. The walk does not go above the definition of the
