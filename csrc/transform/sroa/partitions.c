@@ -1,0 +1,296 @@
+#include "transform/sroa/partitions.h"
+
+#include "ir/call.h"
+#include "ir/constant.h"
+#include "ir/module.h"
+#include "transform/reinterpret.h"
+
+enum { MAX_VECTOR_CANDIDATES = 8, MAX_REGISTER_BYTES = 1 << 16 };
+
+typedef VECTOR(Piece) PieceVector;
+
+// Slices are sorted, so an offset is inside one exactly if those that begin before it reach past it.
+static void settle_integer_slices(Survey *survey) {
+  Slice *slices = survey->slices.items;
+  uint32_t count = survey->slices.count;
+  uint64_t *reach = UNSET_ARRAY(survey->arena, uint64_t, count + 1U);
+  reach[0] = 0;
+  for (uint32_t index = 0; index < count; index++) reach[index + 1] = MAX(reach[index], slices[index].end);
+  for (uint32_t index = 0, earlier = 0; index < count; index++) {
+    Slice *slice = &slices[index];
+    if (slices[earlier].begin < slice->begin) earlier = index;
+    if (!slice->is_splittable || !slice_is_typed(slice)) continue;
+    uint32_t before_end = index + 1;
+    for (uint32_t limit = count; before_end < limit;) {
+      uint32_t middle = before_end + (limit - before_end) / 2;
+      if (slices[middle].begin < slice->end)
+        before_end = middle + 1;
+      else
+        limit = middle;
+    }
+    slice->is_splittable = reach[earlier] <= slice->begin && reach[before_end] <= slice->end;
+  }
+}
+
+// The next run of overlapping slices of one kind from `*next` on. It is empty if there is none.
+static Partition next_run(const Survey *survey, uint32_t *next, bool is_splittable) {
+  Partition run = {UINT64_MAX, 0, .type = NULL};
+  for (; *next < survey->slices.count; ++*next) {
+    const Slice *slice = &survey->slices.items[*next];
+    if (slice->is_splittable != is_splittable) continue;
+    if (run.end && slice->begin >= run.end) break;
+    run.begin = MIN(run.begin, slice->begin);
+    run.end = MAX(run.end, slice->end);
+  }
+  return run;
+}
+
+// Each run of unsplittable slices is a partition, and so is what they leave of each run of splittable ones.
+void find_partitions(Survey *survey, bool splits_all) {
+  for (uint32_t index = 0; index < survey->slices.count; index++)
+    survey->slices.items[index].is_splittable = survey->slices.items[index].is_divisible;
+  if (!splits_all) settle_integer_slices(survey);
+  survey->partitions.count = 0;
+  uint32_t next_rigid = 0, next_loose = 0;
+  Partition rigid = next_run(survey, &next_rigid, false), loose = next_run(survey, &next_loose, true);
+  while (rigid.end || loose.end) {
+    Partition found = loose.begin < rigid.begin ? loose : rigid;
+    if (loose.begin < rigid.begin)
+      found.end = MIN(loose.end, rigid.begin);
+    else
+      rigid = next_run(survey, &next_rigid, false);
+    PUSH(survey->arena, &survey->partitions, found);
+    while (loose.end && loose.end <= found.end) loose = next_run(survey, &next_loose, true);
+    loose.begin = MAX(loose.begin, found.end);
+  }
+}
+
+uint32_t partition_at(const Survey *survey, uint64_t offset) {
+  uint32_t low = 0;
+  for (uint32_t high = survey->partitions.count; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (survey->partitions.items[middle].end <= offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+uint64_t count_pieces(const Survey *survey) {
+  uint64_t count = 0;
+  for (const Slice *slice = survey->slices.items; slice < survey->slices.items + survey->slices.count; slice++)
+    count += slice->is_splittable ? partition_at(survey, slice->end - 1) - partition_at(survey, slice->begin) + 1 : 1;
+  return count;
+}
+
+Piece piece_of(const Slice *slice, const Partition *partition) {
+  uint64_t begin = MAX(slice->begin, partition->begin), end = MIN(slice->end, partition->end);
+  return (Piece){slice, begin - partition->begin, end - begin, begin - slice->begin};
+}
+
+bool piece_is_intact(Piece piece) { return slice_is_typed(piece.slice) && piece.size == piece.slice->type->store_size; }
+
+static const Type *int_of_bytes(Module *module, uint64_t size) { return type_int(module, 8 * size); }
+
+// An integer that is not whole bytes is extended to them, unless the register has its very width.
+const Type *piece_type(Piece piece, const Type *whole) {
+  if (piece_is_intact(piece)) {
+    const Type *own = piece.slice->type;
+    if (!type_is_int(own) || can_reinterpret(own, whole)) return own;
+  } else if (!slice_is_typed(piece.slice) && piece.size == whole->store_size) {
+    return whole;
+  } else if (!slice_is_typed(piece.slice) && type_is_vector(whole) && piece.size % whole->element->store_size == 0) {
+    uint64_t lanes = piece.size / whole->element->store_size;
+    return lanes == 1 ? whole->element : type_vector(whole->element, lanes, false);
+  }
+  return int_of_bytes(whole->module, piece.size);
+}
+
+static bool serves_piece(const Type *whole, Piece piece) {
+  if (piece.slice->kind == SLICE_MERGE) return true;
+  if (piece_is_intact(piece) && piece.slice->type == whole) return true;
+  if (whole->store_size > MAX_REGISTER_BYTES) return false;
+  const Type *type = piece_type(piece, whole);
+  if (!can_write_part(whole, piece.offset, type) || !can_read_part(whole, piece.offset, type)) return false;
+  if (piece.slice->kind == SLICE_FILL) return can_repeat_byte(operand(slice_inst(piece.slice), MEM_BYTE), type);
+  return slice_is_typed(piece.slice) || (type_is_single_value(type) && type->bits == 8 * piece.size);
+}
+
+// What the pieces of one partition suggest.
+typedef struct Evidence {
+  const PieceVector *pieces;
+  uint64_t size;
+  const Type *common;  // Of the loads and stores that cover it exactly.
+  bool is_disputed;    // They differ.
+  const Type *pointer; // One of their types that is a pointer.
+  bool has_scalar;     // A load or store that is no vector covers it.
+  const Type *vectors[MAX_VECTOR_CANDIDATES];
+  uint32_t vector_count;
+  Inst *refusal; // An access that the first type to be tried did not serve.
+} Evidence;
+
+static bool serves(Evidence *evidence, const Type *type) {
+  if (!type || type->store_size != evidence->size) return false;
+  for (uint32_t index = 0; index < evidence->pieces->count; index++) {
+    Piece piece = evidence->pieces->items[index];
+    if (serves_piece(type, piece)) continue;
+    if (!evidence->refusal) evidence->refusal = slice_inst(piece.slice);
+    return false;
+  }
+  return true;
+}
+
+static void suggest_vector(Evidence *evidence, const Type *type) {
+  for (uint32_t index = 0; index < evidence->vector_count; index++)
+    if (evidence->vectors[index] == type) return;
+  if (evidence->vector_count < MAX_VECTOR_CANDIDATES) evidence->vectors[evidence->vector_count++] = type;
+}
+
+static Evidence gather_evidence(const PieceVector *pieces, uint64_t size) {
+  Evidence evidence = {pieces, size, .common = NULL};
+  for (uint32_t index = 0; index < pieces->count; index++) {
+    Piece piece = pieces->items[index];
+    if (!slice_is_typed(piece.slice) || piece.size != size) continue;
+    const Type *type = piece.slice->type;
+    evidence.has_scalar |= !piece_is_intact(piece) || (type_is_single_value(type) && !type_is_vector(type));
+    if (!piece_is_intact(piece)) continue;
+    evidence.is_disputed |= evidence.common && evidence.common != type;
+    evidence.common = type;
+    if (type_is_pointer(type)) evidence.pointer = type;
+    if (type_is_vector(type)) suggest_vector(&evidence, type);
+  }
+  return evidence;
+}
+
+// Pointers keep their provenance in lanes of pointers, and narrow lanes keep poison from spreading.
+static bool is_better_vector(const Type *vector, const Type *best) {
+  if (!best) return true;
+  if (type_is_pointer(vector->element) != type_is_pointer(best->element)) return type_is_pointer(vector->element);
+  return vector->count > best->count;
+}
+
+static const Type *best_vector(Evidence *evidence) {
+  const Type *best = NULL;
+  for (uint32_t index = 0; index < evidence->vector_count; index++)
+    if (is_better_vector(evidence->vectors[index], best) && serves(evidence, evidence->vectors[index]))
+      best = evidence->vectors[index];
+  return best;
+}
+
+// If no vector that is used serves, one may whose lanes are as narrow as some piece.
+static const Type *choose_vector(Evidence *evidence) {
+  const Type *best = best_vector(evidence);
+  if (best || !evidence->vector_count || evidence->size > MAX_REGISTER_BYTES) return best;
+  Module *module = evidence->vectors[0]->module;
+  uint64_t bounds = evidence->size | sizeof(uint64_t);
+  for (uint32_t index = 0; index < evidence->pieces->count; index++)
+    bounds |= evidence->pieces->items[index].offset | evidence->pieces->items[index].size;
+  uint64_t lane_size = bounds & -bounds;
+  const Type *narrow = type_vector(int_of_bytes(module, lane_size), evidence->size / lane_size, false);
+  return serves(evidence, narrow) ? narrow : NULL;
+}
+
+static const Type *members_between(const Type *type, uint32_t first, uint64_t size) {
+  uint32_t count = 1;
+  while (first + count < type->count && type->offsets[first + count] - type->offsets[first] < size) count++;
+  const Type *part = type_struct(type->module, type->members + first, count, type->is_packed);
+  return part->alloc_size == size ? part : NULL;
+}
+
+// The innermost part of a type that is exactly those bytes, or a run of its elements or members. NULL if there is none.
+static const Type *type_of_bytes(const Type *type, uint64_t offset, uint64_t size) {
+  while (offset < type->alloc_size && size <= type->alloc_size - offset) {
+    if (!type_is_aggregate(type) && offset == 0 && size == type->store_size) return type;
+    if (!type_is_aggregate(type) && !type_is_vector(type)) return NULL;
+    if (type_is_vector(type) && type->element->bits != 8 * type->element->alloc_size) return NULL;
+    uint64_t index = type->kind == TYPE_STRUCT ? type_member_at(type, offset) : offset / type->element->alloc_size;
+    const Type *part = type_part(type, index);
+    uint64_t inner = offset - type_part_offset(type, index);
+    if (inner + size > part->alloc_size) {
+      if (offset == 0 && size == type->alloc_size) return type;
+      if (inner) return NULL;
+      if (type->kind == TYPE_STRUCT) return members_between(type, (uint32_t)index, size);
+      return size % part->alloc_size == 0 ? type_array(part, size / part->alloc_size) : NULL;
+    }
+    type = part;
+    offset = inner;
+  }
+  return NULL;
+}
+
+// Bytes that are only copied become an integer only where their type says nothing of padding or pointers.
+static bool may_be_integer(const Evidence *evidence, const Type *declared, Module *module) {
+  if (evidence->size > MAX_REGISTER_BYTES) return false;
+  if (evidence->has_scalar) return true;
+  for (uint32_t index = 0; index < evidence->pieces->count; index++)
+    if (slice_is_typed(evidence->pieces->items[index].slice)) return false;
+  return (!declared || (declared->kind == TYPE_ARRAY && type_is_int(declared->element))) &&
+         data_layout_is_native_width(&module->layout, (uint32_t)(8 * evidence->size));
+}
+
+static const Type *choose_register(Evidence *evidence, const Type *declared, Module *module) {
+  if (!evidence->is_disputed && serves(evidence, evidence->common)) return evidence->common;
+  if (declared && type_is_vector(declared) && !evidence->vector_count && !evidence->has_scalar)
+    suggest_vector(evidence, declared);
+  const Type *vector = choose_vector(evidence);
+  if (vector) return vector;
+  bool is_covered = evidence->has_scalar || !evidence->common;
+  if (is_covered && declared && type_is_single_value(declared) && serves(evidence, declared)) return declared;
+  if (serves(evidence, evidence->pointer)) return evidence->pointer;
+  if (!may_be_integer(evidence, declared, module)) return NULL;
+  const Type *integer = int_of_bytes(module, evidence->size);
+  return serves(evidence, integer) ? integer : NULL;
+}
+
+static Obstacle obstacle_in(const Slice *slice) {
+  Inst *inst = slice_inst(slice);
+  if (slice->is_volatile) return (Obstacle){REASON_VOLATILE, inst};
+  if (slice->kind == SLICE_MERGE) return (Obstacle){REASON_MERGED, inst};
+  if (slice_is_typed(slice) || slice->is_splittable) return (Obstacle){0};
+  return (Obstacle){operand(inst, MEM_LENGTH)->kind == VALUE_INT ? REASON_OVERLAPPING_COPY : REASON_VARIABLE_LENGTH,
+                    inst};
+}
+
+// REASON_MERGED is given only if it is the one obstacle, since speculation can remove it.
+static void choose_type(const Survey *survey, Partition *partition, const PieceVector *pieces) {
+  bool is_typed = false;
+  *partition = (Partition){partition->begin, partition->end, .type = NULL};
+  for (uint32_t index = 0; index < pieces->count; index++) {
+    const Slice *slice = pieces->items[index].slice;
+    Obstacle obstacle = obstacle_in(slice);
+    if (obstacle.reason && (!partition->obstacle.reason || partition->obstacle.reason == REASON_MERGED))
+      partition->obstacle = obstacle;
+    partition->is_read |= obstacle.reason || slice->kind == SLICE_LOAD || slice->kind == SLICE_COPY_OUT;
+    is_typed |= slice_is_typed(slice);
+  }
+  Module *module = module_of(&survey->alloca->value);
+  uint64_t size = partition->end - partition->begin;
+  const Type *declared = type_of_bytes(survey->alloca->source_type, partition->begin, size);
+  Evidence evidence = gather_evidence(pieces, size);
+  if (!partition->obstacle.reason) partition->type = choose_register(&evidence, declared, module);
+  if (partition->type) return;
+
+  if (!partition->obstacle.reason && partition->is_read)
+    partition->obstacle = (Obstacle){is_typed ? REASON_MIXED_TYPES : REASON_ONLY_COPIED,
+                                     evidence.refusal ? evidence.refusal : slice_inst(pieces->items[0].slice)};
+  if (evidence.common && !evidence.is_disputed)
+    partition->type = evidence.common;
+  else
+    partition->type = declared ? declared : type_array(type_int(module, 8), size);
+}
+
+void choose_partition_types(Survey *survey) {
+  PieceVector pieces = {0};
+  const Slice *next = survey->slices.items, *end = next + survey->slices.count;
+  for (uint32_t index = 0; index < survey->partitions.count; index++) {
+    Partition *partition = &survey->partitions.items[index];
+    uint32_t kept = 0;
+    for (uint32_t old = 0; old < pieces.count; old++)
+      if (pieces.items[old].slice->end > partition->begin)
+        pieces.items[kept++] = piece_of(pieces.items[old].slice, partition);
+    pieces.count = kept;
+    for (; next < end && next->begin < partition->end; next++) PUSH(survey->arena, &pieces, piece_of(next, partition));
+    choose_type(survey, partition, &pieces);
+  }
+}
