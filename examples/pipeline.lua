@@ -2,7 +2,7 @@
 --
 --   lua5.4 examples/pipeline.lua examples/sample.ll [OUT.ll]
 --
--- It prints the report, and writes the optimized IR to OUT.ll, or shows it if no file is named.
+-- It prints the report and the first function, and writes the optimized IR to OUT.ll.
 local mp = require "moonpass"
 
 local function count_instructions(m)
@@ -38,5 +38,10 @@ local m = mp.read(arg[1] or error("usage: lua5.4 pipeline.lua IN.ll [OUT.ll]", 0
 local before = count_instructions(m)
 local report = pipeline:run(m)
 
-m:write(arg[2] or "-")
-io.stderr:write(("\n%s\n\n%d instructions became %d\n"):format(report, before, count_instructions(m)))
+print(report)
+print(("\n%d instructions became %d. The first function is now:\n"):format(before, count_instructions(m)))
+print(m:functions()())
+
+if arg[2] then
+  m:write(arg[2])
+end

@@ -1,0 +1,42 @@
+---@meta
+-- Modules, types, constants and globals.
+
+---A type or its spelling.
+---@alias moonpass.TypeName moonpass.Type|string
+
+---A value, or where the type is known a number, a boolean, a list of parts or a spelling such as "null". Where it is
+---not, a spelling starts with the type: "i32 7".
+---@alias moonpass.Operand moonpass.Value|number|boolean|string|table
+
+---The options of `mp.read` and `mp.parse`.
+---@class moonpass.ReadOptions
+---@field jobs? integer # Threads; by default, as many as the input's size repays.
+---@field llvm_version? integer # The LLVM, 15 to 22, that must accept the output; by default the one that made the input.
+
+---One file of IR. It prints as that file.
+---@class moonpass.Module
+---@field kind "module" # Tells it from a function.
+---@field name string # What messages call it.
+---@field triple? string # The target. Assignable.
+---@field data_layout? string # Assignable while the module is empty.
+---@field is_big_endian boolean # By the data layout.
+---@field native_widths integer[] # The integer widths that the data layout calls native.
+---@field llvm_version integer # Nothing newer than this LLVM is added. Assignable.
+---@field had_typed_pointers boolean # Whether the input came from LLVM 14 or older.
+---@field functions fun(self: self): (fun(): moonpass.Function?) # Iterates over the definitions.
+---@field declarations fun(self: self): (fun(): moonpass.Function?) # Iterates over the functions without a body.
+---@field globals fun(self: self): (fun(): moonpass.Global?) # Iterates over the variables, aliases and ifuncs.
+---@field get fun(self: self, name: string): any # The function or global of that name or spelling ("@0"), or nil.
+---@field clone fun(self: self): moonpass.Module # An independent copy.
+---@field verify fun(self: self): true?, string? # True, or nil and a message.
+---@field write fun(self: self, path: string, options?: { jobs?: integer }) # Verifies and writes; "-" is standard output.
+---@field define fun(self: self, name: string, result: moonpass.TypeName, params?: moonpass.TypeName[], options?: table): moonpass.Function # A function that awaits its blocks. The last parameter may be "...". Options are its assignable fields.
+---@field declare fun(self: self, name: string, result: moonpass.TypeName, params?: moonpass.TypeName[], options?: table): moonpass.Function # Likewise without a body; or the function that already has that name and type.
+---@field add_global fun(self: self, name: string, type: moonpass.TypeName, options?: table): moonpass.Global # A variable. Options are its assignable fields.
+---@field type fun(self: self, spelling: moonpass.TypeName): moonpass.Type # The type of that spelling.
+---@field struct fun(self: self, members: moonpass.TypeName[], options?: { name?: string, packed?: boolean }): moonpass.Type # A struct type.
+---@field constant fun(self: self, type: moonpass.TypeName, value?: moonpass.Operand): moonpass.Constant # A constant; alone, the first argument is a spelling such as "i32 7".
+---@field string fun(self: self, bytes: string): moonpass.Constant # An array of i8: the bytes and a NUL.
+---@field asm fun(self: self, code: string, constraints: string, options?: { side_effects?: boolean }): moonpass.Constant # Inline assembly, as a callee. It has side effects by default.
+---@field metadata fun(self: self, spelling: string): moonpass.Constant # A node, such as "!{i32 1}" or "!7".
+---@field call_graph fun(self: self): moonpass.CallGraph # The direct calls between its functions.
