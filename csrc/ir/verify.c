@@ -98,6 +98,11 @@ static bool verify_duplicate_edges(const Block *block, uint32_t *first_edge, Pro
   return true;
 }
 
+static bool is_wrapped_as_metadata(const Inst *inst, uint32_t index) {
+  const Type *signature = inst_is(inst, IS_CALL) ? inst->call->signature : NULL;
+  return signature && index < signature->count && signature->members[index]->kind == TYPE_METADATA;
+}
+
 static bool verify_use(const Function *function, const Inst *inst, uint32_t index, Problem *problem) {
   const Value *value = operand(inst, index);
   const Inst *definition = as_inst(value);
@@ -108,7 +113,7 @@ static bool verify_use(const Function *function, const Inst *inst, uint32_t inde
   }
   if (inst_is_erased(definition) || function_of(definition) != function)
     return refuse_operand(problem, inst, index, "the operand is erased, or belongs to another function");
-  return value_dominates_use(value, &inst->operands[index]) ||
+  return value_dominates_use(value, &inst->operands[index]) || is_wrapped_as_metadata(inst, index) ||
          refuse_operand(problem, inst, index, "the definition of this value does not dominate its use");
 }
 

@@ -10,6 +10,7 @@ static void create_if_missing(void *state) {
   if (module->text) return;
   ModuleText *text = NEW(&module->shared.arena, ModuleText);
   keywords_build(&text->keywords);
+  debug_schema_build(&text->schema);
   module->text = text;
   module->free_text = free_source;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
-#include "text/keywords.h"
+#include "text/debug_schema.h"
 
 // The first releases that print these.
 enum { FIRST_WITH_DEBUG_RECORDS = 19, FIRST_WITH_SPLAT = 20, FIRST_WITH_IMPLICIT_INTRINSICS = 21 };
@@ -31,14 +31,15 @@ typedef struct ModuleText {
   char *source;
   size_t source_capacity;
   Keywords keywords;
+  DebugSchema schema;
 
   // Whole lines, without their ends.
   TextVector assembly, comdats, named_metadata, summaries;
-  Text source_name;           // Quoted.
-  bool is_layout_inferred;    // From the triple, so it is not written.
-  VECTOR(TypeName *) types;   // In order of definition.
-  uint32_t read_struct_count; // The module's named types past these were made later.
-  TextMap type_names;         // To TypeName.
+  Text source_name;            // Quoted.
+  const char *inferred_layout; // The bytes of a layout that only follows from the triple.
+  VECTOR(TypeName *) types;    // In order of definition.
+  uint32_t read_struct_count;  // The module's named types past these were made later.
+  TextMap type_names;          // To TypeName.
   VECTOR(AttributeGroup *) groups;
   Map groups_by_number;
 
@@ -51,4 +52,8 @@ ModuleText *module_text(Module *module);
 
 static inline bool is_implicitly_declared(const ModuleText *text, const Global *global) {
   return global->id >= text->first_implicit_id && global->id < text->implicit_id_limit;
+}
+
+static inline bool has_written_layout(const Module *module, const ModuleText *text) {
+  return module->layout.spelling.length && module->layout.spelling.bytes != text->inferred_layout;
 }

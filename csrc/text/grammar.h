@@ -52,6 +52,9 @@ void close_attribute_groups(Parser *parser);
 // 0 if there is none.
 uint16_t parse_convention(Parser *parser);
 
+// check_global.c: reports at `at` if an attribute is not for a value of that type.
+void check_attributes_suit(Parser *parser, const char *at, const AttributeSet *set, const Type *type);
+
 // parse_metadata.c
 // A reference or an inline node.
 Metadata *parse_metadata_node(Parser *parser);

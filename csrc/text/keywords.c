@@ -89,26 +89,21 @@ static const struct {
     {ON_FUNCTION | TAKES_STRING, "allockind"},
     {ON_FUNCTION | TAKES_WORDS, "memory"},
     {ON_FUNCTION | MAY_TAKE_WORDS, "uwtable"},
-    {ON_FUNCTION | ON_PARAMETER, "nofree"},
-    {ON_FUNCTION | ON_PARAMETER | NEEDS_POINTER, "readnone readonly writeonly"},
-    {ON_FUNCTION | ON_PARAMETER | NEEDS_POINTER | TAKES_TYPE, "preallocated"},
+    {ON_FUNCTION | ON_PARAMETER, "nofree readnone readonly writeonly"},
+    {ON_FUNCTION | ON_PARAMETER | TAKES_TYPE, "preallocated"},
     {ON_FUNCTION | ON_VALUE | TAKES_ALIGNMENT, "alignstack"},
-    {ON_PARAMETER, "immarg returned swiftasync swiftself"},
-    {ON_PARAMETER | NEEDS_INTEGER, "allocalign"},
-    {ON_PARAMETER | NEEDS_POINTER, "allocptr dead_on_return dead_on_unwind nest nocapture swifterror writable"},
-    {ON_PARAMETER | NEEDS_POINTER | TAKES_TYPE, "byref byval elementtype inalloca sret"},
-    {ON_PARAMETER | NEEDS_POINTER | TAKES_OFFSETS, "initializes"},
-    {ON_PARAMETER | NEEDS_POINTER | TAKES_WORDS, "captures"},
-    {ON_VALUE, "inreg noext noundef"},
-    {ON_VALUE | NEEDS_INTEGER, "signext zeroext"},
-    {ON_VALUE | NEEDS_INTEGER | TAKES_RANGE, "range"},
-    {ON_VALUE | NEEDS_POINTER, "noalias nonnull"},
-    {ON_VALUE | NEEDS_POINTER | TAKES_ALIGNMENT, "align"},
-    {ON_VALUE | NEEDS_POINTER | TAKES_NUMBERS, "dereferenceable dereferenceable_or_null"},
+    {ON_PARAMETER, "allocalign allocptr dead_on_return dead_on_unwind immarg nest nocapture returned swiftasync "
+                   "swifterror swiftself writable"},
+    {ON_PARAMETER | TAKES_TYPE, "byref byval elementtype inalloca sret"},
+    {ON_PARAMETER | TAKES_OFFSETS, "initializes"},
+    {ON_PARAMETER | TAKES_WORDS, "captures"},
+    {ON_VALUE, "inreg noalias noext nonnull noundef signext zeroext"},
+    {ON_VALUE | TAKES_RANGE, "range"},
+    {ON_VALUE | TAKES_ALIGNMENT, "align"},
+    {ON_VALUE | TAKES_NUMBERS, "dereferenceable dereferenceable_or_null"},
     {ON_VALUE | TAKES_WORDS, "nofpclass"},
 };
 
-// The first meaning of a word wins.
 static void add_word(Keywords *keywords, Text word, KeywordKind kind, unsigned value) {
   char padded[8] = {0};
   memcpy(padded, word.bytes, MIN(word.length, sizeof padded));
@@ -122,7 +117,17 @@ static void add_word(Keywords *keywords, Text word, KeywordKind kind, unsigned v
   keywords->entries[index] = (Keyword){word.bytes, (uint8_t)word.length, kind, (uint16_t)value};
 }
 
-static void add_words(Keywords *keywords, const char *const *words, size_t count, KeywordKind kind) {
+Text take_word(const char **words) {
+  Text word = {*words, strcspn(*words, " ")};
+  *words += word.length + (word.bytes[word.length] == ' ');
+  return word;
+}
+
+void keywords_add(Keywords *keywords, const char *words, KeywordKind kind, unsigned value) {
+  for (Text word; (word = take_word(&words)).length;) add_word(keywords, word, kind, value);
+}
+
+static void add_table(Keywords *keywords, const char *const *words, size_t count, KeywordKind kind) {
   for (unsigned value = 0; value < count; value++)
     if (words[value] && *words[value]) add_word(keywords, text_of(words[value]), kind, value);
 }
@@ -138,16 +143,11 @@ void keywords_build(Keywords *keywords) {
   for (unsigned bit = 0; bit < FLAG_COUNT; bit++)
     add_word(keywords, text_of(flag_spellings[bit]), WORD_FLAG, bit == FLAG_BIT_INBOUNDS ? FLAGS_INBOUNDS : 1U << bit);
   add_word(keywords, TEXT("fast"), WORD_FLAG, FLAGS_FAST);
-  add_words(keywords, predicate_spellings, PREDICATE_COUNT, WORD_PREDICATE);
-  add_words(keywords, types, COUNT_OF(types), WORD_TYPE);
-  add_words(keywords, linkage_spellings, LINKAGE_COUNT, WORD_LINKAGE);
-  add_words(keywords, tail_spellings, COUNT_OF(tail_spellings), WORD_TAIL);
-  for (size_t row = 0; row < COUNT_OF(attributes); row++) {
-    for (const char *word = attributes[row].words; *word;) {
-      size_t length = strcspn(word, " ");
-      add_word(keywords, (Text){word, length}, WORD_ATTRIBUTE, attributes[row].usage);
-      word += length + (word[length] == ' ');
-    }
-  }
-  add_words(keywords, conventions, COUNT_OF(conventions), WORD_CONVENTION);
+  add_table(keywords, predicate_spellings, PREDICATE_COUNT, WORD_PREDICATE);
+  add_table(keywords, types, COUNT_OF(types), WORD_TYPE);
+  add_table(keywords, linkage_spellings, LINKAGE_COUNT, WORD_LINKAGE);
+  add_table(keywords, tail_spellings, COUNT_OF(tail_spellings), WORD_TAIL);
+  for (size_t row = 0; row < COUNT_OF(attributes); row++)
+    keywords_add(keywords, attributes[row].words, WORD_ATTRIBUTE, attributes[row].usage);
+  add_table(keywords, conventions, COUNT_OF(conventions), WORD_CONVENTION);
 }

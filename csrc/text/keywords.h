@@ -13,6 +13,8 @@ typedef enum __attribute__((packed)) KeywordKind {
   WORD_CONVENTION, // LLVM's number.
   WORD_TAIL,       // TailKind.
   WORD_ATTRIBUTE,  // AttributeForm and AttributePlace.
+  WORD_FIELD,
+  WORD_NODE_CLASS,
 } KeywordKind;
 
 // What follows an attribute's name.
@@ -34,8 +36,7 @@ typedef enum AttributePlace {
   ON_PARAMETER = 1 << 5,
   ON_RESULT = 1 << 6,
   ON_VALUE = ON_PARAMETER | ON_RESULT,
-  NEEDS_POINTER = 1 << 7,
-  NEEDS_INTEGER = 1 << 8,
+
 } AttributePlace;
 
 typedef struct Keyword {
@@ -55,7 +56,11 @@ typedef struct Keywords {
   uint16_t count;
 } Keywords;
 
-// Fills a zeroed table.
+// The next of the words that spaces separate; empty after the last.
+Text take_word(const char **words);
+// Gives each of the words a meaning, unless it has one.
+void keywords_add(Keywords *keywords, const char *words, KeywordKind kind, unsigned value);
+// Fills a zeroed table with the words of instructions and globals.
 void keywords_build(Keywords *keywords);
 
 // The first eight bytes of a word that has at least that many readable.

@@ -26,6 +26,7 @@ typedef struct Outline {
   TextMap comdats;            // From the spelling without its "$" to the whole.
   TextVector parameter_names; // Of the function being read.
   uint64_t next_global_number;
+  uint32_t target_line_count;
 
 } Outline;
 
@@ -44,5 +45,5 @@ void parse_function(Parser *parser, Outline *outline, bool is_definition);
 // The second reading of one of `outline->tails`.
 void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail);
 
-// release.c: the LLVM that a compiler's identification stands for, or 0.
-uint32_t llvm_version_of(Text identification);
+// check_global.c: once every tail has been read again.
+void check_globals(Parser *parser, const Outline *outline);

@@ -123,6 +123,13 @@ static Value *declare_intrinsic(Parser *parser, Text spelling, const Type *signa
   return &function->value;
 }
 
+static void check_call_attributes(Parser *parser, const char *at, const Inst *call) {
+  const CallSite *site = call->call;
+  check_attributes_suit(parser, at, site->attributes.result, call->type);
+  for (uint32_t index = 0; index < site->argument_count; index++)
+    check_attributes_suit(parser, at, site->attributes.parameters[index], operand(call, index)->type);
+}
+
 static void parse_call_targets(Parser *parser, Opcode opcode) {
   expect_word(parser, "to");
   parse_target(parser);
@@ -167,6 +174,9 @@ Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail) {
   Inst *inst = take_inst(parser, opcode, site.signature->element);
   inst->flags = flags;
   inst->call = take_call_site(parser, &site);
+  // A site that is shared has been checked, unless other types may stand for its "...".
+  if (site.attributes.parameters == inst->call->attributes.parameters || site.signature->is_vararg)
+    check_call_attributes(parser, at, inst);
   if (opcode != OP_CALL) parse_call_targets(parser, opcode);
   return inst;
 }

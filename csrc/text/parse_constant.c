@@ -233,7 +233,9 @@ static Value *parse_expression(Parser *parser, const char *at, Opcode opcode) {
   return pop_compound(parser, base, VALUE_EXPRESSION, operation.type, model);
 }
 
-static bool can_be_undefined(const Type *type) { return type->kind > TYPE_TOKEN && type->kind != TYPE_FUNCTION; }
+static bool has_constants(const Type *type) {
+  return type->kind >= TYPE_TOKEN && type->kind != TYPE_FUNCTION && !type->is_opaque;
+}
 
 // The result may have another type than the one that is wanted.
 static Value *parse_word_constant(Parser *parser, const Type *type) {
@@ -241,7 +243,7 @@ static Value *parse_word_constant(Parser *parser, const Type *type) {
   if (type_is_pointer(type) && accept_word(parser, "null")) return const_zero(type);
   if (accept_word(parser, "true")) return const_bool(parser->module, true);
   if (accept_word(parser, "false")) return const_bool(parser->module, false);
-  if (can_be_undefined(type) || type->kind == TYPE_TOKEN) {
+  if (has_constants(type)) {
     if (accept_word(parser, "undef")) return type->undef;
     if (accept_word(parser, "poison")) return type->poison;
     if (accept_word(parser, "zeroinitializer")) return const_zero(type);

@@ -11,7 +11,7 @@ static void start_operand(Parser *parser, char before, bool is_call) {
 
 static Metadata *parse_next_node(Parser *parser, bool is_call) {
   start_operand(parser, ',', is_call);
-  return parse_metadata_node(parser);
+  return is_call ? parse_metadata(parser) : parse_metadata_node(parser);
 }
 
 static Value *parse_watched_value(Parser *parser) {

@@ -43,7 +43,8 @@ static bool is_at_type(const Parser *parser) {
   return (*at == 'i' && is_digit(at[1])) || is_at_word(parser, "ptr") || peek_keyword(parser)->kind == WORD_TYPE;
 }
 
-static void check_field_value(Parser *parser) {
+// Words and numbers such as "DIFlagPublic | 4", a string, or an operand.
+static void check_any_value(Parser *parser) {
   const char *at = parser->at;
   if (*at == '"') {
     parse_string(parser);
@@ -60,20 +61,72 @@ static void check_field_value(Parser *parser) {
   }
 }
 
-static void check_specialized_node(Parser *parser) {
-  parse_metadata_name(parser);
-  for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')')) {
-    const char *end = scan_name(parser->at);
-    if (*end == ':') advance(parser, end + 1);
-    check_field_value(parser);
+static void check_field_value(Parser *parser, FieldType type) {
+  switch (type) {
+  case FIELD_NODE:
+    if (!accept_word(parser, "null")) check_operand(parser);
+    break;
+  case FIELD_STRING: parse_string(parser); break;
+  case FIELD_BOOL:
+    if (!accept_word(parser, "true") && !accept_word(parser, "false")) expected(parser, "'true' or 'false'");
+    break;
+  case FIELD_U16: parse_number(parser, UINT16_MAX); break;
+  case FIELD_U32: parse_number(parser, UINT32_MAX); break;
+  default: check_any_value(parser);
   }
 }
 
-static void check_inline_node(Parser *parser) {
+// Returns the field's bit, or none for an unknown field.
+static FieldSet check_field(Parser *parser, const NodeClass *class, FieldSet seen) {
+  const DebugSchema *schema = &parser->text->schema;
+  const char *at = parser->at, *end = scan_name(at);
+  if (*end != ':') expected(parser, "a field's name and a colon");
+  const Keyword *field = keywords_find(&schema->words, at, (size_t)(end - at));
+  FieldSet bit = field->kind == WORD_FIELD ? field_bit(schema, field) : 0;
+  if (seen & bit) parse_error(parser, at, "the field '%.*s' is given twice", field->length, at);
+  advance(parser, end + 1);
+  if ((class->never_null & bit) && is_at_word(parser, "null"))
+    parse_error(parser, parser->at, "the field '%.*s' cannot be null", field->length, at);
+  check_field_value(parser, bit ? (FieldType)field->value : FIELD_ANY);
+  return bit;
+}
+
+static void check_expression(Parser *parser) {
+  for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')')) {
+    if (is_at_text(parser, "DW_"))
+      advance(parser, scan_name(parser->at));
+    else
+      parse_number(parser, UINT64_MAX);
+  }
+}
+
+static void check_specialized_node(Parser *parser, bool is_distinct) {
+  static const NodeClass unconstrained;
+  const DebugSchema *schema = &parser->text->schema;
+  Text name = parse_metadata_name(parser);
+  if (text_equal(name, TEXT("!DIExpression"))) {
+    check_expression(parser);
+    return;
+  }
+  if (text_equal(name, TEXT("!DIArgList"))) parse_error(parser, name.bytes, "only a debug record can hold a DIArgList");
+  const Keyword *word = keywords_find(&schema->words, name.bytes + 1, name.length - 1);
+  const NodeClass *class = word->kind == WORD_NODE_CLASS ? &schema->classes[word->value] : &unconstrained;
+  if (class->is_always_distinct && !is_distinct)
+    parse_error(parser, name.bytes, "a %.*s must be 'distinct'", TEXT_ARGS(name));
+  FieldSet seen = 0;
+  for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')'))
+    seen |= check_field(parser, class, seen);
+  if (!(class->required & ~seen)) return;
+  const Keyword *missing = &schema->words.entries[trailing_zeros(class->required & ~seen, 128)];
+  parse_error(parser, parser->token_end - 1, "a %.*s needs the field '%.*s'", TEXT_ARGS(name), missing->length,
+              missing->spelling);
+}
+
+static void check_node(Parser *parser, bool is_distinct) {
   if (*parser->at != '!') expected(parser, "a metadata node");
   enter_nesting(parser);
   if (is_letter(parser->at[1])) {
-    check_specialized_node(parser);
+    check_specialized_node(parser, is_distinct);
   } else {
     advance(parser, parser->at + 1);
     check_operands(parser);
@@ -87,7 +140,7 @@ static void check_operand(Parser *parser) {
   else if (is_at_text(parser, "!\""))
     advance(parser, string_end(parser, parser->at + 1));
   else if (is_at_metadata(parser))
-    check_inline_node(parser);
+    check_node(parser, false);
   else
     check_constant(parser);
 }
@@ -107,7 +160,8 @@ static Text respell_constants(Parser *parser, Arena *arena, const char *start) {
   return join_texts(arena, parts.items, parts.count);
 }
 
-static Text checked_text(Parser *parser, Arena *arena, const char *start, void (*check)(Parser *parser)) {
+static Text checked_text(Parser *parser, Arena *arena, void (*check)(Parser *parser)) {
+  const char *start = parser->at;
   uint32_t typed_pointer_count = parser->typed_pointer_count;
   parser->embedded.count = 0;
   check(parser);
@@ -117,7 +171,7 @@ static Text checked_text(Parser *parser, Arena *arena, const char *start, void (
 
 Metadata *parse_metadata(Parser *parser) {
   if (is_at_reference(parser)) return parse_reference(parser);
-  return metadata_inline(parser->module, checked_text(parser, &parser->scratch, parser->at, check_operand));
+  return metadata_inline(parser->module, checked_text(parser, &parser->scratch, check_operand));
 }
 
 Metadata *parse_metadata_node(Parser *parser) {
@@ -130,10 +184,10 @@ Value *parse_tuple_operand(Parser *parser) {
   return is_at_metadata(parser) ? &parse_metadata(parser)->value : parse_typed_constant(parser);
 }
 
+static void check_definition(Parser *parser) { check_node(parser, accept_word(parser, "distinct")); }
+
 void parse_metadata_definition(Parser *parser, Metadata *node) {
-  const char *start = parser->at;
-  accept_word(parser, "distinct");
-  node->text = checked_text(parser, &parser->worker->nodes, start, check_inline_node);
+  node->text = checked_text(parser, &parser->worker->nodes, check_definition);
 }
 
 void skip_metadata_node(Parser *parser) {

@@ -1,5 +1,8 @@
 // The top level of a module, as the first pass sees it.
+#include "text/origin.h"
 #include "text/outline.h"
+
+enum { MAX_TARGET_LINES = 8 };
 
 void carry_line(Parser *parser, TextVector *lines, const char *start) {
   Arena *arena = module_arena(parser->module);
@@ -14,15 +17,15 @@ static Text parse_assigned_string(Parser *parser) {
 
 static void parse_target_property(Parser *parser) {
   Module *module = parser->module;
-  if (accept_word(parser, "triple")) {
-    module->triple = unquote(module_arena(module), parse_assigned_string(parser));
-    return;
-  }
-  if (!accept_word(parser, "datalayout")) expected(parser, "'triple' or 'datalayout'");
-  if (module->global_id_limit) parse_error(parser, parser->at, "the data layout must come before the globals");
-  Text quoted = parse_assigned_string(parser);
-  const char *problem = module_set_layout(module, unquote(&parser->scratch, quoted));
+  bool is_triple = accept_word(parser, "triple");
+  if (!is_triple && !accept_word(parser, "datalayout")) expected(parser, "'triple' or 'datalayout'");
+  Text quoted = parse_assigned_string(parser), value = unquote(module_arena(module), quoted);
+  if (is_triple) module->triple = value;
+  if (is_triple && has_written_layout(module, parser->text)) return;
+  bool is_inferred = is_triple || !value.length;
+  const char *problem = module_set_layout(module, is_inferred ? layout_of_triple(module->triple) : value);
   if (problem) parse_error(parser, quoted.bytes, "invalid data layout: %s", problem);
+  parser->text->inferred_layout = is_inferred ? module->layout.spelling.bytes : NULL;
 }
 
 static void parse_comdat(Parser *parser, Outline *outline) {
@@ -116,6 +119,9 @@ static void parse_keyword_entity(Parser *parser, Outline *outline) {
   } else if (accept_word(parser, "attributes")) {
     parse_attribute_group(parser);
   } else if (accept_word(parser, "target")) {
+    // Each change of the layout sizes every type anew, so there are few.
+    if (parser->module->global_id_limit || ++outline->target_line_count > MAX_TARGET_LINES)
+      parse_error(parser, start, "the target must be given once, before the globals");
     parse_target_property(parser);
   } else if (accept_word(parser, "source_filename")) {
     parser->text->source_name = parse_assigned_string(parser);

@@ -59,6 +59,8 @@ void put_quoted(Printer *printer, Text bytes);
 void put_local_name(Printer *printer, const Local *local);
 void put_operand(Printer *printer, const Value *value);
 void put_typed(Printer *printer, const Value *value);
+// A fixed vector's splat, lane by lane.
+void put_lanes(Printer *printer, const Value *splat);
 void put_metadata(Printer *printer, const Metadata *node);
 // Each is followed by a space.
 void put_flags(Printer *printer, Flags flags);

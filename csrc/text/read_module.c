@@ -8,6 +8,7 @@
 #include "ir/name.h"
 #include "support/memory.h"
 #include "text/metadata.h"
+#include "text/origin.h"
 #include "text/outline.h"
 #include "text/reader.h"
 
@@ -36,6 +37,7 @@ static void parse_tails(Parser *parser, void *state) {
     parse_tail_again(parser, outline, &outline->tails.items[index]);
     arena_release(&parser->scratch, mark);
   }
+  check_globals(parser, outline);
   for (uint32_t index = 0; index < outline->use_orders.count; index++) {
     advance(parser, outline->use_orders.items[index]);
     parse_global_use_order(parser);

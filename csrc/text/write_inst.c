@@ -3,6 +3,8 @@
 #include "ir/name.h"
 #include "text/printer.h"
 
+enum { MAX_LISTED_LANES = 1024 };
+
 // Operands `first` up to `limit`, each with its type.
 static void put_operands(Printer *printer, const Inst *inst, uint32_t first, uint32_t limit) {
   for (uint32_t index = first; index < limit; index++) {
@@ -222,6 +224,17 @@ static void put_aggregate_access(Printer *printer, const Inst *inst) {
   }
 }
 
+// LLVM prints a mask lane by lane, even if they are all alike.
+static void put_shuffle(Printer *printer, const Inst *inst) {
+  const Value *mask = operand(inst, 2);
+  bool is_splat = mask && mask->kind == VALUE_SPLAT && !is_zero(mask) && mask->type->count <= MAX_LISTED_LANES;
+  put_operands(printer, inst, 0, is_splat ? 2 : 3);
+  if (!is_splat) return;
+  PUT(printer, ", ");
+  put_word(printer, mask->type->spelling);
+  put_lanes(printer, mask);
+}
+
 static void put_branch(Printer *printer, const Inst *inst) {
   if (inst->operand_count) {
     put_typed(printer, operand(inst, 0));
@@ -265,6 +278,7 @@ static void put_rest(Printer *printer, const Inst *inst) {
     break;
   case OP_EXTRACTVALUE:
   case OP_INSERTVALUE: put_aggregate_access(printer, inst); break;
+  case OP_SHUFFLEVECTOR: put_shuffle(printer, inst); break;
   case OP_PHI: put_phi(printer, inst); break;
   case OP_BR: put_branch(printer, inst); break;
   case OP_RET:

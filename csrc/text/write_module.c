@@ -93,7 +93,8 @@ static void put_preamble(Printer *printer, const ModuleText *text) {
     put_text(printer, text->source_name);
     put_char(printer, '\n');
   }
-  if (!text->is_layout_inferred) put_target_property(printer, TEXT("target datalayout = "), module->layout.spelling);
+  if (has_written_layout(module, text))
+    put_target_property(printer, TEXT("target datalayout = "), module->layout.spelling);
   put_target_property(printer, TEXT("target triple = "), module->triple);
   put_lines(printer, &text->assembly);
   if (text->types.count || module->named_types.count) put_char(printer, '\n');

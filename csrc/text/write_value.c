@@ -161,6 +161,15 @@ static void put_data(Printer *printer, const DataConstant *data) {
   put_char(printer, ']');
 }
 
+void put_lanes(Printer *printer, const Value *splat) {
+  put_char(printer, '<');
+  for (uint64_t index = 0; index < splat->type->count; index++) {
+    put_separator(printer, index);
+    put_typed(printer, strip_splat(splat));
+  }
+  put_char(printer, '>');
+}
+
 static void put_splat(Printer *printer, const Value *splat) {
   const Type *type = splat->type;
   const Value *lane = strip_splat(splat);
@@ -181,12 +190,7 @@ static void put_splat(Printer *printer, const Value *splat) {
     put_typed(printer, type->poison);
     buffer_format(printer->out, ", <vscale x %llu x i32> zeroinitializer)", (unsigned long long)type->count);
   } else {
-    put_char(printer, '<');
-    for (uint64_t index = 0; index < type->count; index++) {
-      put_separator(printer, index);
-      put_typed(printer, lane);
-    }
-    put_char(printer, '>');
+    put_lanes(printer, splat);
   }
 }
 
