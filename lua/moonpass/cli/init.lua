@@ -18,11 +18,11 @@ local arguments = require "moonpass.cli.arguments"
 
 local cli = {}
 
-local names = { "opt" }
+local names = { "opt", "prove", "run", "repl", "cc" }
 
 local function command_named(name)
   for _, known in ipairs(names) do
-    if known == name then
+    if known == name and package.searchpath("moonpass.cli." .. name, package.path) then
       return require("moonpass.cli." .. name)
     end
   end

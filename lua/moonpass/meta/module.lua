@@ -1,5 +1,5 @@
 ---@meta
--- Modules, types, constants and globals.
+-- Modules and types.
 
 ---A type or its spelling.
 ---@alias moonpass.TypeName moonpass.Type|string
@@ -10,33 +10,139 @@
 
 ---The options of `mp.read` and `mp.parse`.
 ---@class moonpass.ReadOptions
----@field jobs? integer # Threads; by default, as many as the input's size repays.
----@field llvm_version? integer # The LLVM, 15 to 22, that must accept the output; by default the one that made the input.
+---@field jobs? integer Threads; by default, as many as the input's size repays.
+---@field llvm_version? integer The LLVM, 15 to 22, that must accept the output; by default, the input's own.
 
 ---One file of IR. It prints as that file.
 ---@class moonpass.Module
----@field kind "module" # Tells it from a function.
----@field name string # What messages call it.
----@field triple? string # The target. Assignable.
----@field data_layout? string # Assignable while the module is empty.
----@field is_big_endian boolean # By the data layout.
----@field native_widths integer[] # The integer widths that the data layout calls native.
----@field llvm_version integer # Nothing newer than this LLVM is added. Assignable.
----@field had_typed_pointers boolean # Whether the input came from LLVM 14 or older.
----@field functions fun(self: self): (fun(): moonpass.Function?) # Iterates over the definitions.
----@field declarations fun(self: self): (fun(): moonpass.Function?) # Iterates over the functions without a body.
----@field globals fun(self: self): (fun(): moonpass.Global?) # Iterates over the variables, aliases and ifuncs.
----@field get fun(self: self, name: string): any # The function or global of that name or spelling ("@0"), or nil.
----@field clone fun(self: self): moonpass.Module # An independent copy.
----@field verify fun(self: self): true?, string? # True, or nil and a message.
----@field write fun(self: self, path: string, options?: { jobs?: integer }) # Verifies and writes; "-" is standard output.
----@field define fun(self: self, name: string, result: moonpass.TypeName, params?: moonpass.TypeName[], options?: table): moonpass.Function # A function that awaits its blocks. The last parameter may be "...". Options are its assignable fields.
----@field declare fun(self: self, name: string, result: moonpass.TypeName, params?: moonpass.TypeName[], options?: table): moonpass.Function # Likewise without a body; or the function that already has that name and type.
----@field add_global fun(self: self, name: string, type: moonpass.TypeName, options?: table): moonpass.Global # A variable. Options are its assignable fields.
----@field type fun(self: self, spelling: moonpass.TypeName): moonpass.Type # The type of that spelling.
----@field struct fun(self: self, members: moonpass.TypeName[], options?: { name?: string, packed?: boolean }): moonpass.Type # A struct type.
----@field constant fun(self: self, type: moonpass.TypeName, value?: moonpass.Operand): moonpass.Constant # A constant; alone, the first argument is a spelling such as "i32 7".
----@field string fun(self: self, bytes: string): moonpass.Constant # An array of i8: the bytes and a NUL.
----@field asm fun(self: self, code: string, constraints: string, options?: { side_effects?: boolean }): moonpass.Constant # Inline assembly, as a callee. It has side effects by default.
----@field metadata fun(self: self, spelling: string): moonpass.Constant # A node, such as "!{i32 1}" or "!7".
----@field call_graph fun(self: self): moonpass.CallGraph # The direct calls between its functions.
+---@field kind "module" Tells it from a function.
+---@field name string What messages call it.
+---@field triple? string The target. Assignable.
+---@field data_layout? string Assignable while the module is empty.
+---@field is_big_endian boolean By the data layout.
+---@field native_widths integer[] The integer widths that the data layout calls native.
+---@field llvm_version integer Nothing newer than this LLVM is added. Assignable.
+---@field had_typed_pointers boolean Whether the input came from LLVM 14 or older.
+local Module = {}
+
+---Iterates over the definitions.
+---@return fun(): moonpass.Function?
+function Module:functions() end
+
+---Iterates over the functions that have no body.
+---@return fun(): moonpass.Function?
+function Module:declarations() end
+
+---Iterates over the variables, aliases and ifuncs.
+---@return fun(): moonpass.Global?
+function Module:globals() end
+
+---The function or global of that name, or of a spelling such as "@0"; nil if there is none.
+---@param name string
+---@return any
+function Module:get(name) end
+
+---An independent copy.
+---@return moonpass.Module
+function Module:clone() end
+
+---True, or nil and a message.
+---@return boolean?
+---@return string?
+function Module:verify() end
+
+---Verifies it and writes it; "-" is standard output.
+---@param path string
+---@param options? { jobs?: integer }
+function Module:write(path, options) end
+
+---A function that awaits its blocks. The last parameter may be "...". The options are its assignable fields.
+---@param name string
+---@param result moonpass.TypeName
+---@param params? moonpass.TypeName[]
+---@param options? table
+---@return moonpass.Function
+function Module:define(name, result, params, options) end
+
+---Likewise, without a body; or the function that has that name and type. `result` may be the whole function type.
+---@param name string
+---@param result moonpass.TypeName
+---@param params? moonpass.TypeName[]
+---@param options? table
+---@return moonpass.Function
+function Module:declare(name, result, params, options) end
+
+---A variable. The options are its assignable fields.
+---@param name string
+---@param type moonpass.TypeName
+---@param options? table
+---@return moonpass.Global
+function Module:add_global(name, type, options) end
+
+---The type of that spelling.
+---@param spelling moonpass.TypeName
+---@return moonpass.Type
+function Module:type(spelling) end
+
+---A struct type.
+---@param members moonpass.TypeName[]
+---@param options? { name?: string, packed?: boolean }
+---@return moonpass.Type
+function Module:struct(members, options) end
+
+---A constant. Alone, the first argument is a spelling such as "i32 7".
+---@param type moonpass.TypeName
+---@param value? moonpass.Operand
+---@return moonpass.Constant
+function Module:constant(type, value) end
+
+---An array of i8: the bytes and a NUL.
+---@param bytes string
+---@return moonpass.Constant
+function Module:string(bytes) end
+
+---Inline assembly, as a callee. It has side effects by default.
+---@param code string
+---@param constraints string
+---@param options? { side_effects?: boolean }
+---@return moonpass.Constant
+function Module:asm(code, constraints, options) end
+
+---A node, such as "!{i32 1}" or "!7".
+---@param spelling string
+---@return moonpass.Constant
+function Module:metadata(spelling) end
+
+---The direct calls between its functions.
+---@return moonpass.CallGraph
+function Module:call_graph() end
+
+---A type. It prints and concatenates as its spelling. A fact that it lacks is nil.
+---@class moonpass.Type
+---@field kind string "integer", "float", "pointer", "vector", "array", "struct", "function", "void", "token"...
+---@field width? integer The bits of a scalar, or of one lane.
+---@field size? integer The bytes between elements of an array of it.
+---@field store_size? integer The bytes that a store may write.
+---@field align? integer In bytes.
+---@field count? integer Of lanes, elements or members.
+---@field element? moonpass.Type Of a vector or an array.
+---@field scalar moonpass.Type A vector's element; otherwise the type itself.
+---@field members? moonpass.Type[] Of a struct.
+---@field offsets? integer[] Of a struct's members, in bytes.
+---@field params? moonpass.Type[] Of a function type.
+---@field result? moonpass.Type Of a function type.
+---@field address_space? integer Of a pointer.
+---@field is_packed boolean Of a struct.
+---@field is_vararg boolean Of a function type.
+---@field is_scalable boolean Whether its size is a multiple of vscale.
+local Type = {}
+
+---An array of it.
+---@param count integer
+---@return moonpass.Type
+function Type:array(count) end
+
+---A vector of it.
+---@param lanes integer
+---@return moonpass.Type
+function Type:vector(lanes) end
