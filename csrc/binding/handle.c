@@ -35,28 +35,32 @@ static const Class *class_of(const Value *value) {
 static void push_handle(lua_State *L, const Class *class, const void *target) {
   const Binding *binding = binding_of(L);
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
-  if (lua_rawgetp(L, -1, target) == LUA_TNIL) {
+  if (lua_rawgeti(L, -1, cache_key(target)) == LUA_TNIL) {
     lua_pop(L, 1);
     Handle *handle = lua_newuserdatauv(L, sizeof *handle, USER_VALUE_MODULE);
     *handle = (Handle){{class, binding->context}, (void *)target};
-    lua_rawgetp(L, -2, binding->context->module);
+    lua_rawgeti(L, -2, cache_key(binding->context->module));
     lua_setiuservalue(L, -2, USER_VALUE_MODULE);
     push_metatable(L, class);
     lua_setmetatable(L, -2);
     lua_pushvalue(L, -1);
-    lua_rawsetp(L, -3, target);
+    lua_rawseti(L, -3, cache_key(target));
   }
   lua_replace(L, -2);
 }
 
 void push_value(lua_State *L, const Value *value) {
-  if (!value) lua_pushnil(L);
-  else push_handle(L, class_of(value), incoming_is_stand_in(value) ? value->type->poison : value);
+  if (!value)
+    lua_pushnil(L);
+  else
+    push_handle(L, class_of(value), incoming_is_stand_in(value) ? value->type->poison : value);
 }
 
 void push_type(lua_State *L, const Type *type) {
-  if (!type) lua_pushnil(L);
-  else push_handle(L, &type_class, type);
+  if (!type)
+    lua_pushnil(L);
+  else
+    push_handle(L, &type_class, type);
 }
 
 void push_values(lua_State *L, const void *pointers, uint32_t count) {
@@ -280,7 +284,8 @@ Opcode check_opcode(lua_State *L, int index) {
 Text check_local_name(lua_State *L, int index, const Type *type) {
   if (lua_isnoneornil(L, index)) return TEXT("");
   Text name = text_of(check_c_string(L, index));
-  if (name.length && type && type_is_void(type)) argument_error(L, index, "an instruction without a result has no name");
+  if (name.length && type && type_is_void(type))
+    argument_error(L, index, "an instruction without a result has no name");
   return name;
 }
 

@@ -214,7 +214,7 @@ void push_members(lua_State *L, const Class *class) {
 
 bool push_cached(lua_State *L, const Binding *binding, const void *address) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
-  bool is_cached = lua_rawgetp(L, -1, address) != LUA_TNIL;
+  bool is_cached = lua_rawgeti(L, -1, cache_key(address)) != LUA_TNIL;
   lua_replace(L, -2);
   return is_cached;
 }
@@ -222,13 +222,13 @@ bool push_cached(lua_State *L, const Binding *binding, const void *address) {
 void cache_object(lua_State *L, const Binding *binding, const void *address) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
   lua_pushvalue(L, -2);
-  lua_rawsetp(L, -2, address);
+  lua_rawseti(L, -2, cache_key(address));
   lua_pop(L, 1);
 }
 
 void require_alive(lua_State *L, const Binding *binding, const void *object) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
-  if (UNLIKELY(lua_rawgetp(L, -1, object) == LUA_TNIL)) luaL_error(L, "this object has been collected");
+  if (UNLIKELY(lua_rawgeti(L, -1, cache_key(object)) == LUA_TNIL)) luaL_error(L, "this object has been collected");
   lua_pop(L, 2);
 }
 

@@ -78,6 +78,11 @@ int binding_call(Binding *binding, lua_State *L, int argument_count, int result_
 Trap binding_enter(Binding *binding, lua_State *L, Context *context);
 
 void push_metatable(lua_State *L, const Class *class);
+// An address as a key of the cache, rotated so that neighbouring instructions have neighbouring places in the table.
+static inline lua_Integer cache_key(const void *address) {
+  uint64_t bits = (uintptr_t)address;
+  return (lua_Integer)(bits >> 7 | bits << 57);
+}
 // Pushes the object that stands for an address, or pushes nil and returns false.
 bool push_cached(lua_State *L, const Binding *binding, const void *address);
 // Makes the object at the top of the stack stand for an address, for as long as it lives.

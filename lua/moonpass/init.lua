@@ -11,6 +11,7 @@ require "moonpass.methods"
 ---@field version string The release, such as "0.1.0".
 ---@field sroa table What SROA sees in an alloca.
 ---@field value_numbers fun(f: moonpass.Function): moonpass.ValueNumbers Which values GVN finds equal.
+---@field help fun(subject: any) Prints what a name, a handle or a function is for.
 ---@field rules table Peephole rules: `parse`, `read` and `standard`.
 local mp = {
   module = core.module,
@@ -62,7 +63,7 @@ end
 
 local on_demand = {
   rules = "moonpass.rules", sroa = "moonpass.sroa", value_numbers = "moonpass.value_numbers",
-  version = "moonpass.version",
+  version = "moonpass.version", help = "moonpass.help",
 }
 
 return setmetatable(mp, {
