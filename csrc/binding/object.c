@@ -72,6 +72,8 @@ static int enter_and_call(lua_State *L, Binding *binding, lua_CFunction function
   return function(L);
 }
 
+int call_with_trap(lua_State *L, lua_CFunction function) { return enter_and_call(L, binding_of(L), function); }
+
 static int dispatch(lua_State *L) {
   const Entry *entry = lua_touserdata(L, lua_upvalueindex(1));
   return enter_and_call(L, entry->binding, entry->function);
@@ -182,7 +184,7 @@ void push_metatable(lua_State *L, const Class *class) {
   lua_pushvalue(L, -1);
   lua_setfield(L, -3, "__name");
   lua_setfield(L, -2, "__metatable"); // Keeps __gc out of a script's reach.
-  set_accessor(L, class, "__index", get_member);
+  set_accessor(L, class, "__index", class->index ? class->index : get_member);
   set_accessor(L, class, "__newindex", set_member);
   if (class->release) {
     lua_pushcfunction(L, release_object);

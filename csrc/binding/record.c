@@ -48,12 +48,18 @@ static Record *check_record(lua_State *L) {
   return record;
 }
 
-static int get_field(lua_State *L) {
+static const Field *find_field(const RecordType *type, const char *name) {
+  for (const Field *field = type->fields; field->name; field++)
+    if (field->name[0] == name[0] && strcmp(field->name, name) == 0) return field;
+  return NULL;
+}
+
+static int get_any_field(lua_State *L) {
   const Record *record = check_record(L);
   const char *name = check_text(L, 2).bytes;
-  for (const Field *field = record->type->fields; field->name; field++) {
-    if (field->name[0] != name[0] || strcmp(field->name, name) != 0) continue;
-    push_field(L, field, record->data);
+  const Field *found = find_field(record->type, name);
+  if (found) {
+    push_field(L, found, record->data);
     return 1;
   }
   lua_newtable(L);
@@ -62,6 +68,16 @@ static int get_field(lua_State *L) {
     lua_setfield(L, -2, field->name);
   }
   unknown_name(L, "field", name);
+}
+
+// A number that is ready cannot fail, so it needs no trap. That is all that most policies read.
+static int get_field(lua_State *L) {
+  const Record *record = (const Record *)((const ObjectHeader *)lua_touserdata(L, 1) + 1);
+  const char *name = lua_tostring(L, 2);
+  const Field *field = name && record->data ? find_field(record->type, name) : NULL;
+  if (!field || field->prepare || field->kind > FIELD_NUMBER) return call_with_trap(L, get_any_field);
+  push_field(L, field, record->data);
+  return 1;
 }
 
 static int next_field(lua_State *L) {
@@ -83,10 +99,9 @@ static int describe_record(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg record_methods[] = {
-    {"__index", get_field}, {"__pairs", iterate_fields}, {"__tostring", describe_record}, {NULL, NULL}};
+static const luaL_Reg record_methods[] = {{"__pairs", iterate_fields}, {"__tostring", describe_record}, {NULL, NULL}};
 
-static const Class record_class = {.name = "record", .methods = record_methods};
+static const Class record_class = {.name = "record", .methods = record_methods, .index = get_field};
 
 Record *push_record(lua_State *L, const RecordType *type) {
   // It is read only while its module is being optimized, so it need not pay for belonging to one.

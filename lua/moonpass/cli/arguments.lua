@@ -27,6 +27,12 @@ local function is_option(word)
   return word:find "^%-." and not word:find "^%-[%d.]" and word ~= "-inf"
 end
 
+-- "--jobs=2" and "-j2" hold their values.
+local function split_option(word)
+  local spelling, value = word:match(word:find "^%-%-" and "^(.-)=(.*)" or "^(%-.)(.+)")
+  return spelling or word, value
+end
+
 local function store(args, parameter, value)
   if parameter.many and value ~= nil then
     table.insert(args[parameter.name], value)
@@ -62,16 +68,20 @@ function arguments.parse_quickly(command, words)
     args[option.name] = option.many and {} or nil
   end
   while words[at] do
-    local word, option = words[at], options[words[at]]
+    local word = words[at]
+    local spelling, value = split_option(word)
+    local option = options[spelling]
     if not is_option(word) then
       positionals[#positionals + 1] = word
-    elseif not option then
+    elseif not option or value and not option.value then
       return nil
     elseif not option.value then
       args[option.name] = true
     else
-      at = at + 1
-      if not words[at] or is_option(words[at]) or not store(args, option, arguments.convert(option, words[at])) then
+      if not value then
+        at, value = at + 1, words[at + 1]
+      end
+      if not value or is_option(value) or not store(args, option, arguments.convert(option, value)) then
         return nil
       end
     end
