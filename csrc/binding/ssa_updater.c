@@ -117,7 +117,8 @@ static const luaL_Reg updater_methods[] = {
     {NULL, NULL},
 };
 static const Property updater_properties[] = {{"inserted_phis", get_inserted_phis, NULL}, {NULL, NULL, NULL}};
-static const Class updater_class = {"SSA updater", updater_methods, updater_properties, NULL};
+static const Class updater_class = {
+    .name = "SSA updater", .methods = updater_methods, .properties = updater_properties};
 
 typedef struct Rewrite {
   Use *use;
