@@ -44,7 +44,9 @@ static int get_initializer(lua_State *L, const Global *global) { return return_v
 static void set_initializer(lua_State *L, Global *global, int index) {
   bool is_variable = global->kind == VALUE_VARIABLE;
   const Type *type = is_variable ? global->value_type : global->initializer->type;
-  global->initializer = is_variable && lua_isnil(L, index) ? NULL : check_operand(L, index, NULL, type);
+  Value *initializer = is_variable && lua_isnil(L, index) ? NULL : check_operand(L, index, NULL, type);
+  if (!is_variable && leads_to(initializer, global)) argument_error(L, index, "aliases cannot form a cycle");
+  global->initializer = initializer;
 }
 
 static int get_read_only(lua_State *L, const Global *global) { return return_boolean(L, global->is_constant); }

@@ -68,6 +68,8 @@ void require_open_place(lua_State *L, const Block *block, const Inst *before);
 
 // NULL unless it is a constant that has parts.
 const CompoundConstant *as_any_compound(const Value *value);
+// Whether a constant is a global, or comes to it by way of aliases and offsets.
+bool leads_to(const Value *constant, const Global *global);
 // The function that a local is in; NULL for any other value.
 Function *owner_of(const Value *value);
 bool value_is_erased(const Value *value);

@@ -35,13 +35,18 @@ static int get_metadata(lua_State *L) {
   return return_value(L, NULL);
 }
 
+// Strings and constants are metadata too, but cannot be attached.
+static bool is_node(const Metadata *metadata) {
+  return metadata->number != NO_NUMBER ||
+         (text_starts_with(metadata->text, TEXT("!")) && !text_starts_with(metadata->text, TEXT("!\"")));
+}
+
 // NULL for nil.
 static Metadata *check_node(lua_State *L, int index) {
   if (lua_isnil(L, index)) return NULL;
   Value *node = lua_type(L, index) == LUA_TSTRING ? &read_metadata(call_module(L), check_text(L, index))->value
                                                   : test_value(L, index);
-  if (!node || node->kind != VALUE_METADATA || text_starts_with(((Metadata *)node)->text, TEXT("!\"")))
-    argument_mismatch(L, index, "metadata node");
+  if (!node || node->kind != VALUE_METADATA || !is_node((Metadata *)node)) argument_mismatch(L, index, "metadata node");
   return (Metadata *)node;
 }
 

@@ -107,6 +107,13 @@ static void substitute_in_records(Search *search, Value *replacement) {
   }
 }
 
+bool leads_to(const Value *constant, const Global *global) {
+  while (constant != &global->value && (constant->kind == VALUE_ALIAS || constant->kind == VALUE_EXPRESSION))
+    constant = constant->kind == VALUE_ALIAS ? as_global(constant)->initializer : as_any_compound(constant)->parts[0];
+  return constant == &global->value;
+}
+
+// An alias that the replacement itself goes through keeps its target, since it would otherwise stand for itself.
 static int replace_with(lua_State *L) {
   Value *replacement = check_operand(L, 2, NULL, check_global(L, 1)->type);
   begin_edit(L, NULL);
@@ -114,7 +121,10 @@ static int replace_with(lua_State *L) {
   Gathered users = find_users(L, &search);
   for (uint32_t at = 0; at < users.values.count; at++) {
     Inst *inst = as_inst(users.values.items[at]);
-    if (inst) begin_edit(L, function_of(inst));
+    if (inst)
+      begin_edit(L, function_of(inst));
+    else if (users.values.items[at]->kind == VALUE_ALIAS && leads_to(replacement, as_global(users.values.items[at])))
+      continue;
     for (uint32_t i = 0; inst && i < inst->operand_count; i++)
       if (!is_local(operand(inst, i))) set_operand(inst, i, substituted(&search, operand(inst, i), replacement));
     Value **places[MOST_HELD_CONSTANTS];

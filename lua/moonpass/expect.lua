@@ -8,6 +8,7 @@ local library = debug.getinfo(1, "S").source:gsub("expect%.lua$", "")
 ---Raises an error at the nearest caller outside the library.
 ---@param format string
 ---@param ... any
+---@return any # It does not return, so it can stand after an `or`.
 function expect.fail(format, ...)
   local level = 2
   local frame = debug.getinfo(level, "S")
@@ -19,12 +20,18 @@ function expect.fail(format, ...)
   error(format:format(...), frame and not is_command and level or 0)
 end
 
+---Whether a value is one of the core's objects.
+---@param value any
+---@return boolean
+function expect.is_handle(value)
+  return type(value) == "userdata" and type(getmetatable(value)) == "string"
+end
+
 ---The name of a value's type; for a handle, that of its class.
 ---@param value any
 ---@return string
 function expect.kind_of(value)
-  local class = type(value) == "userdata" and getmetatable(value)
-  return type(class) == "string" and class or math.type(value) or type(value)
+  return expect.is_handle(value) and getmetatable(value) or math.type(value) or type(value)
 end
 
 ---Raises unless a value has a type, which may also be "integer" or "any".

@@ -40,13 +40,13 @@ local function parse_step(text, at)
 end
 
 function parse_list(text, list)
-  local at = text:find "%S" and 1
-  while at do
+  local at = 1
+  while at <= #text + 1 and text:find "%S" do
     list[#list + 1], at = parse_step(text, at)
     if at <= #text and text:sub(at, at) ~= "," then
       expect.fail("in the pipeline '%s': expected a comma at column %d", text, at)
     end
-    at = at <= #text and at + 1 or nil
+    at = at + 1
   end
   return list
 end

@@ -14,10 +14,10 @@ end
 local function values_for(from, old, new, given)
   local values = {}
   for phi in new:instructions "phi" do
-    local value = given[phi]
+    local value = given[phi] ---@type any
     if value == nil then
       value = inferred_value(phi, from, old) or expect.fail("redirect needs a value for %s", phi.ref)
-    elseif type(value) ~= "userdata" then
+    elseif not expect.is_handle(value) then
       value = from.module:constant(phi.type, value)
     elseif value.type ~= phi.type or (value.func or from.func) ~= from.func then
       expect.fail("the value for %s must have type %s and be of this function", phi.ref, phi.type)

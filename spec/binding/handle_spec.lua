@@ -194,7 +194,8 @@ describe("named parts", function()
 
   it("include cases and bundles", function()
     local switch, bundle = f.entry.terminator, f:value "call".bundles[1]
-    assert.same({ "calls", 5, "done" }, { switch.default.name, switch.cases[1].value.value, switch.cases[1].block.name })
+    local case = switch.cases[1]
+    assert.same({ "calls", 5, "done" }, { switch.default.name, case.value.value, case.block.name })
     assert.same({ "deopt", "load" }, { bundle.tag, names(bundle) })
   end)
 end)

@@ -20,7 +20,8 @@ local function read_classes(path, classes)
     local name, parents = line:match "^%-%-%-@class moonpass%.(%w+):?(.*)"
     local field, rest = line:match "^%-%-%-@field ([%w_]+)%?? (.*)"
     if name then
-      classes[#classes + 1] = { name = name, parents = parents:gsub("moonpass%.", ""), text = table.concat(comment, " ") }
+      parents = parents:gsub("moonpass%.", "")
+      classes[#classes + 1] = { name = name, parents = parents, text = table.concat(comment, " ") }
     elseif field then
       local text = rest:gsub("^%b{}", "table"):gsub("^table%b<>", "table"):match "^%S+ (.*)"
       table.insert(classes[#classes], { field, description = text })

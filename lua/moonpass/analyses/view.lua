@@ -44,6 +44,9 @@ function view.class(name, current, fields, methods)
     members[key] = true
   end
   function class.__index(object, key)
+    if type(key) ~= "string" then
+      return nil
+    end
     expect.known(name .. " member", key, members)
     if fields[key] then
       return fields[key](current(object))

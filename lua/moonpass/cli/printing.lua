@@ -36,7 +36,7 @@ end
 ---@return function? before
 ---@return function after
 function printing.callbacks(names, prints_changes)
-  local chosen, earlier = {}, nil
+  local chosen, earlier = {}, ""
   for name in table.concat(names, ","):gmatch "[^,]+" do
     chosen[name:gsub("_", "-")] = name == "all" or passes.definition(name)
   end

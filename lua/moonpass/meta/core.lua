@@ -104,7 +104,7 @@ function core.call_graph(m) end
 function core.unknown_name(what, name, known) end
 
 ---Gives a class of handles a method.
----@param class "module"|"function"|"block"|"instruction"|"argument"|"global"|"constant"
+---@param class string "module", "function", "block", "instruction", "argument", "global" or "constant".
 ---@param name string
 ---@param method function
 function core.add_method(class, name, method) end

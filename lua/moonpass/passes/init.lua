@@ -149,6 +149,9 @@ end
 ---@field description? string
 ---@field defaults table<string, any> Its default options, with policies as functions.
 ---@overload fun(options?: table): moonpass.Pipeline
+
+---The metatable of those.
+---@type table
 passes.Constructor = {
   __name = "pass",
   __call = function(self, options)
