@@ -15,6 +15,19 @@ typedef enum Truth { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
 static inline Truth truth_of(bool holds) { return holds ? TRUTH_TRUE : TRUTH_FALSE; }
 static inline Truth truth_not(Truth truth) { return truth ? truth_of(truth == TRUTH_FALSE) : TRUTH_UNKNOWN; }
 
+// How two integers can stand: equal, or apart in the unsigned order (above, below) and in the signed (greater, less).
+enum {
+  ORDER_EQUAL = 1 << 0,
+  ORDER_ABOVE_GREATER = 1 << 1,
+  ORDER_ABOVE_LESS = 1 << 2,
+  ORDER_BELOW_GREATER = 1 << 3,
+  ORDER_BELOW_LESS = 1 << 4,
+  ORDER_ANY = (1 << 5) - 1,
+};
+
+// The outcomes that make a predicate true: those above, or a float predicate's own bits.
+unsigned predicate_outcomes(Predicate predicate);
+
 // Of a type that is not tracked, the full range of 128 bits.
 Range known_range(const Value *value, const Inst *at);
 // Whether an add, sub, mul or shl of these loses the true result: always, never or perhaps.
