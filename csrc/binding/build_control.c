@@ -79,6 +79,14 @@ static Value *call_argument(const Draft *draft, int list, uint32_t position, con
   return argument;
 }
 
+// LLVM wants a location on every call in a function that has debug information.
+static Metadata *location_without_line(const Draft *draft) {
+  const Metadata *scope = attachments_find(draft->function->attachments, MD_DBG);
+  if (!scope || scope->number == NO_NUMBER) return NULL;
+  return metadata_inline(call_module(draft->L),
+                         arena_format(call_scratch(draft->L), "!DILocation(line: 0, scope: !%u)", scope->number));
+}
+
 // The arguments are at index 3. A direct call takes its callee's convention, and the attributes that the ABI needs.
 static int finish_call(Draft *draft, Value *callee, int options) {
   lua_State *L = draft->L;
@@ -101,6 +109,7 @@ static int finish_call(Draft *draft, Value *callee, int options) {
     site->attributes.function = NULL;
   }
   draft_create(draft, signature->element, operands, count + 1)->call = site;
+  if (!draft->builder->location) draft->inst->location = location_without_line(draft);
   return draft_finish_with(draft, options, (const char *const[]){"signature", NULL});
 }
 

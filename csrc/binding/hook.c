@@ -137,7 +137,9 @@ void hooks_check(void *hooks, uint32_t job) {
   if (UNLIKELY(caller->context && caller->context->is_broken)) fail(ERROR_INTERNAL, "a hook left the IR unusable");
   if (LIKELY(!caller->has_failed)) return;
   bool is_string = lua_rawgeti(caller->L, caller->kept, KEPT_ERROR) == LUA_TSTRING;
-  fail(ERROR_INPUT, "%s", is_string ? lua_tostring(caller->L, -1) : "a policy raised an error that is not a string");
+  const char *message = is_string ? lua_tostring(caller->L, -1) : "a policy raised an error that is not a string";
+  lua_pop(caller->L, 1);
+  fail(ERROR_INPUT, "%s", message);
 }
 
 void hooks_stop_workers(Hooks *hooks) {

@@ -51,12 +51,9 @@ local function members(list, set)
   return filter(list, function(item) return set[item] end)
 end
 
-local function is_present(unit)
-  return unit.kind == "module" or unit.entry
-end
-
+-- An earlier pass may have erased a function, or its body.
 local function exists(unit)
-  return (expect.kind_of(unit) == "module" or not unit.is_erased) and is_present(unit)
+  return getmetatable(unit) == "module" or not unit.is_erased and not unit.is_declaration
 end
 
 ---The module's definitions, or the one that the run is for.
@@ -73,19 +70,12 @@ end
 
 local joins_plans = { sequence = true, fixpoint = true, if_changed = true }
 
-local function is_native(step)
-  if step.kind == "native" then
-    return step.scope == "function"
-  end
-  return joins_plans[step.kind] and #filter(step, is_native) == #step
-end
-
 -- Inside bottom_up the order is already right for a pass that reads its callees.
-local function is_native_in_order(step)
+local function is_native(step, is_in_order)
   if step.kind == "native" then
-    return step.scope ~= "module"
+    return step.scope == "function" or step.scope == "bottom_up" and is_in_order
   end
-  return joins_plans[step.kind] and #filter(step, is_native_in_order) == #step
+  return joins_plans[step.kind] and #filter(step, function(child) return is_native(child, is_in_order) end) == #step
 end
 
 function Run:describe(step)
@@ -227,8 +217,7 @@ function Run:over_functions(action)
 end
 
 function Run:can_plan(step, is_in_order)
-  return not (self.options.before or self.options.after or self.checker)
-    and (is_in_order and is_native_in_order or is_native)(step)
+  return not (self.options.before or self.options.after or self.checker) and is_native(step, is_in_order)
 end
 
 local function flatten(step, list)
@@ -315,7 +304,10 @@ function makers.when(run, step, is_in_order)
 end
 
 function makers.try(run, step, is_in_order)
-  return require "moonpass.try".action(run, step, is_in_order)
+  local action = require "moonpass.try".action(run, step, is_in_order)
+  return function(units)
+    return action(filter(units, exists))
+  end
 end
 
 ---@param step moonpass.Pipeline
@@ -375,7 +367,7 @@ function driver.run(pipeline, unit, options)
   local kind = type(unit) == "userdata" and expect.kind_of(unit)
   if kind ~= "module" and kind ~= "function" then
     expect.fail("a pipeline runs on a module or a function of one, not on %s", expect.kind_of(unit))
-  elseif not is_present(unit) then
+  elseif not exists(unit) then
     expect.fail("%s has no body", unit.ref)
   end
   local run = driver.start(kind == "module" and unit or unit.module, expect.options(options, run_options))

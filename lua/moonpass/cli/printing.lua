@@ -38,7 +38,10 @@ end
 function printing.callbacks(names, prints_changes)
   local chosen, earlier = {}, ""
   for name in table.concat(names, ","):gmatch "[^,]+" do
-    chosen[name:gsub("_", "-")] = name == "all" or passes.definition(name)
+    if name ~= "all" and passes.definition(name).pipeline then
+      error(("--print-after: %s is a preset; name one of its passes"):format(name), 0)
+    end
+    chosen[name:gsub("_", "-")] = true
   end
   local function before(_, unit)
     earlier = tostring(unit)
