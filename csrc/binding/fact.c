@@ -1,0 +1,142 @@
+// What is known of values and of memory. Each question is answered afresh, so no edit can make an answer stale.
+#include "analysis/alias.h"
+#include "analysis/range.h"
+#include "binding/areas.h"
+#include "binding/arguments.h"
+#include "binding/handle.h"
+#include "ir/dominators.h"
+
+static void prepare(lua_State *L, Function *function) {
+  if (!function) return;
+  require_complete(L, function);
+  dominators_ensure(function);
+}
+
+// The value is at index 1, and at 2 may be an instruction where the answer must hold.
+static const Value *check_question(lua_State *L, const Inst **at) {
+  const Value *value = check_value(L, 1);
+  if (!type_is_tracked(value->type) || type_width(value->type) > 64)
+    argument_error(L, 1, "expected an integer of up to 64 bits or a pointer, got %.*s",
+                   TEXT_ARGS(value->type->spelling));
+  *at = lua_isnoneornil(L, 2) ? NULL : check_inst(L, 2);
+  if (*at) check_operand(L, 1, function_of(*at), NULL);
+  prepare(L, *at ? function_of(*at) : owner_of(value));
+  return value;
+}
+
+static void set_bits(lua_State *L, const char *name, uint128 bits) {
+  return_integer(L, (uint64_t)bits);
+  lua_setfield(L, -2, name);
+}
+
+static int get_known_bits(lua_State *L) {
+  const Inst *at;
+  const Value *value = check_question(L, &at);
+  KnownBits known = known_bits(value, at);
+  lua_createtable(L, 0, 4);
+  set_bits(L, "zero", known.zero);
+  set_bits(L, "one", known.one);
+  set_bits(L, "width", known.width);
+  set_bits(L, "sign_bits", known_sign_bits(value, at));
+  return 1;
+}
+
+static int get_range(lua_State *L) {
+  const Inst *at;
+  const Value *value = check_question(L, &at);
+  Range range = known_range(value, at);
+  lua_createtable(L, 0, 4);
+  set_bits(L, "min", (uint128)range_signed_min(range));
+  set_bits(L, "max", (uint128)range_signed_max(range));
+  set_bits(L, "unsigned_min", range_unsigned_min(range));
+  set_bits(L, "unsigned_max", range_unsigned_max(range));
+  return 1;
+}
+
+static int ask_is_non_zero(lua_State *L) {
+  const Inst *at;
+  const Value *value = check_question(L, &at);
+  return return_boolean(L, is_known_non_zero(value, at));
+}
+
+static const Class aliases_class;
+
+static Aliases check_aliases(lua_State *L) {
+  Function *function = *(Function **)check_object(L, 1, &aliases_class);
+  require_readable(L, function);
+  if (function->is_erased || !function_is_defined(function)) luaL_error(L, "this function has been erased");
+  prepare(L, function);
+  return (Aliases){.function = function, .arena = call_scratch(L)};
+}
+
+static Value *check_pointer(lua_State *L, int index, const Function *function) {
+  Value *pointer = check_computed(L, index, function, NULL);
+  if (!type_is_pointer(pointer->type)) argument_error(L, index, "expected a pointer or a memory access");
+  return pointer;
+}
+
+static Inst *check_own_inst(lua_State *L, int index, const Function *function) {
+  Inst *inst = check_inst(L, index);
+  if (function_of(inst) != function) argument_error(L, index, "this instruction belongs to another function");
+  return inst;
+}
+
+// An access stands for the bytes that it touches, { pointer, size } for those, and any other pointer for its object.
+static Location check_location(lua_State *L, int index, const Function *function) {
+  if (lua_istable(L, index)) {
+    lua_rawgeti(L, index, 1);
+    const Value *pointer = check_pointer(L, -1, function);
+    bool has_size = lua_rawgeti(L, index, 2) != LUA_TNIL;
+    return location_at(pointer, has_size ? (uint64_t)check_integer_in(L, -1, 0, LUA_MAXINTEGER) : SIZE_ANYWHERE, NULL);
+  }
+  Opcode opcode = check_value(L, index)->opcode;
+  if (opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_CMPXCHG || opcode == OP_ATOMICRMW)
+    return location_of_access(check_own_inst(L, index, function));
+  return location_at(check_pointer(L, index, function), SIZE_ANYWHERE, NULL);
+}
+
+static int ask_alias(lua_State *L) {
+  static const char *const answers[] = {
+      [ALIAS_NO] = "no", [ALIAS_MAY] = "may", [ALIAS_PARTIAL] = "partial", [ALIAS_MUST] = "must"};
+  lua_settop(L, 3);
+  Aliases aliases = check_aliases(L);
+  Location a = check_location(L, 2, aliases.function), b = check_location(L, 3, aliases.function);
+  return return_string(L, answers[alias(&aliases, &a, &b)]);
+}
+
+static int ask_effect(lua_State *L, bool (*may)(Aliases *aliases, const Inst *inst, const Location *location)) {
+  Aliases aliases = check_aliases(L);
+  const Inst *inst = check_own_inst(L, 2, aliases.function);
+  Location location = check_location(L, 3, aliases.function);
+  return return_boolean(L, may(&aliases, inst, &location));
+}
+
+static int ask_may_read(lua_State *L) { return ask_effect(L, inst_may_read_location); }
+
+static int ask_may_write(lua_State *L) { return ask_effect(L, inst_may_write_location); }
+
+static int get_object(lua_State *L) { return return_value(L, check_location(L, 2, check_aliases(L).function).object); }
+
+static int ask_escapes(lua_State *L) {
+  Aliases aliases = check_aliases(L);
+  return return_boolean(L, object_escapes(&aliases, check_location(L, 2, aliases.function).object));
+}
+
+static const luaL_Reg aliases_methods[] = {{"alias", ask_alias},         {"may_read", ask_may_read},
+                                           {"may_write", ask_may_write}, {"object", get_object},
+                                           {"escapes", ask_escapes},     {NULL, NULL}};
+static const Class aliases_class = {.name = "aliases", .methods = aliases_methods};
+
+static int get_aliases(lua_State *L) {
+  Function *function = check_definition(L, 1);
+  *(Function **)push_object(L, &aliases_class, sizeof(Function *)) = function;
+  return 1;
+}
+
+void open_facts(lua_State *L) {
+  static const luaL_Reg methods[] = {
+      {"known_bits", get_known_bits}, {"range", get_range}, {"is_known_non_zero", ask_is_non_zero}, {NULL, NULL}};
+  for (size_t i = 0; i < VALUE_CLASS_COUNT; i++)
+    if (value_classes[i] != &block_class) add_members(L, value_classes[i], methods, NULL);
+  add_members(L, &function_class, (const luaL_Reg[]){{"aliases", get_aliases}, {NULL, NULL}}, NULL);
+}
