@@ -111,6 +111,17 @@ Loops loops_find(Function *function, Arena *arena) {
   return loops;
 }
 
+void loops_add_block(Loops *loops, const Block *block, Loop *loop, Arena *arena) {
+  if (block->id >= loops->id_limit) {
+    uint32_t limit = 2 * block->id + 1;
+    Loop **larger = NEW_ARRAY(arena, Loop *, limit);
+    for (uint32_t id = 0; id < loops->id_limit; id++) larger[id] = loops->innermost[id];
+    loops->innermost = larger;
+    loops->id_limit = limit;
+  }
+  loops->innermost[block->id] = loop;
+}
+
 static Block *only_predecessor(const Loops *loops, const Loop *loop, bool is_inside) {
   Block *only = NULL;
   for (uint32_t index = 0; index < loop->header->pred_count; index++) {

@@ -60,6 +60,9 @@ static inline bool loop_is_invariant(const Loops *loops, const Loop *loop, const
   return !inst || !loop_contains(loops, loop, inst->block);
 }
 
+// Makes a new block count as part of `loop`, which may be NULL. The lists of blocks do not change.
+void loops_add_block(Loops *loops, const Block *block, Loop *loop, Arena *arena);
+
 // The source of the only edge back to the header, or NULL.
 Block *loop_latch(const Loops *loops, const Loop *loop);
 // The source of the only edge into the loop, if it ends in an unconditional branch; else NULL.

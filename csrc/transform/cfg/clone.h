@@ -24,18 +24,25 @@ static inline Value *value_map_get(const ValueMap *map, Value *original) {
   return copy ? copy : original;
 }
 
-// Whether a second copy may run in its place on some paths: it has no noduplicate or convergent call, no token that
-// another block uses, and no callbr or indirectbr.
+// Whether a second copy may run in its place on some paths: it has no noduplicate or convergent call, no alloca, no
+// pad, no token that another block uses, and no callbr or indirectbr.
 bool block_can_be_copied(const Block *block);
+
+// Copies what lies between a block's phis and its terminator to just before `before`, and adds it to the map.
+void clone_instructions(const Block *block, Inst *before, ValueMap *map);
+
+// Whether it has the marker of a noalias scope, whose promises hold only until the marker runs again.
+bool block_opens_scope(const Block *block);
 
 // Copies distinct blocks into `target`, before `before` or last, and adds them and their instructions to the map.
 // - An instruction that the map already has is not copied; its entry stands in for it. It must not be a terminator.
 // - An edge between two of the blocks joins their copies. An edge that leaves them keeps its target, whose phis get
 //   operands for it. An edge that enters them is not copied, so the copies start out unreachable.
 // - Uses outside the blocks are left alone; `clone_repair_uses` sees to those.
+// - If the blocks open a noalias scope, copies in the same function make no promise about scopes.
 // For another function, the map must cover every local that the blocks use and do not define.
 void clone_blocks(Block *const *blocks, uint32_t count, Function *target, Block *before, ValueMap *map);
 
 // After the copies have been given their edges: makes each use outside the blocks read the original or its copy,
-// whichever ran last, with new phis where both may have.
-void clone_repair_uses(Block *const *blocks, uint32_t count, const ValueMap *map);
+// whichever ran last, with new phis where both may have. Returns how many blocks it had to search.
+uint64_t clone_repair_uses(Block *const *blocks, uint32_t count, const ValueMap *map);

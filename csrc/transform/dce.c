@@ -1,0 +1,55 @@
+// Marks from the instructions that must stay and sweeps the rest, so that dead cycles of phis go too.
+#include "transform/dce.h"
+
+#include "ir/effects.h"
+#include "support/bits.h"
+
+enum { ERASED };
+
+typedef struct Marking {
+  Arena *scratch;
+  uint64_t *live;   // By instruction id.
+  uint64_t *passed; // Those that the backward walk has left behind.
+  InstVector late;  // Found to be live after it passed them.
+} Marking;
+
+static void mark_operands(Marking *marking, const Inst *inst) {
+  for (uint32_t index = 0; index < inst->operand_count; index++) {
+    Inst *source = as_inst(operand(inst, index));
+    if (!source || bitset_has(marking->live, source->id)) continue;
+    bitset_add(marking->live, source->id);
+    if (bitset_has(marking->passed, source->id)) PUSH(marking->scratch, &marking->late, source);
+  }
+}
+
+static bool run_dce(PassRun *run) {
+  size_t words = bitset_words(run->function->value_id_limit);
+  Marking marking = {.scratch = run->scratch,
+                     .live = NEW_ARRAY(run->scratch, uint64_t, words),
+                     .passed = NEW_ARRAY(run->scratch, uint64_t, words)};
+  InstVector doubtful = {0};
+  for (Block *block = run->function->last_block; block; block = block->previous) {
+    for (Inst *inst = block->last; inst; inst = inst->previous) {
+      if (bitset_has(marking.live, inst->id) || !inst_is_removable(inst)) {
+        bitset_add(marking.live, inst->id);
+        mark_operands(&marking, inst);
+      } else {
+        bitset_add(marking.passed, inst->id);
+        PUSH(run->scratch, &doubtful, inst);
+      }
+    }
+  }
+  while (marking.late.count) mark_operands(&marking, POP(&marking.late));
+
+  uint64_t before = run->counters[ERASED];
+  for (uint32_t at = 0; at < doubtful.count; at++) {
+    Inst *inst = doubtful.items[at];
+    if (bitset_has(marking.live, inst->id)) continue;
+    if (inst->uses) replace_uses(&inst->value, inst->type->poison);
+    inst_erase(inst);
+    run->counters[ERASED]++;
+  }
+  return run->counters[ERASED] != before;
+}
+
+const Pass dce_pass = {.name = "dce", .run = run_dce, .counters = (const char *const[]){"erased", NULL}};

@@ -1,0 +1,5 @@
+-- Dead code elimination.
+return {
+  description = "Erases the instructions that no effect depends on.",
+  native = "dce",
+}
