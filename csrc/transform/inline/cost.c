@@ -1,0 +1,168 @@
+// A breadth-first walk reaches each block after its dominators, so an operand is always seen before its users.
+#include "transform/inline/cost.h"
+
+#include "analysis/pointer.h"
+#include "ir/call.h"
+#include "ir/constant.h"
+#include "ir/fold.h"
+#include "transform/cfg/redirect.h"
+
+enum { MAX_FOLDED_OPERANDS = 4, FREE_PER_COSTLY = 8 };
+
+typedef struct Walk {
+  const Function *callee;
+  Arena *arena;
+  Map known; // From a local to its constant, or to the caller's alloca that it points into.
+  Map reached;
+  BlockVector blocks;
+  InlineCost cost;
+} Walk;
+
+static Value *known_value(const Walk *walk, Value *value) {
+  if (is_constant(value)) return value;
+  return walk->known.count ? map_get(&walk->known, (uintptr_t)value) : NULL;
+}
+
+static Value *known_constant_value(const Walk *walk, Value *value) {
+  Value *known = known_value(walk, value);
+  return known && is_constant(known) ? known : NULL;
+}
+
+static bool is_on_callers_stack(const Walk *walk, Value *pointer) {
+  const Value *known = known_value(walk, pointer);
+  return known && known->opcode == OP_ALLOCA;
+}
+
+static void learn(Walk *walk, const Value *local, Value *known) {
+  *map_slot(walk->arena, &walk->known, (uintptr_t)local) = known;
+}
+
+static bool has_constant_indices(const Walk *walk, const Inst *gep) {
+  for (uint32_t index = 1; index < gep->operand_count; index++)
+    if (!known_constant_value(walk, operand(gep, index))) return false;
+  return true;
+}
+
+static Value *folded(const Walk *walk, const Inst *inst) {
+  if (!walk->known.count || !inst->operand_count || inst->operand_count > MAX_FOLDED_OPERANDS) return NULL;
+  if (inst->opcode == OP_PHI || !known_constant_value(walk, operand(inst, 0))) return NULL;
+  if (inst->opcode == OP_LOAD)
+    return access_is_simple(inst) ? fold_load(known_value(walk, operand(inst, 0)), inst->type) : NULL;
+  if (!inst_is(inst, IS_PURE) && !intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE)) return NULL;
+  Value *operands[MAX_FOLDED_OPERANDS];
+  Operation operation = operation_of(inst, operands);
+  for (uint32_t index = 0; index < operation.count; index++)
+    if (!(operands[index] = known_constant_value(walk, operands[index]))) return NULL;
+  return fold_operation(&operation);
+}
+
+static bool is_free_call(const Inst *call) {
+  switch (intrinsic_of(&call->value)) {
+  case INTRINSIC_LIFETIME_START:
+  case INTRINSIC_LIFETIME_END:
+  case INTRINSIC_ASSUME:
+  case INTRINSIC_SCOPE_DECLARATION:
+  case INTRINSIC_EXPECT:
+  case INTRINSIC_IS_CONSTANT:
+  case INTRINSIC_OBJECTSIZE: return true;
+  default: return false;
+  }
+}
+
+static void count_call(Walk *walk, const Inst *call) {
+  if (is_free_call(call)) return;
+  const Function *target = as_function(call_callee(call));
+  walk->cost.instructions++;
+  if (target && target->is_intrinsic) return;
+  walk->cost.instructions += call_argument_count(call);
+  walk->cost.calls++;
+  walk->cost.is_recursive |= target == walk->callee;
+}
+
+static void count_alloca(Walk *walk, const Inst *alloca) {
+  uint64_t size;
+  if (alloca_is_static(alloca) && alloca_size(alloca, &size))
+    walk->cost.stack_bytes = MIN(walk->cost.stack_bytes + (int64_t)size, INT64_MAX / 2);
+  else
+    walk->cost.has_dynamic_allocas = true;
+}
+
+static void count(Walk *walk, const Inst *inst) {
+  Value *constant = folded(walk, inst);
+  if (constant) {
+    learn(walk, &inst->value, constant);
+    return;
+  }
+  switch (inst->opcode) {
+  case OP_PHI:
+  case OP_BITCAST:
+  case OP_TRUNC:
+  case OP_PTRTOINT:
+  case OP_INTTOPTR:
+  case OP_FREEZE:
+  case OP_EXTRACTVALUE:
+  case OP_INSERTVALUE:
+  case OP_RET:
+  case OP_UNREACHABLE: break;
+  case OP_ALLOCA: count_alloca(walk, inst); break;
+  case OP_CALL:
+  case OP_INVOKE: count_call(walk, inst); break;
+  case OP_BR:
+  case OP_SWITCH:
+    if (inst->operand_count && !known_constant_value(walk, operand(inst, 0)))
+      walk->cost.instructions += inst->operand_count;
+    break;
+  case OP_GEP:
+    if (!has_constant_indices(walk, inst))
+      walk->cost.instructions++;
+    else if (is_on_callers_stack(walk, operand(inst, 0)))
+      learn(walk, &inst->value, known_value(walk, operand(inst, 0)));
+    break;
+  default:
+    walk->cost.instructions++;
+    if (inst->opcode == OP_LOAD || inst->opcode == OP_STORE)
+      walk->cost.stack_accesses += is_on_callers_stack(walk, access_pointer(inst));
+  }
+}
+
+static void reach(Walk *walk, Block *block) {
+  void **slot = block->pred_count > 1 ? map_slot(walk->arena, &walk->reached, block->id) : NULL;
+  if (slot && *slot) return;
+  if (slot) *slot = block;
+  PUSH(walk->arena, &walk->blocks, block);
+}
+
+static void reach_successors(Walk *walk, const Block *block) {
+  const Inst *last = block->last;
+  bool is_conditional = (last->opcode == OP_BR || last->opcode == OP_SWITCH) && last->operand_count;
+  const Value *tested = is_conditional ? known_constant_value(walk, operand(last, 0)) : NULL;
+  if (tested && tested->kind == VALUE_INT) {
+    reach(walk, successor(block, successor_for_constant(last, tested)));
+    return;
+  }
+  for (uint32_t index = 0; index < block->succ_count; index++) reach(walk, successor(block, index));
+}
+
+InlineCost inline_cost(const Inst *call, int64_t limit, Arena *arena) {
+  ArenaMark mark = arena_mark(arena);
+  Walk walk = {.callee = call_target(call), .arena = arena};
+  for (uint32_t index = 0; index < function_argument_count(walk.callee); index++) {
+    Value *argument = operand(call, index);
+    if (!is_constant(argument) && type_is_pointer(argument->type)) argument = pointer_strip_offset(argument).base;
+    if (is_constant(argument) || argument->opcode == OP_ALLOCA)
+      learn(&walk, &walk.callee->arguments[index].value, argument);
+  }
+  reach(&walk, walk.callee->entry);
+  for (int64_t seen = 0; walk.cost.blocks < walk.blocks.count && walk.cost.instructions <= limit; walk.cost.blocks++) {
+    const Block *block = walk.blocks.items[walk.cost.blocks];
+    for (const Inst *inst = block->first; inst && walk.cost.instructions <= limit; inst = inst->next) {
+      count(&walk, inst);
+      // Even what costs nothing must be copied, so the estimate keeps up with the callee's size.
+      walk.cost.instructions = MAX(walk.cost.instructions, seen / FREE_PER_COSTLY);
+      seen++;
+    }
+    if (walk.cost.instructions <= limit) reach_successors(&walk, block);
+  }
+  arena_release(arena, mark);
+  return walk.cost;
+}

@@ -1,0 +1,107 @@
+// Outer loops go first, so that no new block lies in a loop that is still to come, and the loops need no update.
+#include "ir/effects.h"
+#include "transform/cfg/clone.h"
+#include "transform/cfg/edit.h"
+#include "transform/cfg/redirect.h"
+#include "transform/loop/preheader.h"
+#include "transform/loop/reshape.h"
+
+enum { SEARCHES_PER_BLOCK = 64, MAX_LOOP_BLOCKS = 512 };
+
+typedef struct RotateOptions {
+  Hook *should_rotate;
+} RotateOptions;
+
+typedef struct Rotation {
+  Block *header;
+  int64_t instructions, loop_depth;
+  bool optimizes_size;
+} Rotation;
+
+static const RecordType rotation_record = {
+    "rotation",
+    sizeof(Rotation),
+    (const Field[]){
+        {.name = "header", .kind = FIELD_VALUE, .offset = offsetof(Rotation, header)},
+        {.name = "instructions", .kind = FIELD_INT, .offset = offsetof(Rotation, instructions)},
+        {.name = "loop_depth", .kind = FIELD_INT, .offset = offsetof(Rotation, loop_depth)},
+        {.name = "optimizes_size", .kind = FIELD_BOOL, .offset = offsetof(Rotation, optimizes_size)},
+        {0},
+    },
+};
+
+static bool tests_at_top(const Loops *loops, const Loop *loop) {
+  const Block *header = loop->header;
+  if (header->last->opcode != OP_BR || header->succ_count != 2) return false;
+  if (loop_contains(loops, loop, successor(header, 0)) == loop_contains(loops, loop, successor(header, 1)))
+    return false;
+  for (uint32_t index = 0; index < header->pred_count; index++) {
+    const Block *latch = predecessor(header, index);
+    for (uint32_t way = 0;
+         way < latch->succ_count && latch->last->opcode != OP_INVOKE && loop_contains(loops, loop, latch); way++)
+      if (!loop_contains(loops, loop, successor(latch, way))) return false;
+  }
+  return true;
+}
+
+static bool is_wanted(const PassRun *run, const Loop *loop) {
+  Function *function = run->function;
+  Rotation rotation = {loop->header, 0, loop->depth,
+                       function_has(function, ATTR_OPT_SIZE) || function_has(function, ATTR_MIN_SIZE)};
+  FOR_EACH_INST(inst, loop->header) rotation.instructions += inst->opcode != OP_PHI && !is_lifetime_marker(inst);
+  Hook *hook = ((const RotateOptions *)run->options)->should_rotate;
+  return hook && hook_ask(hook, function, &rotation);
+}
+
+// The old header's branch is now the one that goes back.
+static void move_loop_metadata(const Loops *loops, const Loop *loop) {
+  Block *header = loop->header;
+  Arena *arena = function_arena(header->function);
+  for (uint32_t index = 0; index < header->pred_count; index++) {
+    Inst *latch = predecessor(header, index)->last;
+    Metadata *node = inst_metadata(latch, MD_LOOP);
+    if (!node || loop_of(loops, latch->block) != loop || latch->block->succ_count > 1) continue;
+    const AttachmentName *name = attachment_name_of(module_of(&header->value), MD_LOOP);
+    latch->attachments = attachments_with(arena, latch->attachments, name, NULL);
+    header->last->attachments = attachments_with(arena, header->last->attachments, name, node);
+  }
+}
+
+// Returns the work that it took to repair the uses.
+static uint64_t rotate(const Loops *loops, const Loop *loop, Block *preheader, Arena *arena) {
+  Block *header = loop->header;
+  uint32_t stays = !loop_contains(loops, loop, successor(header, 0));
+  if (successor(header, stays)->pred_count > 1) edge_split(header, stays);
+  ValueMap map = {.arena = arena};
+  FOR_EACH_PHI(phi, header) value_map_set(&map, &phi->value, phi_operand_along(phi, preheader, 0));
+  clone_blocks(&header, 1, header->function, header, &map);
+  edge_redirect(preheader, 0, as_block(value_map_find(&map, &header->value)));
+  move_loop_metadata(loops, loop);
+  return clone_repair_uses(&header, 1, &map);
+}
+
+static bool run_loop_rotate(PassRun *run) {
+  Loops loops = loops_find(run->function, run->scratch);
+  int64_t budget = (int64_t)SEARCHES_PER_BLOCK * loops.block_count;
+  bool changed = false;
+  for (uint32_t index = 0; index < loops.count && budget > 0; index++) {
+    const Loop *loop = loops.all[index];
+    if (loop->block_count > MAX_LOOP_BLOCKS || !tests_at_top(&loops, loop)) continue;
+    if (!block_can_be_copied(loop->header) || block_opens_scope(loop->header) || !is_wanted(run, loop)) continue;
+    Block *preheader = loop_make_preheader(&loops, loop);
+    if (!preheader) continue;
+    budget -= (int64_t)rotate(&loops, loop, preheader, run->scratch);
+    run->counters[0]++;
+    changed = true;
+  }
+  return changed;
+}
+
+const Pass loop_rotate_pass = {
+    .name = "loop_rotate",
+    .run = run_loop_rotate,
+    .counters = (const char *const[]){"rotated", NULL},
+    .options =
+        (const Option[]){{"should_rotate", OPTION_HOOK, offsetof(RotateOptions, should_rotate), &rotation_record}, {0}},
+    .options_size = sizeof(RotateOptions),
+};

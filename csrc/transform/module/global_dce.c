@@ -1,0 +1,105 @@
+// Marks from what other modules can see. The linker keeps or drops a comdat as a whole, so its members live together.
+#include "transform/module/global_dce.h"
+
+#include "ir/debug_record.h"
+#include "support/bits.h"
+#include "transform/module/references.h"
+
+enum { FUNCTIONS_REMOVED, VARIABLES_REMOVED };
+
+typedef VECTOR(Global *) GlobalVector;
+
+typedef struct Liveness {
+  Arena *arena;
+  uint64_t *live;  // By global id.
+  TextMap comdats; // The members of each, until it is live.
+  GlobalVector pending;
+  bool names_dead_global;
+} Liveness;
+
+static void mark(void *state, Global *global) {
+  Liveness *liveness = state;
+  if (bitset_has(liveness->live, global->id)) return;
+  bitset_add(liveness->live, global->id);
+  PUSH(liveness->arena, &liveness->pending, global);
+}
+
+// An intrinsic's declaration stays, since a later pass may be handed the same one.
+static bool is_root(const Global *global) {
+  const Function *function = as_function(&global->value);
+  if (global->is_pinned || (function && function->is_intrinsic)) return true;
+  return global_is_defined(global) && !global_is_discardable(global);
+}
+
+static void start_from(Liveness *liveness, GlobalList list) {
+  FOR_EACH_GLOBAL(global, list) {
+    if (is_root(global)) mark(liveness, global);
+    if (!global->comdat.length) continue;
+    void **slot = text_map_slot(liveness->arena, &liveness->comdats, global->comdat);
+    if (!*slot) *slot = NEW(liveness->arena, GlobalVector);
+    PUSH(liveness->arena, (GlobalVector *)*slot, global);
+  }
+}
+
+static void notice_dead(void *state, Global *global) {
+  Liveness *liveness = state;
+  liveness->names_dead_global |= !bitset_has(liveness->live, global->id);
+}
+
+static void forget_dead_global(Liveness *liveness, Use *watcher) {
+  if (!watcher->value) return;
+  liveness->names_dead_global = false;
+  visit_constant_references(watcher->value, notice_dead, liveness);
+  if (liveness->names_dead_global) watcher_set(watcher, watcher->value->type->poison);
+}
+
+static void update_debug_records(Liveness *liveness, const Function *function) {
+  FOR_EACH_BLOCK(block, function) {
+    FOR_EACH_INST(inst, block) {
+      FOR_EACH_RECORD(record, inst) {
+        forget_dead_global(liveness, &record->address);
+        for (uint32_t index = 0; index < record->value_count; index++)
+          forget_dead_global(liveness, &record->values[index]);
+      }
+    }
+  }
+}
+
+static uint64_t sweep(const Liveness *liveness, Module *module, GlobalList list) {
+  uint64_t removed = 0;
+  FOR_EACH_GLOBAL(global, list) {
+    if (bitset_has(liveness->live, global->id)) continue;
+    if (global->kind == VALUE_FUNCTION) function_erase_body(as_function(&global->value));
+    module_remove(module, global);
+    removed++;
+  }
+  return removed;
+}
+
+static bool run_global_dce(PassRun *run) {
+  Module *module = run->module;
+  Liveness liveness = {.arena = run->scratch,
+                       .live = NEW_ARRAY(run->scratch, uint64_t, bitset_words(module->global_id_limit))};
+  start_from(&liveness, module->variables);
+  start_from(&liveness, module->functions);
+  while (liveness.pending.count) {
+    const Global *global = POP(&liveness.pending);
+    visit_references(global, mark, &liveness);
+    GlobalVector *members = global->comdat.length ? text_map_get(&liveness.comdats, global->comdat) : NULL;
+    while (members && members->count) mark(&liveness, POP(members));
+  }
+
+  uint64_t functions = sweep(&liveness, module, module->functions),
+           variables = sweep(&liveness, module, module->variables);
+  run->counters[FUNCTIONS_REMOVED] += functions;
+  run->counters[VARIABLES_REMOVED] += variables;
+  if (!functions && !variables) return false;
+  FOR_EACH_FUNCTION(function, module)
+    if (function->has_debug_records) update_debug_records(&liveness, function);
+  return true;
+}
+
+const Pass global_dce_pass = {.name = "global_dce",
+                              .is_module_pass = true,
+                              .run = run_global_dce,
+                              .counters = (const char *const[]){"functions_removed", "variables_removed", NULL}};

@@ -1,0 +1,130 @@
+// Only a function whose every reference is a direct call has no other callers. Callers go first, so that a constant
+// travels down a chain of calls in one run. Signatures do not change.
+#include "transform/module/propagate_arguments.h"
+
+#include "analysis/call_graph.h"
+#include "analysis/pointer.h"
+#include "ir/call.h"
+#include "transform/dead_code.h"
+#include "transform/module/references.h"
+
+enum { CONSTANTS, UNUSED };
+
+// By global id: the direct calls, outside functions that must be left alone.
+static InstVector *find_calls(const CallGraph *graph, Arena *arena) {
+  InstVector *calls = NEW_ARRAY(arena, InstVector, graph->id_limit);
+  for (uint32_t at = 0; at < graph->count; at++) {
+    if (function_has(graph->order[at], ATTR_OPT_NONE)) continue;
+    FOR_EACH_BLOCK(block, graph->order[at]) {
+      FOR_EACH_INST(inst, block) {
+        const Function *target = inst_is(inst, IS_CALL) ? call_target(inst) : NULL;
+        if (target && global_is_local(as_global(&target->value))) PUSH(arena, &calls[target->id], inst);
+      }
+    }
+  }
+  return calls;
+}
+
+// NULL unless every call passes one constant, or passes the parameter on to itself.
+static Value *shared_constant(const Argument *parameter, const InstVector *calls) {
+  Value *shared = NULL;
+  for (uint32_t at = 0; at < calls->count; at++) {
+    Value *passed = operand(calls->items[at], parameter->index);
+    if (passed == &parameter->value) continue;
+    if (!is_constant(passed) || (shared && passed != shared)) return NULL;
+    shared = passed;
+  }
+  return shared;
+}
+
+// Attributes tell accesses through a parameter from those to a global, and would be wrong once they are the same.
+static bool keeps_attributes_true(const Argument *parameter, const Value *constant, const InstVector *calls) {
+  if (!type_is_pointer(constant->type->scalar) || constant->kind == VALUE_NULL || constant->kind == VALUE_FUNCTION)
+    return true;
+  const Global *object = type_is_pointer(constant->type) ? as_global(underlying_object(constant)) : NULL;
+  if (!object || object->thread_local.length) return false;
+  if (global_constant_contents(object)) return true;
+  for (uint32_t at = 0; at < calls->count; at++)
+    if (call_effects(calls->items[at]) != ANY_EFFECT ||
+        call_argument_has(calls->items[at], parameter->index, ATTR_NO_ALIAS) ||
+        call_argument_has(calls->items[at], parameter->index, ATTR_NO_CAPTURE))
+      return false;
+  return true;
+}
+
+// All but the attributes that say how the argument is passed.
+static const AttributeSet *without_promises(Module *module, const AttributeSet *set) {
+  return attributes_without(module, set,
+                            ATTR_BIT(ATTR_NO_UNDEF) | ATTR_BIT(ATTR_NON_NULL) | ATTR_BIT(ATTR_DEREFERENCEABLE) |
+                                ATTR_BIT(ATTR_DEREFERENCEABLE_OR_NULL) | ATTR_BIT(ATTR_RETURNED) |
+                                ATTR_BIT(ATTR_WRITABLE));
+}
+
+static bool stop_passing(Argument *parameter, const InstVector *calls, ValueVector *dropped, Arena *arena) {
+  Function *function = parameter->function;
+  Module *module = module_of(&function->value);
+  uint32_t index = parameter->index;
+  bool changed = false;
+  for (uint32_t at = 0; at < calls->count; at++) {
+    Inst *call = calls->items[at];
+    if (is_poison(operand(call, index))) continue;
+    PUSH(arena, dropped, operand(call, index));
+    set_operand(call, index, parameter->type->poison);
+    call_set_argument_attributes(function_of(call), call, index,
+                                 without_promises(module, parameter_attributes(&call->call->attributes, index)));
+    changed = true;
+  }
+  if (!changed) return false;
+  drop_watchers(&parameter->value);
+  function->attributes =
+      attribute_list_with(function_arena(function), function->attributes, index,
+                          without_promises(module, parameter_attributes(&function->attributes, index)));
+  return true;
+}
+
+static bool is_plain(const Argument *parameter) {
+  const uint64_t special = ATTR_BIT(ATTR_BY_VALUE) | ATTR_BIT(ATTR_BY_REF) | ATTR_BIT(ATTR_IN_ALLOCA) |
+                           ATTR_BIT(ATTR_PREALLOCATED) | ATTR_BIT(ATTR_SWIFT_ERROR) | ATTR_BIT(ATTR_STRUCT_RETURN) |
+                           ATTR_BIT(ATTR_ALLOC_ALIGN) | ATTR_BIT(ATTR_ALLOC_POINTER);
+  const AttributeSet *set = parameter_attributes(&parameter->function->attributes, parameter->index);
+  return type_is_single_value(parameter->type) && !(set && (set->present & special));
+}
+
+static void propagate_into(PassRun *run, Function *function, const InstVector *calls, ValueVector *dropped) {
+  for (uint32_t index = 0; index < function_argument_count(function); index++) {
+    Argument *parameter = &function->arguments[index];
+    if (!is_plain(parameter)) continue;
+    Value *constant = parameter->uses ? shared_constant(parameter, calls) : NULL;
+    if (constant && keeps_attributes_true(parameter, constant, calls)) {
+      replace_uses(&parameter->value, constant);
+      run->counters[CONSTANTS]++;
+    }
+    if (!parameter->uses) run->counters[UNUSED] += stop_passing(parameter, calls, dropped, run->scratch);
+  }
+}
+
+static bool run_propagate_arguments(PassRun *run) {
+  const uint32_t *references = count_references(run->module, run->scratch);
+  CallGraph graph = call_graph_build(run->module, run->scratch);
+  const InstVector *calls = find_calls(&graph, run->scratch);
+  uint64_t before = run->counters[CONSTANTS] + run->counters[UNUSED];
+  ValueVector dropped = {0};
+  for (uint32_t at = graph.count; at-- > 0;) {
+    Function *function = graph.order[at];
+    bool is_opaque = function_has(function, ATTR_OPT_NONE) || function_has(function, ATTR_NAKED) ||
+                     function_has(function, ATTR_ALLOC_SIZE) || function_has(function, ATTR_PRESPLIT_COROUTINE);
+    if (!is_opaque && calls[function->id].count && calls[function->id].count == references[function->id])
+      propagate_into(run, function, &calls[function->id], &dropped);
+  }
+  // Only now, since some of these are calls on the lists.
+  for (uint32_t at = 0; at < dropped.count; at++) {
+    const Inst *inst = as_inst(dropped.items[at]);
+    if (inst && !inst_is_erased(inst)) erase_if_dead(dropped.items[at]);
+  }
+  return run->counters[CONSTANTS] + run->counters[UNUSED] != before;
+}
+
+const Pass propagate_arguments_pass = {.name = "propagate_arguments",
+                                       .is_module_pass = true,
+                                       .run = run_propagate_arguments,
+                                       .counters = (const char *const[]){"constants", "unused", NULL}};

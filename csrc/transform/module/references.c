@@ -1,0 +1,47 @@
+// The recursion follows the nesting of a constant, which has a fixed limit.
+#include "transform/module/references.h"
+
+#include "ir/constant.h"
+
+void visit_constant_references(Value *value, ReferenceVisitor *visit, void *state) {
+  switch (value->kind) {
+  case VALUE_FUNCTION:
+  case VALUE_VARIABLE:
+  case VALUE_ALIAS:
+  case VALUE_IFUNC: visit(state, as_global(value)); break;
+  case VALUE_BLOCK_ADDRESS: visit(state, as_global(&((BlockAddress *)value)->function->value)); break;
+  case VALUE_SPLAT:
+  case VALUE_AGGREGATE:
+  case VALUE_EXPRESSION:
+  case VALUE_SPELLED:
+    for (uint32_t index = 0; index < ((const CompoundConstant *)value)->count; index++)
+      visit_constant_references(((const CompoundConstant *)value)->parts[index], visit, state);
+    break;
+  default: break;
+  }
+}
+
+void visit_references(const Global *owner, ReferenceVisitor *visit, void *state) {
+  const Function *function = as_function(&owner->value);
+  if (!function) {
+    if (owner->initializer) visit_constant_references(owner->initializer, visit, state);
+    return;
+  }
+  Value *const extras[] = {function->personality, function->prefix_data, function->prologue_data};
+  for (size_t at = 0; at < COUNT_OF(extras); at++)
+    if (extras[at]) visit_constant_references(extras[at], visit, state);
+  FOR_EACH_BLOCK(block, function) {
+    for (const Inst *inst = block->first; inst; inst = inst->next)
+      for (uint32_t index = 0; index < inst->operand_count; index++)
+        if (is_constant(operand(inst, index))) visit_constant_references(operand(inst, index), visit, state);
+  }
+}
+
+static void count_one(void *counts, Global *named) { ((uint32_t *)counts)[named->id]++; }
+
+uint32_t *count_references(const Module *module, Arena *arena) {
+  uint32_t *counts = NEW_ARRAY(arena, uint32_t, module->global_id_limit);
+  FOR_EACH_GLOBAL(global, module->variables) visit_references(global, count_one, counts);
+  FOR_EACH_GLOBAL(global, module->functions) visit_references(global, count_one, counts);
+  return counts;
+}

@@ -1,0 +1,43 @@
+local check = require "spec.support.check_pass"
+
+local function copy(to, from, size)
+  return ("call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %s, i64 %d, i1 false)\n"):format(to, from, size or 64)
+end
+
+local function forward(body)
+  return check("memcpy-forward", [[
+    declare void @fill(ptr captures(none))
+    define void @f(ptr noalias %p, ptr %q, ptr %r) {
+      %a = alloca [64 x i8]
+      %b = alloca [64 x i8]
+      ]] .. body .. "\nret void\n}")
+end
+
+describe("memcpy-forward", function()
+  it("copies from the original", function()
+    forward(copy("%a", "%p") .. copy("%q", "%a", 32)):has "(ptr %q, ptr %p, i64 32"
+  end)
+
+  it("does not if the original may have changed, may overlap the destination, or is only part", function()
+    forward(copy("%a", "%p") .. "store i8 0, ptr %p\n" .. copy("%q", "%a")):is_unchanged()
+    forward(copy("%a", "%r") .. copy("%q", "%a")):is_unchanged()
+    forward(copy("%a", "%p", 63) .. copy("%q", "%a")):is_unchanged()
+  end)
+
+  it("sets the bytes that a memset gave the source", function()
+    forward("call void @llvm.memset.p0.i64(ptr %a, i8 7, i64 64, i1 false)\n" .. copy("%q", "%a", 8))
+      :has "memset.p0.i64(ptr %q, i8 7, i64 8":lacks "memcpy"
+  end)
+
+  it("lets a call fill the destination", function()
+    forward("call void @fill(ptr %a)\n" .. copy("%b", "%a")):has "@fill(ptr %b)":lacks "memcpy"
+  end)
+
+  it("does not if anything could see the early write, or still needs the temporary", function()
+    forward("call void @escape(ptr %b)\ncall void @fill(ptr %a)\n" .. copy("%b", "%a")):is_unchanged()
+    forward("call void @fill(ptr %a)\nload i8, ptr %b\n" .. copy("%b", "%a")):is_unchanged()
+    forward("call void @fill(ptr %a)\n" .. copy("%b", "%a") .. "load i8, ptr %a"):is_unchanged()
+    forward("call void @fill(ptr %a)\n" .. copy("%p", "%a")):is_unchanged()
+    forward("call void @escape(ptr %a)\n" .. copy("%b", "%a")):is_unchanged()
+  end)
+end)

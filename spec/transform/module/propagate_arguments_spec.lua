@@ -1,0 +1,34 @@
+local check = require "spec.support.check_pass"
+
+local function propagate(words)
+  return check("propagate-arguments", (([[
+    @cell = global i32 0
+    define LINKAGE void @g(i32 noundef %same, i32 %varying, ptr %p) ATTRIBUTES {
+      %sum = add i32 %same, %varying
+      store i32 %sum, ptr %p
+      ret void
+    }
+    define void @f() {
+      call void @g(i32 noundef 7, i32 1, ptr @cell)
+      call void @g(i32 noundef 7, i32 2, ptr @cell)
+      ret void
+    }
+    EXTRA]]):gsub("%u%u+", function(key) return words[key:lower()] or "" end)))
+end
+
+describe("propagate-arguments", function()
+  it("moves a constant into the callee, and stops promising it", function()
+    local result = propagate { linkage = "internal" }:has "@g(i32 poison, i32 1, ptr poison)"
+    result:of "g":has "add i32 7, %varying":has "ptr @cell"
+    result:of():lacks "noundef"
+  end)
+
+  it("leaves a function that may have other callers", function()
+    propagate {}:is_unchanged()
+    propagate { linkage = "internal", extra = "@kept = global ptr @g" }:is_unchanged()
+  end)
+
+  it("does not make a function that only touches its arguments touch a global", function()
+    propagate { linkage = "internal", attributes = "memory(argmem: write)" }:of "g":has "ptr %p"
+  end)
+end)
