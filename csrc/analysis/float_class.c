@@ -17,17 +17,6 @@ unsigned classes_negated(unsigned classes) {
 static unsigned either_sign(unsigned classes) { return classes | classes_negated(classes); }
 static unsigned magnitudes(unsigned classes) { return either_sign(classes) & ~CLASS_NEGATIVE; }
 
-bool function_keeps_subnormals(const Function *function) {
-  const AttributeSet *set = function->attributes.function;
-  for (uint32_t index = 0; set && index < set->count; index++) {
-    const Attribute *item = &set->items[index];
-    if (!text_starts_with(item->spelling, TEXT("\"denormal-fp-math"))) continue;
-    Text mode = attribute_argument(item);
-    if (!text_equal(mode, TEXT("ieee")) && !text_equal(mode, TEXT("ieee,ieee"))) return false;
-  }
-  return true;
-}
-
 static bool keeps_subnormals_at(const Inst *inst) {
   return inst && inst->block && function_keeps_subnormals(function_of(inst));
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/range.h"
 #include "ir/eval.h"
+#include "ir/fold.h"
 
 enum {
   CLASS_NORMAL = CLASS_NEGATIVE_NORMAL | CLASS_POSITIVE_NORMAL,
@@ -22,9 +23,6 @@ static inline bool float_is_never(const Value *value, unsigned classes, const In
 unsigned classes_negated(unsigned classes);
 // The outcomes (equal 1, greater 2, less 4, unordered 8) that comparing the two can have.
 unsigned known_float_outcomes(const Value *a, const Value *b, const Inst *at);
-
-// Whether the function's arithmetic takes and gives subnormal numbers as IEEE says, rather than as zeros.
-bool function_keeps_subnormals(const Function *function);
 
 // A condition that is true exactly when `subject` is in one of `classes`.
 typedef struct ClassTest {
