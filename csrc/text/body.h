@@ -60,7 +60,11 @@ typedef struct LocalName {
 
 // What follows a "%", or stands before a label's colon. `at` is where it is reported.
 LocalName local_name_of(Parser *parser, const char *at, Text written);
-LocalName parse_local_name(Parser *parser);
+ALWAYS_INLINE LocalName parse_local_name(Parser *parser) {
+  const char *at = parser->at;
+  if (is_digit(at[1])) return (LocalName){{0}, (uint32_t)parse_number_at(parser, at + 1, NO_NUMBER - 1), at};
+  return local_name_of(parser, at, text_after(parse_spelling(parser), 1));
+}
 Value *parse_local(Parser *parser, const Type *type);
 Block *parse_block_name(Parser *parser);
 // Names a new argument or instruction, and puts it in place of its placeholder.
@@ -77,14 +81,14 @@ static inline Value *parse_value(Parser *parser, const Type *type) {
   return *parser->at == '%' ? parse_local(parser, type) : parse_constant(parser, type);
 }
 
-static inline Value *parse_typed_value(Parser *parser) { return parse_value(parser, parse_type(parser)); }
+ALWAYS_INLINE Value *parse_typed_value(Parser *parser) { return parse_value(parser, parse_type(parser)); }
 
 // parse_inst.c
 // What follows an instruction's result name. NULL for a debug intrinsic, which has become a record.
 Inst *parse_inst(Parser *parser);
 // "[label %a, ...]"
 void parse_target_list(Parser *parser);
-void push_parsed_value(Parser *parser, Value *value);
+static inline void push_parsed_value(Parser *parser, Value *value) { PUSH(&parser->arena, &parser->values, value); }
 // With commas between them.
 void push_typed_values(Parser *parser, uint32_t count);
 // An instruction whose operands are all of `parser->values`, which is emptied.
@@ -106,7 +110,7 @@ void parse_debug_record(Parser *parser);
 bool accept_debug_call(Parser *parser, Text callee, CallSite *site);
 
 // A comma that is followed by something other than an attachment.
-static inline bool accept_comma_before_operand(Parser *parser) {
+ALWAYS_INLINE bool accept_comma_before_operand(Parser *parser) {
   const char *at = parser->at;
   if (*at != ',' || (at[1] == ' ' && at[2] == '!')) return false;
   advance(parser, at + 1);

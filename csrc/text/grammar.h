@@ -13,8 +13,21 @@ void parse_type_definition(Parser *parser, Text spelling);
 uint32_t parse_address_space(Parser *parser, uint32_t otherwise);
 
 // Not void.
-static inline const Type *parse_type(Parser *parser) {
+ALWAYS_INLINE const Type *parse_type(Parser *parser) {
   const char *at = parser->at;
+  // Most types are one of three, and are followed by a local or a comma.
+  if (at[3] == ',' || (at[3] == ' ' && at[4] == '%')) {
+    const Module *module = parser->module;
+    const Type *common = is_at_text(parser, "ptr")   ? module->pointer_type
+                         : is_at_text(parser, "i32") ? module->int_types[32]
+                         : is_at_text(parser, "i64") ? module->int_types[64]
+                                                     : NULL;
+    if (common) {
+      parser->token_end = at + 3;
+      parser->at = at + 3 + (at[3] == ' ');
+      return common;
+    }
+  }
   const Type *type = parse_any_type(parser);
   if (UNLIKELY(type_is_void(type))) parse_error(parser, at, "only a function's result can be void");
   return type;
@@ -35,6 +48,8 @@ Predicate parse_predicate(Parser *parser, Opcode opcode);
 const Type *checked_operation_type(Parser *parser, const char *at, const Operation *operation);
 
 // parse_number.c
+// `const_int` for a scalar of up to 128 bits, but quicker.
+Value *recent_int(Parser *parser, const Type *type, uint128 bits);
 Value *parse_int_literal(Parser *parser, const Type *type);
 // The low 128 bits of a signed integer.
 uint128 parse_int_bits(Parser *parser);

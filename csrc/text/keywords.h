@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/debug_record.h"
+#include "text/scan.h"
 
 typedef enum __attribute__((packed)) KeywordKind {
   WORD_NONE,
@@ -64,7 +65,7 @@ void keywords_add(Keywords *keywords, const char *words, KeywordKind kind, unsig
 void keywords_build(Keywords *keywords);
 
 // The first eight bytes of a word that has at least that many readable.
-static inline uint64_t word_head(const char *word, size_t length) {
+ALWAYS_INLINE uint64_t word_head(const char *word, size_t length) {
   static const uint8_t masks[16] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
   uint64_t head, mask;
   memcpy(&head, word, sizeof head);
@@ -76,7 +77,7 @@ static inline size_t keyword_slot(uint64_t head, size_t length) {
   return ((head + length) * 0x9e3779b97f4a7c15ULL) >> (64 - KEYWORD_SLOT_BITS);
 }
 
-static inline const Keyword *keywords_find(const Keywords *keywords, const char *word, size_t length) {
+ALWAYS_INLINE const Keyword *keywords_find(const Keywords *keywords, const char *word, size_t length) {
   uint64_t head = word_head(word, length);
   for (size_t slot = keyword_slot(head, length);; slot = (slot + 1) % KEYWORD_SLOTS) {
     uint16_t index = keywords->slots[slot];

@@ -99,7 +99,7 @@ void expected_token(Parser *parser, Text token) {
 }
 
 // The first of two bytes, or the end of the source. A NUL before that is an ordinary byte.
-static const char *find_either(const Parser *parser, const char *at, char one, char other) {
+ALWAYS_INLINE const char *find_either(const Parser *parser, const char *at, char one, char other) {
   for (;; at++) {
     at = scan_to_either(at, (uint8_t)one, (uint8_t)other);
     if (*at || at >= source_end(parser)) return at;
@@ -107,7 +107,7 @@ static const char *find_either(const Parser *parser, const char *at, char one, c
 }
 
 // Past the comment that starts at `at`; `at` itself if none does.
-static const char *comment_end(Parser *parser, const char *at) {
+ALWAYS_INLINE const char *comment_end(Parser *parser, const char *at) {
   if (*at == ';') return find_either(parser, at, '\n', '\r');
   if (*at != '/' || at[1] != '*') return at;
   const char *close = memmem(at + 2, (size_t)(source_end(parser) - at - 2), "*/", 2);
@@ -117,7 +117,7 @@ static const char *comment_end(Parser *parser, const char *at) {
 
 static const char *gap_end(Parser *parser, const char *at) {
   for (;;) {
-    while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r') at++;
+    at = scan_blanks(at);
     const char *after = comment_end(parser, at);
     if (after == at) return at;
     at = after;
@@ -128,7 +128,7 @@ void skip_gap(Parser *parser) {
   const char *at = parser->at;
   parser->earlier_gap = parser->last_gap;
   parser->last_gap = parser->token_end;
-  bool is_usual_indent = memcmp(at, "\n  ", 3) == 0 && !may_start_gap(at[3]);
+  bool is_usual_indent = at[0] == '\n' && at[1] == ' ' && at[2] == ' ' && !may_start_gap(at[3]);
   parser->at = is_usual_indent ? at + 3 : gap_end(parser, at);
 }
 
@@ -147,13 +147,6 @@ uint64_t parse_long_number(Parser *parser, const char *digits, uint64_t limit) {
   }
   advance(parser, digits);
   return (uint64_t)number;
-}
-
-uint8_t parse_alignment(Parser *parser) {
-  const char *at = parser->at;
-  uint64_t bytes = parse_number(parser, (uint64_t)1 << MAX_ALIGN_LOG2);
-  if (!is_power_of_two(bytes)) parse_error(parser, at, "an alignment must be a power of two");
-  return (uint8_t)__builtin_ctzll(bytes);
 }
 
 const char *string_end(Parser *parser, const char *quote) {

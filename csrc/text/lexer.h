@@ -7,6 +7,8 @@
 #include "text/carried.h"
 #include "text/scan.h"
 
+enum { RECENT_INTS = 256 };
+
 typedef struct Body Body;
 
 // Something that the text names, and where.
@@ -42,8 +44,10 @@ typedef struct Parser {
   Buffer spelled;
 
   // What was made before, for reuse.
+  Value *recent_ints[RECENT_INTS];
+  struct Phrase *phrases; // See phrases.h. NULL unless a whole module is read.
   TextMap sets_by_text;
-  const AttachmentName *last_attachment_name;
+  
   Map shared_attachments, shared_sites;
 
   // Findings, which are applied to the module once no other thread reads.
@@ -66,46 +70,53 @@ _Noreturn void expected_token(Parser *parser, Text token);
 
 void skip_gap(Parser *parser);
 
-static inline bool may_start_gap(char byte) { return (uint8_t)byte <= ' ' || byte == ';' || byte == '/'; }
+static inline bool may_start_gap(char byte) { static const bool starts[256] = {[' '] = true, ['\n'] = true, ['\t'] = true, ['\r'] = true, [';'] = true, ['/'] = true};
+  return starts[(uint8_t)byte]; }
 
 // Ends the current token at `end`, and moves to the next.
-static inline void advance(Parser *parser, const char *end) {
+ALWAYS_INLINE void advance(Parser *parser, const char *end) {
   parser->token_end = end;
-  end += *end == ' ';
   parser->at = end;
-  if (may_start_gap(*end)) skip_gap(parser);
+  // Branches rather than arithmetic, so that the next token need not wait for this one's bytes.
+  if (*end == ' ' && !may_start_gap(end[1])) parser->at = end + 1;
+  else if (may_start_gap(*end)) skip_gap(parser);
 }
 
-static inline bool accept_char(Parser *parser, char token) {
+ALWAYS_INLINE bool accept_char(Parser *parser, char token) {
   if (*parser->at != token) return false;
   advance(parser, parser->at + 1);
   return true;
 }
 
-static inline void expect_char(Parser *parser, char token) {
+ALWAYS_INLINE void expect_char(Parser *parser, char token) {
   if (UNLIKELY(!accept_char(parser, token))) expected_token(parser, (Text){&token, 1});
 }
 
 // Whether a keyword cannot end before this byte, since it would be part of a name or a label.
-static inline bool continues_word(char byte) {
+ALWAYS_INLINE bool continues_word(char byte) {
   return byte != ' ' && (is_letter(byte) || ((uint8_t)(byte - '-') < 14 && byte != '/') || byte == '_' || byte == '$');
 }
 
-static inline bool is_at_text(const Parser *parser, const char *text) {
-  return memcmp(parser->at, text, strlen(text)) == 0;
+ALWAYS_INLINE bool is_at_text(const Parser *parser, const char *text) {
+  // With a literal, each comparison of a whole word folds to one instruction.
+  const char *at = parser->at;
+  size_t length = strlen(text), size = length >= 8 ? 8 : length >= 4 ? 4 : length >= 2 ? 2 : 1;
+  return load_word(at, size) == load_word(text, size) &&
+         load_word(at + length - size, size) == load_word(text + length - size, size) &&
+         (length <= 16 || memcmp(at, text, length) == 0);
 }
 
-static inline bool is_at_word(const Parser *parser, const char *word) {
+ALWAYS_INLINE bool is_at_word(const Parser *parser, const char *word) {
   return is_at_text(parser, word) && !continues_word(parser->at[strlen(word)]);
 }
 
-static inline bool accept_word(Parser *parser, const char *word) {
+ALWAYS_INLINE bool accept_word(Parser *parser, const char *word) {
   if (!is_at_word(parser, word)) return false;
   advance(parser, parser->at + strlen(word));
   return true;
 }
 
-static inline void expect_word(Parser *parser, const char *word) {
+ALWAYS_INLINE void expect_word(Parser *parser, const char *word) {
   if (UNLIKELY(!accept_word(parser, word))) expected_token(parser, text_of(word));
 }
 
@@ -116,12 +127,12 @@ static inline bool accept_ellipsis(Parser *parser) {
 }
 
 // WORD_NONE for anything else, labels included.
-static inline const Keyword *peek_keyword(const Parser *parser) {
+ALWAYS_INLINE const Keyword *peek_keyword(const Parser *parser) {
   const char *end = scan_name(parser->at);
   return keywords_find(&parser->text->keywords, parser->at, *end == ':' ? 0 : (size_t)(end - parser->at));
 }
 
-static inline const Keyword *accept_keyword(Parser *parser, KeywordKind kind) {
+ALWAYS_INLINE const Keyword *accept_keyword(Parser *parser, KeywordKind kind) {
   if (!is_letter(*parser->at)) return NULL;
   const Keyword *keyword = peek_keyword(parser);
   if (keyword->kind != kind) return NULL;
@@ -133,12 +144,12 @@ static inline const Keyword *accept_keyword(Parser *parser, KeywordKind kind) {
 int accept_one_of(Parser *parser, const char *const *words, size_t count);
 
 // For `for (bool more = open_list(...); more; more = continue_list(...))` over items between brackets.
-static inline bool open_list(Parser *parser, char open, char close) {
+ALWAYS_INLINE bool open_list(Parser *parser, char open, char close) {
   expect_char(parser, open);
   return !accept_char(parser, close);
 }
 
-static inline bool continue_list(Parser *parser, char close) {
+ALWAYS_INLINE bool continue_list(Parser *parser, char close) {
   if (accept_char(parser, ',')) return true;
   expect_char(parser, close);
   return false;
@@ -155,7 +166,7 @@ static inline void leave_nesting(Parser *parser) { parser->depth--; }
 uint64_t parse_long_number(Parser *parser, const char *digits, uint64_t limit);
 
 // The decimal number at `digits`, which ends the current token.
-static inline uint64_t parse_number_at(Parser *parser, const char *digits, uint64_t limit) {
+ALWAYS_INLINE uint64_t parse_number_at(Parser *parser, const char *digits, uint64_t limit) {
   const char *end = digits;
   uint64_t number = 0;
   while (is_digit(*end)) number = number * 10 + (uint64_t)(*end++ - '0');
@@ -164,12 +175,17 @@ static inline uint64_t parse_number_at(Parser *parser, const char *digits, uint6
   return number;
 }
 
-static inline uint64_t parse_number(Parser *parser, uint64_t limit) {
+ALWAYS_INLINE uint64_t parse_number(Parser *parser, uint64_t limit) {
   return parse_number_at(parser, parser->at, limit);
 }
 
 // A power of two, as its logarithm.
-uint8_t parse_alignment(Parser *parser);
+ALWAYS_INLINE uint8_t parse_alignment(Parser *parser) {
+  const char *at = parser->at;
+  uint64_t bytes = parse_number(parser, (uint64_t)1 << MAX_ALIGN_LOG2);
+  if (UNLIKELY(!bytes || (bytes & (bytes - 1)))) parse_error(parser, at, "an alignment must be a power of two");
+  return (uint8_t)__builtin_ctzll(bytes);
+}
 
 // Past the closing quote of the string that opens at `quote`.
 const char *string_end(Parser *parser, const char *quote);

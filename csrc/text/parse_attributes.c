@@ -1,5 +1,6 @@
 // Attributes and calling conventions. A run of attributes is first skipped, and only read if its text is new.
 #include "text/grammar.h"
+#include "text/phrases.h"
 
 typedef VECTOR(Attribute) Attributes;
 
@@ -170,14 +171,18 @@ const AttributeSet *merge_attributes(Parser *parser, const AttributeSet *first, 
 }
 
 // As in LLVM, a group that is never defined is empty.
+static const AttributeSet *parse_group_use(Parser *parser) {
+  uint64_t number = parse_number_at(parser, parser->at + 1, UINT32_MAX);
+  const AttributeGroup *group = map_get(&parser->text->groups_by_number, number);
+  return group ? group->set : NULL;
+}
+
 static const AttributeSet *parse_attributes_until(Parser *parser, AttributePlace place, const char *end) {
   Attributes items = {0};
   const AttributeSet *group = NULL;
   while (parser->at < end) {
     if (is_at_group(parser)) {
-      uint64_t number = parse_number_at(parser, parser->at + 1, UINT32_MAX);
-      const AttributeGroup *defined = map_get(&parser->text->groups_by_number, number);
-      group = defined ? defined->set : NULL;
+      group = parse_group_use(parser);
       add_all(parser, &items, group);
       continue;
     }
@@ -190,9 +195,9 @@ static const AttributeSet *parse_attributes_until(Parser *parser, AttributePlace
   return items.count ? attribute_set(parser->module, items.items, items.count, TEXT("")) : NULL;
 }
 
-const AttributeSet *parse_attributes(Parser *parser, AttributePlace place) {
+static const AttributeSet *parse_attribute_run(Parser *parser, AttributePlace place) {
   const char *start = parser->at;
-  if (*start == '%' || !skip_attribute(parser, place)) return NULL;
+  if (!skip_attribute(parser, place)) return NULL;
   while (*parser->at != '%' && skip_attribute(parser, place)) continue;
   if (parser->is_scanning && place == ON_FUNCTION) return NULL;
   Text text = {start, (size_t)(parser->token_end - start)};
@@ -201,6 +206,28 @@ const AttributeSet *parse_attributes(Parser *parser, AttributePlace place) {
   advance(parser, start);
   set = parse_attributes_until(parser, place, start + text.length);
   *text_map_slot(&parser->arena, &parser->sets_by_text, text) = (void *)set;
+  return set;
+}
+
+// These are nearly always one group.
+static const AttributeSet *parse_function_attributes(Parser *parser) {
+  const char *start = parser->at;
+  if (!is_at_group(parser)) return parse_attribute_run(parser, ON_FUNCTION);
+  const AttributeSet *group = parse_group_use(parser);
+  if (!skip_attribute(parser, ON_FUNCTION)) return parser->is_scanning ? NULL : group;
+  advance(parser, start);
+  return parse_attribute_run(parser, ON_FUNCTION);
+}
+
+const AttributeSet *parse_attributes(Parser *parser, AttributePlace place) {
+  char first = *parser->at;
+  if (!is_letter(first) && first != '"' && first != '#') return NULL;
+  if (place == ON_FUNCTION) return parse_function_attributes(parser);
+  PhraseKey key = phrase_here(parser, place);
+  if (recall_phrase(parser, key)) return key.slot->meaning;
+  const AttributeSet *set = parse_attribute_run(parser, place);
+  // The run must have been seen to end inside the phrase.
+  if (key.slot && parser->at < key.text + key.length && *parser->at != '"') remember_phrase(parser, key, set);
   return set;
 }
 

@@ -1,6 +1,7 @@
 // The blocks of a function, the edges between them, and the place in the text of what the verifier refuses.
 #include "ir/verify.h"
 #include "text/body.h"
+#include "text/phrases.h"
 
 void parse_target(Parser *parser) {
   expect_word(parser, "label");
@@ -18,9 +19,23 @@ static LocalName parse_label(Parser *parser) {
 
 // A later attachment replaces an earlier one of the same name.
 static void parse_inst_attachments(Parser *parser, Inst *inst) {
+  if (is_at_text(parser, ", !dbg !")) {
+    parser->at += strlen(", !dbg ");
+    inst->location = parse_metadata_node(parser);
+    if (*parser->at != ',') return;
+  }
+  
+  PhraseKey key = phrase_here(parser, 0);
+  if (recall_phrase(parser, key)) {
+    inst->attachments = key.slot->meaning;
+    if (LIKELY(*parser->at != ',')) return;
+    advance(parser, key.text);
+  }
+  bool has_location = false;
   while (accept_char(parser, ',')) {
     if (accept_word(parser, "!dbg")) {
       inst->location = parse_metadata_node(parser);
+      has_location = true;
       continue;
     }
     parse_attachment(parser);
@@ -31,6 +46,7 @@ static void parse_inst_attachments(Parser *parser, Inst *inst) {
         parser->attachments.items[index] = POP(&parser->attachments);
   }
   inst->attachments = take_attachments(parser);
+  if (!has_location) remember_phrase(parser, key, inst->attachments);
 }
 
 // Returns whether it ended the block.

@@ -147,8 +147,9 @@ Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail) {
   Flags flags = 0;
   uint32_t address_space = module->layout.program_address_space;
   if (!is_at_word(parser, "void")) {
-    flags = parse_flags(parser, opcode);
-    site.convention = parse_convention(parser);
+    KeywordKind first = peek_keyword(parser)->kind;
+    if (first == WORD_FLAG) flags = parse_flags(parser, opcode);
+    if (first != WORD_ATTRIBUTE) site.convention = parse_convention(parser);
     site.attributes.result = parse_attributes(parser, ON_RESULT);
     address_space = parse_address_space(parser, address_space);
   }

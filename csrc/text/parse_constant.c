@@ -28,6 +28,10 @@ static Global *parse_global_reference(Parser *parser) {
 Flags parse_flags(Parser *parser, Opcode opcode) {
   Flags flags = 0, allowed = opcode_table[opcode].flags;
   if (!allowed) return 0;
+  // The commonest flags, and an integer type, need no lookup.
+  if (opcode == OP_GEP && accept_word(parser, "inbounds")) flags = FLAGS_INBOUNDS;
+  if ((allowed & FLAG_NUW) && accept_word(parser, "nuw")) flags |= FLAG_NUW;
+  if (is_digit(parser->at[1])) return flags;
   for (const Keyword *flag; (flag = accept_keyword(parser, WORD_FLAG)); flags |= flag->value)
     if (flag->value & ~allowed)
       parse_error(parser, parser->token_end - flag->length, "%s cannot be '%s'", opcode_table[opcode].spelling,

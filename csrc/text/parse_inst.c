@@ -2,7 +2,7 @@
 // checks the rest.
 #include "text/body.h"
 
-void push_parsed_value(Parser *parser, Value *value) { PUSH(&parser->arena, &parser->values, value); }
+
 
 Inst *take_inst(Parser *parser, Opcode opcode, const Type *type) {
   uint32_t count = parser->values.count;
@@ -223,7 +223,18 @@ static Inst *parse_after_flags(Parser *parser, const char *at, Opcode opcode) {
   return take_inst(parser, opcode, parse_type(parser));
 }
 
-Inst *parse_inst(Parser *parser) {
+// Four in five instructions are one of these, which are told apart sooner than by the table.
+static Opcode accept_common_opcode(Parser *parser) {
+  return accept_word(parser, "load")            ? OP_LOAD
+         : accept_word(parser, "call")          ? OP_CALL
+         : accept_word(parser, "store")         ? OP_STORE
+         : accept_word(parser, "br")            ? OP_BR
+         : accept_word(parser, "alloca")        ? OP_ALLOCA
+         : accept_word(parser, "getelementptr") ? OP_GEP
+                                                : OP_NONE;
+}
+
+static Opcode parse_opcode(Parser *parser, TailKind *tail) {
   const char *at = parser->at;
   const Keyword *word = peek_keyword(parser);
   if (UNLIKELY(word->kind != WORD_OPCODE && word->kind != WORD_TAIL)) {
@@ -231,13 +242,20 @@ Inst *parse_inst(Parser *parser) {
     expected(parser, ends_block ? "an instruction that ends the block" : "an instruction");
   }
   advance(parser, at + word->length);
-  if (word->kind == WORD_TAIL) {
-    expect_word(parser, "call");
-    return parse_call(parser, OP_CALL, (TailKind)word->value);
-  }
-  Opcode opcode = (Opcode)word->value;
+  if (word->kind == WORD_OPCODE) return (Opcode)word->value;
+  *tail = (TailKind)word->value;
+  expect_word(parser, "call");
+  return OP_CALL;
+}
+
+Inst *parse_inst(Parser *parser) {
+  const char *at = parser->at;
+  TailKind tail = TAIL_NONE;
+  Opcode opcode = accept_common_opcode(parser);
+  if (!opcode) opcode = parse_opcode(parser, &tail);
   if (opcode >= OP_ALLOCA && opcode <= OP_ATOMICRMW) return parse_memory_inst(parser, opcode);
-  if (opcode_is(opcode, IS_CALL)) return parse_call(parser, opcode, TAIL_NONE);
+  if (opcode == OP_CALL || opcode == OP_INVOKE || opcode == OP_CALLBR) return parse_call(parser, opcode, tail);
+  if (opcode == OP_BR) return parse_terminator(parser, opcode);
   Flags flags = parse_flags(parser, opcode);
   Inst *inst = parse_after_flags(parser, at, opcode);
   inst->flags = flags;

@@ -20,13 +20,9 @@ LocalName local_name_of(Parser *parser, const char *at, Text written) {
   return (LocalName){{0}, (uint32_t)number, at};
 }
 
-LocalName parse_local_name(Parser *parser) {
-  const char *at = parser->at;
-  if (is_digit(at[1])) return (LocalName){{0}, (uint32_t)parse_number_at(parser, at + 1, NO_NUMBER - 1), at};
-  return local_name_of(parser, at, text_after(parse_spelling(parser), 1));
-}
 
-static Value **grow_numbered(Parser *parser, uint32_t number) {
+
+NEVER_INLINE Value **grow_numbered(Parser *parser, uint32_t number) {
   Body *body = parser->body;
   uint32_t old_count = body->numbered.count;
   if (body->sparsely_numbered.count || number > 4 * (uint64_t)body->function->value_id_limit + LARGEST_NUMBER_GAP)
@@ -38,11 +34,14 @@ static Value **grow_numbered(Parser *parser, uint32_t number) {
   return &items[number];
 }
 
-static inline Value **slot_of(Parser *parser, LocalName name) {
-  Body *body = parser->body;
-  if (name.name.length) return (Value **)text_map_slot(&parser->scratch, &body->named, name.name);
-  return LIKELY(name.number < body->numbered.count) ? &body->numbered.items[name.number]
-                                                    : grow_numbered(parser, name.number);
+ALWAYS_INLINE Value **numbered_slot(Parser *parser, uint32_t number) {
+  ValueVector *numbered = &parser->body->numbered;
+  return LIKELY(number < numbered->count) ? &numbered->items[number] : grow_numbered(parser, number);
+}
+
+ALWAYS_INLINE Value **slot_of(Parser *parser, LocalName name) {
+  if (name.name.length) return (Value **)text_map_slot(&parser->scratch, &parser->body->named, name.name);
+  return numbered_slot(parser, name.number);
 }
 
 Value *find_local(Parser *parser, LocalName name) { return *slot_of(parser, name); }
@@ -55,7 +54,7 @@ Value *resolve_placeholder(Value *value) { return as_placeholder(value) ? as_pla
 
 static bool is_placed(const Block *block) { return block->previous || block == block->function->entry; }
 
-static Value *mention_early(Parser *parser, const char *at, const Type *type) {
+NEVER_INLINE Value *mention_early(Parser *parser, const char *at, const Type *type) {
   Value *value;
   if (type->kind == TYPE_LABEL) {
     value = &block_create(parser->body->function)->value;
@@ -69,11 +68,17 @@ static Value *mention_early(Parser *parser, const char *at, const Type *type) {
   return value;
 }
 
-Value *parse_local(Parser *parser, const Type *type) {
+NEVER_INLINE Value **parse_named_slot(Parser *parser) {
   const char *at = parser->at;
   LocalName name = parse_local_name(parser);
-  if (UNLIKELY(!name.at)) parse_error(parser, at, "a name cannot be empty");
-  Value **slot = slot_of(parser, name);
+  if (!name.at) parse_error(parser, at, "a name cannot be empty");
+  return slot_of(parser, name);
+}
+
+Value *parse_local(Parser *parser, const Type *type) {
+  const char *at = parser->at;
+  Value **slot = is_digit(at[1]) ? numbered_slot(parser, (uint32_t)parse_number_at(parser, at + 1, NO_NUMBER - 1))
+                                 : parse_named_slot(parser);
   if (!*slot) *slot = mention_early(parser, at, type);
   if (UNLIKELY((*slot)->type != type)) wrong_type(parser, text_between(at, parser->token_end), (*slot)->type, type);
   return *slot;
@@ -85,7 +90,7 @@ Block *parse_block_name(Parser *parser) {
 }
 
 // Numbers may leave gaps, but must rise.
-static inline Value **slot_to_define(Parser *parser, LocalName *name) {
+ALWAYS_INLINE Value **slot_to_define(Parser *parser, LocalName *name) {
   Body *body = parser->body;
   if (!name->name.length) {
     if (!name->at) {

@@ -1,7 +1,7 @@
 // Allocas and memory accesses. An alignment that the text leaves out is filled in as LLVM would.
 #include "text/body.h"
 
-static uint8_t accept_trait(Parser *parser, const char *word, uint8_t trait) {
+ALWAYS_INLINE uint8_t accept_trait(Parser *parser, const char *word, uint8_t trait) {
   return accept_word(parser, word) ? trait : 0;
 }
 
@@ -22,7 +22,7 @@ static void parse_synchronization(Parser *parser, Inst *inst) {
 }
 
 // Returns whether there was one.
-static bool accept_alignment(Parser *parser, Inst *inst) {
+ALWAYS_INLINE bool accept_alignment(Parser *parser, Inst *inst) {
   const char *at = parser->at;
   if (LIKELY(is_at_text(parser, ", align ") && is_digit(at[8]))) {
     parser->at = at + 8;
@@ -53,7 +53,7 @@ static Inst *parse_alloca(Parser *parser) {
     if (!is_at_word(parser, "addrspace")) expected(parser, "'align' or 'addrspace'");
     pointer = type_pointer(parser->module, parse_address_space(parser, 0));
   }
-  push_parsed_value(parser, count ? count : const_i32(parser->module, 1));
+  push_parsed_value(parser, count ? count : recent_int(parser, parser->module->int_types[32], 1));
   Inst *inst = take_inst(parser, OP_ALLOCA, pointer);
   inst->source_type = type;
   inst->align_log2 = align_log2;
@@ -61,14 +61,16 @@ static Inst *parse_alloca(Parser *parser) {
   return inst;
 }
 
-static Inst *parse_access(Parser *parser, Opcode opcode) {
+ALWAYS_INLINE Inst *parse_access(Parser *parser, Opcode opcode) {
   bool is_atomic = accept_word(parser, "atomic");
   uint8_t traits = accept_trait(parser, "volatile", TRAIT_VOLATILE);
   const Type *type = parse_type(parser);
-  if (opcode == OP_STORE) push_parsed_value(parser, parse_value(parser, type));
+  Value *stored = opcode == OP_STORE ? parse_value(parser, type) : NULL;
   expect_char(parser, ',');
-  push_parsed_value(parser, parse_typed_value(parser));
-  Inst *inst = take_inst(parser, opcode, opcode == OP_LOAD ? type : parser->module->void_type);
+  Value *pointer = parse_typed_value(parser);
+  Inst *inst = inst_create(parser->body->function, opcode, stored ? parser->module->void_type : type, stored ? 2 : 1);
+  if (stored) set_operand(inst, 0, stored);
+  set_operand(inst, access_pointer_index(inst), pointer);
   inst->traits = traits;
   if (is_atomic) parse_synchronization(parser, inst);
   if (accept_alignment(parser, inst)) return inst;
@@ -95,7 +97,8 @@ static Inst *parse_atomic_update(Parser *parser, Opcode opcode) {
 }
 
 Inst *parse_memory_inst(Parser *parser, Opcode opcode) {
-  if (opcode == OP_LOAD || opcode == OP_STORE) return parse_access(parser, opcode);
+  if (opcode == OP_LOAD) return parse_access(parser, OP_LOAD);
+  if (opcode == OP_STORE) return parse_access(parser, OP_STORE);
   if (opcode == OP_ALLOCA) return parse_alloca(parser);
   if (opcode != OP_FENCE) return parse_atomic_update(parser, opcode);
   Inst *fence = take_inst(parser, OP_FENCE, parser->module->void_type);

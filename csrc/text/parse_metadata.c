@@ -201,14 +201,13 @@ void skip_metadata_node(Parser *parser) {
 }
 
 void parse_attachment(Parser *parser) {
-  Text name = text_after(parse_metadata_name(parser), 1);
   if (parser->is_scanning) {
+    parse_metadata_name(parser);
     skip_metadata_node(parser);
     return;
   }
-  if (!parser->last_attachment_name || !text_equal(parser->last_attachment_name->spelling, name))
-    parser->last_attachment_name = attachment_name(parser->module, name);
-  Attachment attachment = {parser->last_attachment_name, parse_metadata_node(parser)};
+  Attachment attachment = {attachment_name(parser->module, text_after(parse_metadata_name(parser), 1)), NULL};
+  attachment.node = parse_metadata_node(parser);
   PUSH(&parser->arena, &parser->attachments, attachment);
 }
 

@@ -38,10 +38,16 @@ uint128 parse_int_bits(Parser *parser) {
   return is_negative ? -bits : bits;
 }
 
+Value *recent_int(Parser *parser, const Type *type, uint128 bits) {
+  Value **recent = &parser->recent_ints[((size_t)bits + type->bits * 5) % RECENT_INTS];
+  if (!*recent || (*recent)->type != type || const_bits(*recent) != bits) *recent = const_int(type, bits);
+  return *recent;
+}
+
 Value *parse_int_literal(Parser *parser, const Type *type) {
   const char *start = parser->at;
   uint128 bits = parse_int_bits(parser);
-  if (LIKELY(type->bits <= MAX_FOLDED_WIDTH)) return const_int(type, bits);
+  if (LIKELY(type->bits <= MAX_FOLDED_WIDTH)) return recent_int(parser, type, bits);
   Text digits = {start, (size_t)(parser->token_end - start)};
   // So few digits fit in 127 bits.
   if (digits.length <= 34) return const_signed(type, (int128)bits);

@@ -131,7 +131,7 @@ static const Type *parse_function_type(Parser *parser, const char *at, const Typ
   return type_function(result, parameters, count, is_vararg);
 }
 
-static const Type *parse_other_type(Parser *parser) {
+NEVER_INLINE const Type *parse_other_type(Parser *parser) {
   const Keyword *simple = accept_keyword(parser, WORD_TYPE);
   if (simple) return parser->module->simple_types[simple->value];
   const Type *type;
@@ -148,12 +148,12 @@ static const Type *parse_other_type(Parser *parser) {
   return type;
 }
 
-static bool is_at_suffix(const Parser *parser) {
+ALWAYS_INLINE bool is_at_suffix(const Parser *parser) {
   char next = *parser->at;
   return next == '*' || next == '(' || (next == 'a' && is_at_word(parser, "addrspace"));
 }
 
-static const Type *parse_suffixes(Parser *parser, const char *at, const Type *type) {
+NEVER_INLINE const Type *parse_suffixes(Parser *parser, const char *at, const Type *type) {
   bool is_opaque_pointer = *at == 'p' && type_is_pointer(type);
   if (is_opaque_pointer) type = type_pointer(parser->module, parse_address_space(parser, 0));
   for (; is_at_suffix(parser); is_opaque_pointer = false) {

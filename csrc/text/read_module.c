@@ -10,6 +10,7 @@
 #include "text/metadata.h"
 #include "text/origin.h"
 #include "text/outline.h"
+#include "text/phrases.h"
 #include "text/reader.h"
 
 enum {
@@ -174,6 +175,8 @@ static void read_parts(void *state) {
     parser_start(parser, module, source, module->name);
     parser->worker = &module->workers[reader->parser_count];
   }
+  for (uint32_t job = 0; job < reader->parser_count; job++)
+    reader->jobs[job].parser.phrases = NEW_ARRAY(&reader->jobs[job].parser.arena, Phrase, PHRASE_COUNT);
   Parser *first = &reader->jobs[0].parser;
   Outline *outline = &reader->outline;
   parser_run(first, source.bytes, parse_outline, outline);

@@ -1,6 +1,8 @@
 // Variables, aliases and functions.
 #include "text/printer.h"
 
+enum { PREFETCH_DISTANCE = 4096 };
+
 static uint32_t number_if_unnamed(const Name *name, uint32_t *next) { return name ? NO_NUMBER : (*next)++; }
 
 Numbering number_locals(Arena *arena, const Function *function) {
@@ -11,8 +13,13 @@ Numbering number_locals(Arena *arena, const Function *function) {
     numbering.values[function->arguments[index].id] = number_if_unnamed(function->arguments[index].name, &next);
   for (const Block *block = function->entry; block; block = block->next) {
     numbering.blocks[block->id] = number_if_unnamed(block->name, &next);
-    for (const Inst *inst = block->first; inst; inst = inst->next)
-      if (!type_is_void(inst->type)) numbering.values[inst->id] = number_if_unnamed(inst->name, &next);
+    for (const Inst *inst = block->first; inst; inst = inst->next) {
+      // This walk is the first to touch the function, whose instructions lie mostly in order.
+      for (size_t line = 0; line < 3; line++) __builtin_prefetch((const char *)inst + PREFETCH_DISTANCE + line * 64);
+      bool is_numbered = !type_is_void(inst->type) & !inst->name;
+      numbering.values[inst->id] = is_numbered ? next : NO_NUMBER;
+      next += is_numbered;
+    }
   }
   return numbering;
 }
@@ -67,7 +74,7 @@ static void put_variable(Printer *printer, const Global *global) {
   put_spaced(printer, global->thread_local);
   put_unnamed_address(printer, global);
   if (global->kind == VALUE_VARIABLE) {
-    if (global->type->address_space) buffer_format(printer->out, " addrspace(%u)", global->type->address_space);
+    put_address_space(printer, global->type, 0);
     if (global->is_externally_initialized) PUT(printer, " externally_initialized");
     put_string(printer, global->is_constant ? " constant " : " global ");
     put_type(printer, global->value_type);
@@ -82,7 +89,7 @@ static void put_variable(Printer *printer, const Global *global) {
     put_typed(printer, global->initializer);
   }
   put_placement(printer, global, TEXT(", "));
-  put_attachments(printer, global->attachments, TEXT(", "));
+  put_attachments(printer, global->attachments, true);
   put_text(printer, global->trailer);
 }
 
@@ -116,7 +123,7 @@ static void put_header(Printer *printer, const Function *function) {
     PUT(printer, "define");
   } else {
     PUT(printer, "declare");
-    put_attachments(printer, function->attachments, TEXT(" "));
+    put_attachments(printer, function->attachments, false);
   }
   put_prefix(printer, global);
   put_convention(printer, function->convention);
@@ -125,7 +132,7 @@ static void put_header(Printer *printer, const Function *function) {
   put_spaced(printer, function->spelling);
   put_parameters(printer, function);
   put_unnamed_address(printer, global);
-  put_code_address_space(printer, function->type);
+  put_address_space(printer, function->type, printer->module->layout.program_address_space);
   put_attributes(printer, function->attributes.function);
   put_placement(printer, global, TEXT(" "));
   if (function->collector.length) PUT(printer, " gc");
@@ -145,7 +152,7 @@ void put_global(Printer *printer, const Global *global) {
     ArenaMark mark = arena_mark(&printer->scratch);
     printer->numbering = number_locals(&printer->scratch, function);
     put_header(printer, function);
-    put_attachments(printer, function->attachments, TEXT(" "));
+    put_attachments(printer, function->attachments, false);
     PUT(printer, " {\n");
     for (const Block *block = function->entry; block; block = block->next) {
       if (block->previous) put_char(printer, '\n');
@@ -180,9 +187,9 @@ static void put_lone_definition(void *state) {
   } else if (value->kind == VALUE_INST) {
     put_inst(printer, as_inst(value));
   } else if (value->kind == VALUE_BLOCK) {
-    size_t start = printer->out->length;
     put_block(printer, as_block(value));
-    printer->out->length -= printer->out->length > start;
+    // Without the last line end, if there is a line.
+    if (printer->at) printer->at--;
   } else {
     put_typed(printer, value);
   }
@@ -193,6 +200,7 @@ static void write_lone(Buffer *out, const Value *value, const Numbering *numberi
   if (is_local(value) && numbering) lone.printer.numbering = *numbering;
   Error error;
   bool succeeded = guarded(put, &lone, &error);
+  finish_output(&lone.printer);
   printer_free(&lone.printer);
   if (!succeeded) fail_again(&error);
 }

@@ -6,7 +6,7 @@
 enum { MAX_LISTED_LANES = 1024 };
 
 // Operands `first` up to `limit`, each with its type.
-static void put_operands(Printer *printer, const Inst *inst, uint32_t first, uint32_t limit) {
+ALWAYS_INLINE void put_operands(Printer *printer, const Inst *inst, uint32_t first, uint32_t limit) {
   for (uint32_t index = first; index < limit; index++) {
     put_separator(printer, index - first);
     put_typed(printer, operand(inst, index));
@@ -54,7 +54,8 @@ static void put_unwind(Printer *printer, const Inst *inst, bool has_target) {
 
 static void put_alignment(Printer *printer, const Inst *inst) {
   PUT(printer, ", align ");
-  put_number(printer, (uint64_t)1 << inst->align_log2);
+  if (inst->align_log2 <= 3) put_char(printer, (char)('0' + (1 << inst->align_log2)));
+  else put_number(printer, (uint64_t)1 << inst->align_log2);
 }
 
 static void put_synchronization(Printer *printer, const Inst *inst) {
@@ -97,7 +98,8 @@ static void put_alloca(Printer *printer, const Inst *inst) {
     put_typed(printer, count);
   }
   put_alignment(printer, inst);
-  if (inst->type->address_space) buffer_format(printer->out, ", addrspace(%u)", inst->type->address_space);
+  if (inst->type->address_space) put_char(printer, ',');
+  put_address_space(printer, inst->type, 0);
 }
 
 static void put_arguments(Printer *printer, const Inst *inst) {
@@ -139,10 +141,10 @@ static void put_call(Printer *printer, const Inst *inst) {
   const CallSite *site = inst->call;
   const Value *callee = call_callee(inst);
   // What comes next brings its own space.
-  printer->out->length--;
+  printer->at--;
   put_convention(printer, site->convention);
   put_attributes(printer, site->attributes.result);
-  if (callee && callee->kind != VALUE_INLINE_ASM) put_code_address_space(printer, callee->type);
+  if (callee && callee->kind != VALUE_INLINE_ASM) put_address_space(printer, callee->type, printer->module->layout.program_address_space);
   put_char(printer, ' ');
   put_word(printer, (site->signature->is_vararg ? site->signature : site->signature->element)->spelling);
   put_operand(printer, callee);
@@ -293,7 +295,7 @@ static void put_rest(Printer *printer, const Inst *inst) {
     put_char(printer, ',');
     put_target_list(printer, inst, 0, target_count(inst));
     break;
-  case OP_UNREACHABLE: printer->out->length--; break;
+  case OP_UNREACHABLE: printer->at--; break;
   case OP_LANDINGPAD: put_landingpad(printer, inst); break;
   case OP_CATCHSWITCH:
   case OP_CATCHPAD:
@@ -325,7 +327,7 @@ void put_inst(Printer *printer, const Inst *inst) {
   if (inst->flags) put_flags(printer, inst->flags);
   put_rest(printer, inst);
   put_location(printer, inst->location);
-  if (inst->attachments) put_attachments(printer, inst->attachments, TEXT(", "));
+  if (inst->attachments) put_attachments(printer, inst->attachments, true);
 }
 
 static void put_watched(Printer *printer, const Value *value) {
@@ -396,10 +398,7 @@ static void put_records(Printer *printer, const DebugRecord *last) {
 }
 
 void put_block(Printer *printer, const Block *block) {
-  if (block->name || !block->function || block != block->function->entry) {
-    put_local_name(printer, as_local(&block->value));
-    PUT(printer, ":\n");
-  }
+  if (block->name || !block->function || block != block->function->entry) put_label(printer, block);
   for (const Inst *inst = block->first; inst; inst = inst->next) {
     if (inst->records) put_records(printer, inst->records);
     PUT(printer, "  ");

@@ -165,16 +165,19 @@ static void put_debug_declarations(Printer *printer, const Writer *writer) {
     DebugRecordKind kind = (DebugRecordKind)__builtin_ctz(kinds);
     Text spelling = arena_format(&printer->scratch, "@llvm.dbg.%s", debug_record_spellings[kind]);
     if (module_find(writer->module, spelling)) continue;
-    buffer_format(printer->out, "\ndeclare void %s(metadata", spelling.bytes);
+    PUT(printer, "\ndeclare void ");
+    put_text(printer, spelling);
+    PUT(printer, "(metadata");
     for (uint32_t index = 1; index < debug_intrinsic_arity(kind); index++) PUT(printer, ", metadata");
     PUT(printer, ")\n");
   }
 }
 
 // Each section starts with an empty line, which the first of them does not need.
-static void flush(Writer *writer, Buffer *buffer) {
-  Text piece = buffer_text(buffer);
-  buffer->length = 0;
+static void flush(Writer *writer, Printer *printer) {
+  finish_output(printer);
+  Text piece = buffer_text(printer->out);
+  printer->out->length = 0;
   if (!writer->has_started && text_starts_with(piece, TEXT("\n"))) piece = text_after(piece, 1);
   if (!piece.length) return;
   writer->has_started = true;
@@ -203,7 +206,7 @@ static void format_and_flush(void *state) {
   while (writer->turn != batch->index && !writer->has_failed) pthread_cond_wait(&writer->turn_changed, &writer->lock);
   bool has_failed = writer->has_failed;
   pthread_mutex_unlock(&writer->lock);
-  if (!has_failed) flush(writer, &batch->job->buffer);
+  if (!has_failed) flush(writer, printer);
 }
 
 static void write_batch(void *state, uint32_t job, size_t index) {
@@ -231,7 +234,7 @@ static void write_batches(void *state) {
   parallel_for(writer->job_count, count, write_batch, writer);
   put_debug_declarations(&writer->jobs[0].printer, writer);
   put_lines(&writer->jobs[0].printer, &writer->text->summaries);
-  flush(writer, &writer->jobs[0].buffer);
+  flush(writer, &writer->jobs[0].printer);
 }
 
 void write_module(Module *module, uint32_t jobs, void (*sink)(void *state, Text piece), void *state) {

@@ -3,14 +3,44 @@
 #include "text/floats.h"
 #include "text/printer.h"
 
-void put_number(Printer *printer, uint64_t number) {
-  char *out = buffer_reserve(printer->out, 20);
-  size_t length = 1 + (size_t)(number >= 10) + (number >= 100) + (number >= 1000);
-  if (number >= 10000)
-    for (uint64_t rest = number / 10000; rest; rest /= 10) length++;
-  printer->out->length += length;
-  for (out += length; number >= 10; number /= 10) *--out = (char)('0' + number % 10);
-  out[-1] = (char)('0' + number);
+enum { NUMBER_ROOM = 24 };
+
+void finish_output(Printer *printer) {
+  if (printer->at) printer->out->length = (size_t)(printer->at - printer->out->bytes);
+  printer->at = printer->limit = NULL;
+}
+
+void grow_output(Printer *printer, size_t extra) {
+  finish_output(printer);
+  printer->at = buffer_reserve(printer->out, extra);
+  printer->limit = printer->out->bytes + printer->out->capacity;
+}
+
+// Below ten thousand. Each step divides all the groups of digits at once, so there is no branch.
+ALWAYS_INLINE char *spell_four_digits(char *out, uint32_t number, bool keeps_zeros) {
+  uint32_t pairs = number / 100 | (number % 100) << 16;
+  uint32_t tens = (pairs * 103 >> 10) & 0xf000f;
+  uint32_t digits = tens | (pairs - tens * 10) << 8;
+  uint32_t zeros = keeps_zeros ? 0 : (uint32_t)__builtin_ctz(digits | 1U << 24) / 8;
+  digits = (digits | 0x30303030) >> zeros * 8;
+  for (int place = 0; place < 4; place++) out[place] = (char)(digits >> place * 8);
+  return out + 4 - zeros;
+}
+
+static char *spell_large_number(char *out, uint64_t number) {
+  out = number < 100000000 ? spell_four_digits(out, (uint32_t)(number / 10000), false)
+                           : spell_large_number(out, number / 10000);
+  return spell_four_digits(out, (uint32_t)(number % 10000), true);
+}
+
+ALWAYS_INLINE char *spell_number(char *out, uint64_t number) {
+  return LIKELY(number < 10000) ? spell_four_digits(out, (uint32_t)number, false) : spell_large_number(out, number);
+}
+
+void put_number(Printer *printer, uint64_t number) { printer->at = spell_number(make_room(printer, NUMBER_ROOM), number); }
+
+static void put_hex(Printer *printer, uint64_t bits, unsigned digit_count) {
+  while (digit_count--) put_char(printer, "0123456789ABCDEF"[bits >> digit_count * 4 & 15]);
 }
 
 static void put_wide_number(Printer *printer, uint128 number) {
@@ -33,43 +63,47 @@ static void put_int(Printer *printer, const Type *type, uint128 bits) {
 }
 
 static void put_float(Printer *printer, const Type *type, uint128 bits) {
-  unsigned long long low = (uint64_t)bits, high = (uint64_t)(bits >> 64);
-  Buffer *out = printer->out;
-  switch (type->kind) {
-  case TYPE_HALF: buffer_format(out, "0xH%04llX", low); break;
-  case TYPE_BFLOAT: buffer_format(out, "0xR%04llX", low); break;
-  case TYPE_X86_FP80: buffer_format(out, "0xK%04llX%016llX", high, low); break;
-  case TYPE_FP128: buffer_format(out, "0xL%016llX%016llX", low, high); break;
-  case TYPE_PPC_FP128: buffer_format(out, "0xM%016llX%016llX", low, high); break;
-  default: {
-    char *spelling = buffer_reserve(out, MAX_DOUBLE_SPELLING);
-    out->length += spell_double(spelling, type->kind == TYPE_FLOAT ? widen_float((uint32_t)low) : low);
+  uint64_t low = (uint64_t)bits, high = (uint64_t)(bits >> 64);
+  TypeKind kind = type->kind;
+  if (kind == TYPE_FLOAT || kind == TYPE_DOUBLE) {
+    char *out = make_room(printer, MAX_DOUBLE_SPELLING);
+    printer->at = out + spell_double(out, kind == TYPE_FLOAT ? widen_float((uint32_t)low) : low);
+    return;
   }
-  }
+  PUT(printer, "0x");
+  put_char(printer, "HR  KLM"[kind - TYPE_HALF]);
+  if (kind == TYPE_X86_FP80) put_hex(printer, high, 4);
+  put_hex(printer, low, type->bits == 16 ? 4 : 16);
+  if (type->bits == 128) put_hex(printer, high, 16);
 }
 
 void put_quoted(Printer *printer, Text bytes) {
-  char *start = buffer_reserve(printer->out, 3 * bytes.length + 2);
+  char *start = make_room(printer, 3 * bytes.length + 2);
   *start = '"';
   char *end = escape_into(start + 1, bytes);
   *end++ = '"';
-  printer->out->length += (size_t)(end - start);
+  printer->at = end;
 }
 
-void put_local_name(Printer *printer, const Local *local) {
+NEVER_INLINE void put_name(Printer *printer, Text name) {
+  if (name_needs_quotes(name)) put_quoted(printer, name);
+  else put_text(printer, name);
+}
+
+ALWAYS_INLINE void put_name_or_number(Printer *printer, const Local *local) {
   if (local->name) {
-    Text name = name_text(local->name);
-    if (name_needs_quotes(name))
-      put_quoted(printer, name);
-    else
-      put_text(printer, name);
+    put_name(printer, name_text(local->name));
     return;
   }
   const uint32_t *numbers = local->kind == VALUE_BLOCK ? printer->numbering.blocks : printer->numbering.values;
-  if (LIKELY(numbers && numbers[local->id] != NO_NUMBER))
-    put_number(printer, numbers[local->id]);
+  if (LIKELY(numbers && numbers[local->id] != NO_NUMBER)) printer->at = spell_number(make_room(printer, NUMBER_ROOM), numbers[local->id]);
   else
     PUT(printer, "<detached>");
+}
+
+void put_label(Printer *printer, const Block *block) {
+  put_name_or_number(printer, (const Local *)block);
+  PUT(printer, ":\n");
 }
 
 void put_metadata(Printer *printer, const Metadata *node) {
@@ -90,10 +124,10 @@ void put_flags(Printer *printer, Flags flags) {
   for (; flags; flags &= flags - 1) put_word(printer, text_of(flag_spellings[__builtin_ctz(flags)]));
 }
 
-void put_attachments(Printer *printer, const Attachments *attachments, Text separator) {
+void put_attachments(Printer *printer, const Attachments *attachments, bool has_commas) {
   for (uint32_t index = 0; attachments && index < attachments->count; index++) {
-    put_text(printer, separator);
-    put_char(printer, '!');
+    if (has_commas) PUT(printer, ", !");
+    else PUT(printer, " !");
     put_word(printer, attachments->items[index].name->spelling);
     put_metadata(printer, attachments->items[index].node);
   }
@@ -119,12 +153,15 @@ void write_convention(Buffer *out, uint16_t convention) {
 void put_convention(Printer *printer, uint16_t convention) {
   if (!convention) return;
   put_char(printer, ' ');
+  finish_output(printer);
   write_convention(printer->out, convention);
 }
 
-void put_code_address_space(Printer *printer, const Type *pointer) {
-  if (pointer->address_space || printer->module->layout.program_address_space)
-    buffer_format(printer->out, " addrspace(%u)", pointer->address_space);
+void put_address_space(Printer *printer, const Type *pointer, uint32_t usual) {
+  if (!pointer->address_space && !usual) return;
+  PUT(printer, " addrspace(");
+  put_number(printer, pointer->address_space);
+  put_char(printer, ')');
 }
 
 static void put_parts(Printer *printer, const CompoundConstant *constant) {
@@ -188,7 +225,9 @@ static void put_splat(Printer *printer, const Value *splat) {
     put_typed(printer, lane);
     PUT(printer, ", i64 0), ");
     put_typed(printer, type->poison);
-    buffer_format(printer->out, ", <vscale x %llu x i32> zeroinitializer)", (unsigned long long)type->count);
+    PUT(printer, ", <vscale x ");
+    put_number(printer, type->count);
+    PUT(printer, " x i32> zeroinitializer)");
   } else {
     put_lanes(printer, splat);
   }
@@ -245,14 +284,17 @@ static void put_block_address(Printer *printer, const BlockAddress *address) {
       *numbering = NEW(&printer->arena, Numbering);
       **numbering = number_locals(&printer->arena, address->function);
     }
-    write_operand(printer->out, &address->block->value, *numbering);
+    Numbering own = printer->numbering;
+    printer->numbering = **numbering;
+    put_operand(printer, &address->block->value);
+    printer->numbering = own;
   } else {
     put_text(printer, address->label);
   }
   put_char(printer, ')');
 }
 
-static void put_other_operand(Printer *printer, const Value *value) {
+NEVER_INLINE void put_other_operand(Printer *printer, const Value *value) {
   switch (value->kind) {
   case VALUE_INT: put_int(printer, value->type, const_bits(value)); break;
   case VALUE_FLOAT: put_float(printer, value->type, const_bits(value)); break;
@@ -272,18 +314,20 @@ static void put_other_operand(Printer *printer, const Value *value) {
   }
 }
 
-void put_operand(Printer *printer, const Value *value) {
+ALWAYS_INLINE void put_any_operand(Printer *printer, const Value *value) {
   if (UNLIKELY(!value)) {
     PUT(printer, "<missing>");
   } else if (is_local(value)) {
     put_char(printer, '%');
-    put_local_name(printer, as_local(value));
+    put_name_or_number(printer, (const Local *)value);
   } else {
     put_other_operand(printer, value);
   }
 }
 
+void put_operand(Printer *printer, const Value *value) { put_any_operand(printer, value); }
+
 void put_typed(Printer *printer, const Value *value) {
   if (LIKELY(value)) put_word(printer, value->type->spelling);
-  put_operand(printer, value);
+  put_any_operand(printer, value);
 }
