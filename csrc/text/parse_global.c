@@ -7,14 +7,13 @@ enum { MAX_TRAILER = 4096 };
 
 // What may stand before any global's kind or type.
 typedef struct Prefix {
-  const char *at;
   Linkage linkage;
   bool has_linkage, is_dso_local;
   Text visibility;
 } Prefix;
 
 static Prefix parse_prefix(Parser *parser) {
-  Prefix prefix = {.at = parser->at};
+  Prefix prefix = {0};
   const Keyword *linkage = accept_keyword(parser, WORD_LINKAGE);
   prefix.has_linkage = linkage;
   prefix.linkage = linkage ? (Linkage)linkage->value : LINKAGE_EXTERNAL;
@@ -22,14 +21,9 @@ static Prefix parse_prefix(Parser *parser) {
   if (!prefix.is_dso_local) accept_word(parser, "dso_preemptable");
   accept_word(parser, "default");
   const char *start = parser->at;
-  bool is_restricted = accept_word(parser, "hidden") || accept_word(parser, "protected");
-  bool is_imported = accept_word(parser, "dllimport"), is_exported = !is_imported && accept_word(parser, "dllexport");
+  if (!accept_word(parser, "hidden")) accept_word(parser, "protected");
+  if (!accept_word(parser, "dllimport")) accept_word(parser, "dllexport");
   prefix.visibility = text_since(parser, module_arena(parser->module), start);
-  if (prefix.visibility.length && (prefix.linkage == LINKAGE_PRIVATE || prefix.linkage == LINKAGE_INTERNAL))
-    parse_error(parser, start, "a private or internal symbol cannot be %.*s", TEXT_ARGS(prefix.visibility));
-  if (is_imported && (prefix.is_dso_local || is_restricted))
-    parse_error(parser, start, "a dllimport symbol cannot be dso_local, hidden or protected");
-  if (is_exported && *start == 'h') parse_error(parser, start, "a dllexport symbol cannot be hidden");
   return prefix;
 }
 
@@ -157,10 +151,6 @@ static const Type *parse_alias_type(Parser *parser) {
   return type;
 }
 
-static bool is_valid_alias_linkage(Linkage linkage) {
-  return linkage != LINKAGE_COMMON && linkage != LINKAGE_APPENDING && linkage != LINKAGE_EXTERN_WEAK;
-}
-
 static Text parse_thread_local(Parser *parser) {
   static const char *const models[] = {"localdynamic", "initialexec", "localexec"};
   const char *start = parser->at;
@@ -187,16 +177,12 @@ void parse_variable(Parser *parser, Outline *outline, Text spelling) {
     global->is_constant = accept_word(parser, "constant");
     if (!global->is_constant && !accept_word(parser, "global")) expected(parser, "'global' or 'constant'");
   }
-  const char *type_at = parser->at;
-  const Type *type = global->value_type = parse_type(parser);
+  global->value_type = parse_type(parser);
   if (kind != VALUE_VARIABLE) {
-    if (!is_valid_alias_linkage(prefix.linkage)) parse_error(parser, prefix.at, "an alias cannot have this linkage");
     expect_char(parser, ',');
-    type_at = parser->at;
+    const char *at = parser->at;
     global->type = parse_alias_type(parser);
-    if (!type_is_pointer(global->type)) parse_error(parser, type_at, "an alias or ifunc needs a pointer");
-  } else if (type->kind <= TYPE_TOKEN || type->kind == TYPE_FUNCTION || type->kind == TYPE_X86_AMX) {
-    parse_error(parser, type_at, "a variable cannot have type %.*s", TEXT_ARGS(type->spelling));
+    if (!type_is_pointer(global->type)) parse_error(parser, at, "an alias or ifunc needs a pointer");
   }
   add_global(parser, global, spelling.bytes);
   PUSH(&parser->arena, &outline->tails, (Tail){.global = global, .name_at = spelling.bytes, .at = parser->at});
@@ -247,21 +233,11 @@ static bool parse_parameters(Parser *parser, TextVector *names) {
   return false;
 }
 
-static void check_function_linkage(Parser *parser, const Prefix *prefix, bool is_definition) {
-  Linkage linkage = prefix->linkage;
-  bool is_valid =
-      linkage == LINKAGE_EXTERNAL || (is_definition ? is_valid_alias_linkage(linkage) : linkage == LINKAGE_EXTERN_WEAK);
-  if (!is_valid)
-    parse_error(parser, prefix->at, "a function's %s cannot be %s", is_definition ? "definition" : "declaration",
-                linkage_spellings[linkage]);
-}
-
 void parse_function(Parser *parser, Outline *outline, bool is_definition) {
   Module *module = parser->module;
   const char *attachments_at = !is_definition && *parser->at == '!' ? parser->at : NULL;
   while (attachments_at && *parser->at == '!') parse_attachment(parser);
   Prefix prefix = parse_prefix(parser);
-  check_function_linkage(parser, &prefix, is_definition);
   uint16_t convention = parse_convention(parser);
   AttributeList attributes = {.result = parse_attributes(parser, ON_RESULT)};
   const Type *result = parse_any_type(parser);

@@ -38,7 +38,6 @@ static void parse_tails(Parser *parser, void *state) {
     parse_tail_again(parser, outline, &outline->tails.items[index]);
     arena_release(&parser->scratch, mark);
   }
-  check_globals(parser, outline);
   for (uint32_t index = 0; index < outline->use_orders.count; index++) {
     advance(parser, outline->use_orders.items[index]);
     parse_global_use_order(parser);
@@ -144,6 +143,7 @@ static void finish_module(Parser *parser, void *state) {
     advance(parser, reader->outline.named_metadata.items[index]);
     parse_named_metadata(parser, reader);
   }
+  check_globals(parser, &reader->outline);
   resolve_block_addresses(parser, reader);
   const char *debug_call = NULL, *debug_record = NULL;
   for (uint32_t job = 0; job < reader->parser_count; job++) {
