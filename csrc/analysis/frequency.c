@@ -106,6 +106,7 @@ static double inflow(Estimate *estimate, const Block *block, const Loop *loop, b
   for (uint32_t index = 0; index < block->pred_count; index++) {
     Edge edge = block->preds[index];
     if (!block_is_reachable(edge.block) || (edge.block->order >= block->order) != is_backward) continue;
+    if (loop && !loop_contains(estimate->loops, loop, edge.block)) continue; // An irreducible way to its header.
     sum += edge_frequency(&estimate->result, edge.block, edge.index) *
            runs_within(estimate, loop_of(estimate->loops, edge.block), loop);
   }

@@ -8,8 +8,6 @@ enum { MAX_EDGES_TO_NARROWER_BLOCK = 32, MAX_COMPARED_PHIS = 16 };
 
 bool erase_orphan(Simplifier *simplifier, Block *block) {
   if (block->pred_count || block == simplifier->function->entry || block->is_address_taken) return false;
-  // A token cannot be replaced by poison; its users go with it when the round ends.
-  if (block_is_pad(block) && block_first_non_phi(block)->opcode != OP_LANDINGPAD) return false;
   revisit_successors(simplifier, block);
   block_erase(block);
   simplifier->counters[BLOCKS_ERASED]++;

@@ -52,7 +52,7 @@ bool propagate_unreachable(Simplifier *simplifier, Block *block) {
       truncate_at(from->last);
       changed = true;
     }
-    if (changed) revisit(simplifier, from);
+    revisit(simplifier, from);
   }
   return changed;
 }

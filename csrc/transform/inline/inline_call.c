@@ -8,6 +8,7 @@
 #include "ir/effects.h"
 #include "ir/module.h"
 #include "ir/name.h"
+#include "text/metadata.h"
 #include "transform/cfg/edit.h"
 #include "transform/inline/compatibility.h"
 #include "transform/inline/inlined_metadata.h"
@@ -188,16 +189,25 @@ static void inline_blocks(Inlining *inlining, InstVector *exposed, Arena *arena)
 
 static bool has_subprogram(const Function *function) { return attachments_find(function->attachments, MD_DBG); }
 
+// A call of a function without debug information needs no location, but the calls that it brings in may.
+static Metadata *location_of_call(const Inst *call, Arena *arena) {
+  const Metadata *subprogram = attachments_find(function_of(call)->attachments, MD_DBG);
+  if (!subprogram || call->location) return subprogram ? call->location : NULL;
+  Text scope = metadata_reference(arena, subprogram);
+  return metadata_inline(module_of(&call->value),
+                         arena_format(arena, "!DILocation(line: 0, scope: %.*s)", (int)scope.length, scope.bytes));
+}
+
 void inline_call(Inst *call, InstVector *exposed, Arena *arena) {
   Function *caller = function_of(call), *callee = call_target(call);
   Arena *scratch = function_scratch(caller);
+  ArenaMark mark = arena_mark(scratch);
   Inlining inlining = {.call = call, .caller = caller, .callee = callee, .arena = scratch, .map = {.arena = scratch}};
   inlining.metadata = (InlinedMetadata){.caller = caller,
                                         .arena = scratch,
-                                        .call_location = call->location,
+                                        .call_location = location_of_call(call, scratch),
                                         .callee_has_locations = has_subprogram(callee)};
   inlining.keeps_tail_calls = call->call->tail == TAIL_MAY;
-  ArenaMark mark = arena_mark(scratch);
   if (!caller->personality) caller->personality = callee->personality;
   merge_inlined_attributes(caller, callee);
   map_arguments(&inlining);

@@ -20,17 +20,17 @@ Metadata *metadata_self_named(Module *module, Arena *arena, Text rest) {
                          arena_format(arena, "distinct !{!%" PRIu32 "%.*s}", module->metadata_limit, WHOLE(rest)));
 }
 
-static Text field_or(const Metadata *node, Text name, Text fallback) {
-  Text text = metadata_field(node, name);
-  return text.length ? text : fallback;
-}
-
 // `location`, with `frame` as its inlinedAt. That may be NULL.
 static Text location_text(Arena *arena, const char *prefix, const Metadata *location, const Metadata *frame) {
-  Text line = field_or(location, TEXT("line"), TEXT("0")), column = field_or(location, TEXT("column"), TEXT("0"));
-  Text scope = metadata_field(location, TEXT("scope")), outer = frame ? metadata_reference(arena, frame) : TEXT("null");
-  return arena_format(arena, "%s!DILocation(line: %.*s, column: %.*s, scope: %.*s, inlinedAt: %.*s)", prefix,
-                      WHOLE(line), WHOLE(column), WHOLE(scope), WHOLE(outer));
+  Text text = location->text, old = metadata_field(location, TEXT("inlinedAt"));
+  Text outer = frame ? metadata_reference(arena, frame) : TEXT("null");
+  if (text_starts_with(text, TEXT("distinct"))) text = text_after(text, strlen("distinct"));
+  const char *close = memrchr(text.bytes, ')', text.length);
+  if (!close) return text;
+  Text before = {text.bytes, (size_t)((old.length ? old.bytes : close) - text.bytes)};
+  Text after = text_after(text, before.length + old.length);
+  return arena_format(arena, "%s%.*s%s%.*s%.*s", prefix, WHOLE(before), old.length ? "" : ", inlinedAt: ", WHOLE(outer),
+                      WHOLE(after));
 }
 
 static Metadata *frame_of(const Metadata *location) { return metadata_field_node(location, TEXT("inlinedAt")); }

@@ -6,6 +6,7 @@
 #include "transform/module/references.h"
 
 enum { FUNCTIONS_REMOVED, VARIABLES_REMOVED };
+enum { NUMBERS_MAY_SKIP_SINCE = 18 }; // Older LLVM refuses a gap among unnamed globals.
 
 typedef VECTOR(Global *) GlobalVector;
 
@@ -27,6 +28,7 @@ static void mark(void *state, Global *global) {
 // An intrinsic's declaration stays, since a later pass may be handed the same one.
 static bool is_root(const Global *global) {
   const Function *function = as_function(&global->value);
+  if (!global->name.length && module_of(&global->value)->llvm_version < NUMBERS_MAY_SKIP_SINCE) return true;
   if (global->is_pinned || (function && function->is_intrinsic)) return true;
   return global_is_defined(global) && !global_is_discardable(global);
 }
@@ -69,7 +71,6 @@ static uint64_t sweep(const Liveness *liveness, Module *module, GlobalList list)
   uint64_t removed = 0;
   FOR_EACH_GLOBAL(global, list) {
     if (bitset_has(liveness->live, global->id)) continue;
-    if (global->kind == VALUE_FUNCTION) function_erase_body(as_function(&global->value));
     module_remove(module, global);
     removed++;
   }
