@@ -1,0 +1,157 @@
+// Plays the rest of the program: passes arguments, answers calls and takes notes. An answer depends only on what an
+// optimizer must preserve, so both versions of a function get the same ones.
+#include "interp/record.h"
+
+#include "interp/builtin.h"
+#include "interp/invention.h"
+#include "interp/sample.h"
+#include "ir/effects.h"
+#include "support/hash.h"
+
+enum { MAX_EVENTS = 1000, MAX_POINTEE = 4096, MAX_MEMORY = 16 << 20 };
+
+Place place_of(Machine *machine, uint64_t address) {
+  const Object *object = address < machine->frames.end ? object_at(machine, address, NULL) : NULL;
+  // A local object may be gone by now, and any two are told apart only by what they hold.
+  if (address >= machine->heap.start && address < machine->frames.end)
+    return (Place){.has_object = true, .kind = address < machine->frames.start ? OBJECT_HEAP : OBJECT_STACK};
+  if (!object) return (Place){.offset = address};
+  return (Place){true, OBJECT_GLOBAL, as_global(object->origin)->spelling, address - object->address};
+}
+
+static uint64_t hash_place(uint64_t hash, Place place) { return hash_mix(hash ^ hash_text(place.name), place.offset); }
+
+static Record *record_of(const Machine *machine) { return ((Side *)machine->host.state)->record; }
+
+static void take_output(Machine *machine, bool is_error_stream, Text text) {
+  (void)is_error_stream;
+  memory_reserve(machine, text.length);
+  for (size_t at = 0; at < text.length; at++) PUSH(&machine->lasting, &record_of(machine)->output, text.bytes[at]);
+}
+
+static Object *local_pointee(Machine *machine, const ExternalCall *call, uint32_t index) {
+  const Cell *pointer = call->arguments[index];
+  if (!type_is_pointer(operand(call->inst, index)->type) || !cell_is_defined(pointer) ||
+      call_argument_has(call->inst, index, ATTR_READ_NONE) || pointer->bits >= machine->frames.end)
+    return NULL;
+  Object *object = object_at(machine, (uint64_t)pointer->bits, NULL);
+  return object && object->kind == OBJECT_STACK && !object->is_dead && object->size <= MAX_POINTEE ? object : NULL;
+}
+
+static bool may_read_through(const ExternalCall *call, uint32_t index) {
+  const AttributeSet *declared = call->callee ? parameter_attributes(&call->callee->attributes, index) : NULL;
+  return (call_effects(call->inst) & READS_ARGUMENTS) && !call_argument_has(call->inst, index, ATTR_WRITE_ONLY) &&
+         !call_argument_has(call->inst, index, ATTR_STRUCT_RETURN) &&
+         !attributes_find_named(declared, TEXT("initializes")) &&
+         !attributes_find_named(parameter_attributes(&call->inst->call->attributes, index), TEXT("initializes"));
+}
+
+static Observed observe(Machine *machine, const ExternalCall *call, uint32_t index) {
+  Observed observed = {.type = operand(call->inst, index)->type};
+  observed.cells = UNSET_ARRAY(&machine->lasting, Cell, cell_count(observed.type));
+  copy_cells(observed.cells, call->arguments[index], cell_count(observed.type));
+  const Object *object = local_pointee(machine, call, index);
+  if (object && may_read_through(call, index)) {
+    uint64_t offset = (uint64_t)observed.cells->bits - object->address, size = object->size - offset;
+    observed.pointee = (Object){.size = size, .storage = arena_alloc(&machine->lasting, size * PLANE_COUNT)};
+    span_copy(span_of(&observed.pointee), span_after(span_of(object), offset), size);
+  }
+  return observed;
+}
+
+// A callee fills in the local object that it is given.
+static void write_through(Machine *machine, const ExternalCall *call, uint32_t index, uint64_t key) {
+  Object *object = local_pointee(machine, call, index);
+  if (object && (call_effects(call->inst) & WRITES_ARGUMENTS) &&
+      !call_argument_has(call->inst, index, ATTR_READ_ONLY) && !call_argument_has(call->inst, index, ATTR_BY_VALUE)) {
+    uint64_t offset = (uint64_t)call->arguments[index]->bits - object->address;
+    invent_contents(machine, span_after(span_of(object), offset), object->size - offset, hash_mix(key, index));
+  }
+}
+
+static uint64_t note_event(Machine *machine, const ExternalCall *call, Place callee) {
+  Record *record = record_of(machine);
+  if (record->events.count == MAX_EVENTS) machine_stop(machine, STOP_LIMIT, "the function makes too many calls");
+  Event event = {call->inst, callee, UNSET_ARRAY(&machine->lasting, Observed, call->argument_count),
+                 call->argument_count};
+  for (uint32_t index = 0; index < call->argument_count; index++)
+    event.arguments[index] = observe(machine, call, index);
+  PUSH(&machine->lasting, &record->events, event);
+  if (call_has(call->inst, ATTR_NO_RETURN)) machine_stop(machine, STOP_ABORTED, "a call does not return");
+  uint64_t key = hash_mix(record->seed, record->events.count);
+  for (uint32_t index = 0; index < call->argument_count; index++) write_through(machine, call, index, key);
+  return key;
+}
+
+// A call that writes nothing may be merged, moved or dropped, so its answer follows from its arguments.
+static uint64_t hash_arguments(Machine *machine, const ExternalCall *call, Place callee) {
+  uint64_t hash = hash_place(record_of(machine)->seed, callee);
+  for (uint32_t index = 0; index < call->argument_count; index++) {
+    const Type *type = operand(call->inst, index)->type;
+    for (uint32_t at = 0, count = cell_count(type); at < count; at++) {
+      const Cell *cell = &call->arguments[index][at];
+      machine->made_choices |= !cell_is_defined(cell);
+      hash = hash_place(hash, place_of(machine, (uint64_t)cell->bits));
+    }
+  }
+  return hash;
+}
+
+static bool answer_call(Machine *machine, const ExternalCall *call) {
+  const Inst *inst = call->inst;
+  if (call->callee && !function_is_defined(call->callee) && call_library(machine, call)) return true;
+  if (call_has(inst, ATTR_ALLOC_KIND) || call_has(inst, ATTR_RETURNS_TWICE))
+    machine_stop(machine, STOP_UNSUPPORTED, "setjmp and allocators other than C's and C++'s are not supported");
+  Place callee = call->callee ? (Place){true, OBJECT_GLOBAL, call->callee->spelling, 0}
+                              : place_of(machine, (uint64_t)call->arguments[inst->operand_count - 1]->bits);
+  bool is_silent = !(call_effects(inst) & WRITES_ANY) && !call_has(inst, ATTR_NO_RETURN);
+  Sampler sampler = {
+      machine, is_silent ? hash_arguments(machine, call, callee) : note_event(machine, call, callee), {0}, 0};
+  sample_value(&sampler, inst->type, call->callee ? call->callee->attributes.result : NULL, call->result);
+  for (uint32_t index = 0; index < call->argument_count; index++)
+    if (call_argument_has(inst, index, ATTR_RETURNED) && operand(inst, index)->type == inst->type)
+      copy_cells(call->result, call->arguments[index], cell_count(inst->type));
+  return true;
+}
+
+void record_open(Side *side, const CompareOptions *options, uint64_t seed) {
+  Machine *machine = &side->machine;
+  machine_close(machine);
+  machine_open(machine, module_of(&side->function->value));
+  machine->host = (Host){.call = answer_call, .write = take_output, .state = side};
+  machine->max_steps = options->max_steps;
+  machine->max_memory = MAX_MEMORY;
+  machine->undef_byte = (uint8_t)(seed % 2 ? hash_mix(seed, 0) : 0xff * (seed / 2 % 2));
+  machine->hosts_every_call = !options->enters_callees;
+  invention_start(machine, seed);
+  side->record = NEW(&machine->lasting, Record);
+  side->record->seed = seed;
+}
+
+static void spoil_sometimes(Sampler *sampler, const Type *type, Cell *cells) {
+  for (uint32_t at = 0, count = cell_count(type); at < count; at++) {
+    uint64_t roll = sample_below(sampler, 16);
+    if (roll == 0) cells[at] = POISON_CELL;
+    if (roll == 1) cells[at] = undef_cell(sampler->machine, type_width(cell_type(type, at)));
+  }
+}
+
+void record_run(Side *side, const Function *model) {
+  Machine *machine = &side->machine;
+  Record *record = side->record;
+  const Type *signature = model->value_type;
+  uint64_t total = 0;
+  for (uint32_t index = 0; index < signature->count; index++) total += cell_count(signature->members[index]);
+  record->result = NEW_ARRAY(&machine->lasting, Cell, cell_count(signature->element));
+  record->arguments = NEW_ARRAY(&machine->lasting, Cell, total);
+  Sampler sampler = {.machine = machine, .state = hash_mix(record->seed, 1)};
+  sampler_take_hints(&sampler, model);
+  Cell *cells = record->arguments;
+  for (uint32_t index = 0; index < signature->count; cells += cell_count(signature->members[index++])) {
+    const AttributeSet *promises = parameter_attributes(&model->attributes, index);
+    sample_value(&sampler, signature->members[index], promises, cells);
+    if (!attributes_have(promises, ATTR_NO_UNDEF)) spoil_sometimes(&sampler, signature->members[index], cells);
+  }
+  machine_run(machine, side->function, record->arguments, record->result);
+  if (machine->stop == STOP_HOST) fail_again(&machine->error);
+}

@@ -1,0 +1,40 @@
+// One run of a function among made-up surroundings, and all that they could observe of it.
+#pragma once
+
+#include "interp/compare.h"
+#include "interp/memory.h"
+
+// An address in terms that hold in both versions of a function.
+typedef struct Place {
+  bool has_object;
+  ObjectKind kind;
+  Text name;       // Of a global.
+  uint64_t offset; // In the object; the whole address if there is none, or if it is invented.
+} Place;
+
+typedef struct Observed {
+  const Type *type;
+  Cell *cells;
+  Object pointee; // A copy of the local object that a callee may read through this argument; else its size is 0.
+} Observed;
+
+typedef struct Event {
+  const Inst *call;
+  Place callee;
+  Observed *arguments;
+  uint32_t argument_count;
+} Event;
+
+typedef struct Record {
+  uint64_t seed;
+  VECTOR(Event) events;
+  VECTOR(char) output;
+  Cell *arguments, *result;
+} Record;
+
+Place place_of(Machine *machine, uint64_t address);
+
+// Gives the side a fresh machine, whose settings may then be changed.
+void record_open(Side *side, const CompareOptions *options, uint64_t seed);
+// Runs its function. The arguments depend on the seed and on `model`, whose constants suggest values worth trying.
+void record_run(Side *side, const Function *model);

@@ -1,0 +1,68 @@
+---@meta
+-- Programs, folders and terminals, which are implemented in C.
+
+---A running program. It is killed when it is closed or collected.
+---@class moonpass.Process
+local Process = {}
+
+---Queues text for its standard input, without waiting.
+---@param text string
+function Process:write(text) end
+
+---What has arrived from its standard output, without waiting; nil at the end.
+---@return string?
+function Process:read() end
+
+---Ends its input and waits for it to end.
+---@return integer status 128 + N for signal N.
+function Process:wait() end
+
+---Ends it at once.
+function Process:kill() end
+
+---@class moonpass.core
+local core = {}
+
+---Starts a program from the PATH, without a shell.
+---@param words string[] Its name and arguments.
+---@param is_connected? boolean Its standard input and output are for `write` and `read`, rather than inherited.
+---@return moonpass.Process? process
+---@return string? problem
+---@return integer? error_number
+function core.spawn(words, is_connected) end
+
+---Sends queued input, and waits until one of the processes can be read or written, or for so many seconds.
+---@param processes moonpass.Process[]
+---@param seconds number
+function core.wait_for_any(processes, seconds) end
+
+---Whether a stream is a terminal.
+---@param stream file*
+---@return boolean
+function core.is_terminal(stream) end
+
+---Makes a private folder, unless it exists.
+---@param path string
+---@return boolean? done
+---@return string? problem
+function core.make_folder(path) end
+
+---Makes a new private folder whose path starts with `prefix`.
+---@param prefix string
+---@return string? path
+---@return string? problem
+function core.make_unique_folder(prefix) end
+
+---Removes a file, or a folder with all that is in it. Links are not followed.
+---@param path string
+---@return boolean? done
+---@return string? problem
+function core.remove_tree(path) end
+
+---How many processors this process may use.
+---@return integer
+function core.processor_count() end
+
+---A monotonic clock.
+---@return number
+function core.seconds_now() end
