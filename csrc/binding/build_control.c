@@ -94,7 +94,7 @@ static int finish_call(Draft *draft, Value *callee, int options) {
   const Type *signature = target ? target->value_type : NULL;
   if (push_option(L, options, "signature")) signature = check_type(L, -1);
   if (!signature || signature->kind != TYPE_FUNCTION)
-    luaL_error(L, "an indirect call needs a function type as the option 'signature', such as \"i32 (ptr)\"");
+    argument_error(L, 0, "an indirect call needs a function type as the option 'signature', such as \"i32 (ptr)\"");
   uint32_t count = optional_list(L, 3);
   if (count < signature->count || (count > signature->count && !signature->is_vararg))
     argument_error(L, 3, "expected %s%u arguments, got %u", signature->is_vararg ? "at least " : "",
