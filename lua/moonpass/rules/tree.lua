@@ -7,6 +7,7 @@
 ---@field name string
 ---@field file string
 ---@field line integer
+---@field column integer
 ---@field text string Its source.
 ---@field cases moonpass.rules.Case[] One for each member of its families. All must hold.
 ---@field functions function[] The Lua functions that it calls.
@@ -17,6 +18,7 @@
 ---@field label string Such as "OP = and"; empty without families.
 ---@field root moonpass.rules.Node The pattern, an "inst".
 ---@field guard moonpass.rules.Expression? Of sort "bool".
+---@field conditions { expression: moonpass.rules.Expression, syntax: table }[] The parts of the guard.
 ---@field result moonpass.rules.Node It may share nodes with the pattern: those are the existing values.
 ---@field elements moonpass.rules.Element[] Every element that the case mentions.
 ---@field shapes moonpass.rules.Shape[] Every shape that the case mentions.
@@ -71,6 +73,7 @@
 ---@class moonpass.rules.Node
 ---@field kind "value"|"constant"|"computed"|"undef"|"poison"|"null"|"inst"|"lua"
 ---@field type moonpass.rules.Type
+---@field syntax table Where it is written.
 ---@field name string? With its "%", if it has one.
 ---@field expression moonpass.rules.Expression?
 ---@field call moonpass.rules.Expression? With op "lua".

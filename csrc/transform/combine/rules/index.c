@@ -1,0 +1,192 @@
+// An entry's bit may be set in more rows than it needs, since the matcher checks everything again.
+#include "transform/combine/rules/index.h"
+
+#include "ir/call.h"
+#include "ir/constant.h"
+
+// The rows of FEATURE_TRAITS are the subsets of these.
+enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, MAY_MAKE_IR = 1 << 2, TRAIT_ROWS = 1 << 3 };
+
+// What an entry asks of the root.
+typedef struct Wants {
+  uint8_t first_key[MAX_RULE_OPERANDS], last_key[MAX_RULE_OPERANDS]; // A range of keys, or 0 for any.
+  uint8_t predicate, traits;
+} Wants;
+
+static uint32_t step_key(const Step *step) {
+  if (step->kind == STEP_SPLAT) return OP_SHUFFLEVECTOR;
+  return step->opcode == OP_CALL ? KEY_FIRST_INTRINSIC + step->detail : step->opcode;
+}
+
+static uint32_t integer_key(const RuleIndex *index, const Value *constant) {
+  uint128 bits = const_bits(constant);
+  uint32_t width = (uint32_t)constant->type->bits;
+  if (bits <= 1) return bits == 0 ? KEY_ZERO : width == 1 ? KEY_LANES : KEY_ONE; // The true is 1 and -1 at once.
+  if (bits == low_bits(width)) return KEY_ALL_ONES;
+  bool is_listed = bitset_has(index->listed, (size_t)bits % LISTED_LITERAL_BITS) ||
+                   bitset_has(index->listed, (size_t)sign_extend(bits, width) % LISTED_LITERAL_BITS);
+  return is_listed ? KEY_LISTED : KEY_NUMBER;
+}
+
+static inline uint32_t value_key(const RuleIndex *index, const Value *value) {
+  if (is_local(value)) return value->opcode == OP_CALL ? KEY_FIRST_INTRINSIC + intrinsic_of(value) : value->opcode;
+  value = strip_splat(value);
+  switch (value->kind) {
+  case VALUE_INT: return integer_key(index, value);
+  case VALUE_FLOAT: return KEY_NUMBER;
+  case VALUE_AGGREGATE: return KEY_LANES;
+  case VALUE_UNDEF: return KEY_UNDEF;
+  case VALUE_POISON: return KEY_POISON;
+  case VALUE_NULL: return KEY_NULL;
+  default: return OP_NONE;
+  }
+}
+
+bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found) {
+  const Bucket *bucket = index->buckets[intrinsic ? KEY_FIRST_INTRINSIC + intrinsic : inst->opcode];
+  if (!bucket) return false;
+  size_t words = bucket->words;
+  uint32_t count = inst->operand_count;
+  for (uint32_t i = 0; i < MAX_RULE_OPERANDS; i++) {
+    size_t row = i < count ? bucket->row_of_key[i][value_key(index, operand(inst, i))] : 0;
+    found->rows[i] = bucket->rows[i] + row * words;
+  }
+  size_t traits = only_simple ? 0 : MAY_MAKE_IR;
+  if (count > 1 && operand(inst, 0) == operand(inst, 1)) traits |= HAS_EQUAL_OPERANDS;
+  if (type_is_bool(operand(inst, inst->opcode == OP_SELECT)->type->scalar)) traits |= IS_ON_BOOLS;
+  found->rows[FEATURE_PREDICATE] = bucket->rows[FEATURE_PREDICATE] + inst->predicate * words;
+  found->rows[FEATURE_TRAITS] = bucket->rows[FEATURE_TRAITS] + traits * words;
+  found->bucket = bucket;
+  return true;
+}
+
+bool case_calls_script(const CaseHeader *header) {
+  const Term *terms = case_at(header).terms;
+  for (uint32_t i = 0; i < header->terms; i++)
+    if (terms[i].op == TERM_LUA) return true;
+  return false;
+}
+
+static bool case_is_simple(const Case *code) {
+  const CaseHeader *header = code->header;
+  bool makes_no_ir = header->makes == 0 || (header->makes == 1 && code->makes[0].kind < MAKE_LUA);
+  return makes_no_ir && !case_calls_script(header);
+}
+
+static void want_literal(RuleIndex *index, const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
+  const Term *term = &code->terms[step->detail];
+  uint128 bits = literal_bits(code, term);
+  *first = *last = term->op == TERM_REAL ? KEY_NUMBER
+                   : bits == 0           ? KEY_ZERO
+                   : bits == 1           ? KEY_ONE
+                   : bits + 1 == 0       ? KEY_ALL_ONES
+                                         : KEY_LISTED;
+  if (*first != KEY_LISTED) return;
+  bitset_add(index->listed, (size_t)bits % LISTED_LITERAL_BITS);
+  if (is_power_of_two(bits + 1)) *first = KEY_ALL_ONES;
+}
+
+static void want_operand(RuleIndex *index, const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
+  if (step->kind == STEP_SAME) step = &code->steps[step->detail];
+  switch (step->kind) {
+  case STEP_CONSTANT: *first = KEY_ZERO, *last = KEY_NUMBER; break;
+  case STEP_LITERAL: want_literal(index, code, step, first, last); break;
+  case STEP_UNDEF: *first = *last = KEY_UNDEF; break;
+  case STEP_POISON: *first = *last = KEY_POISON; break;
+  case STEP_NULL: *first = *last = KEY_NULL; break;
+  case STEP_INST:
+  case STEP_SPLAT: *first = *last = (uint8_t)step_key(step); break;
+  default: break;
+  }
+}
+
+static Wants wants_of(RuleIndex *index, const Entry *entry) {
+  Case code = case_at(entry->header);
+  const Step *root = code.steps;
+  Wants wants = {.predicate = ABSENT, .traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
+  if (root->kind == STEP_SPLAT) return wants;
+  if (opcode_is(root->opcode, IS_COMPARE) && root->detail != ABSENT)
+    wants.predicate = entry->is_swapped ? predicate_swapped(root->detail) : root->detail;
+  for (uint32_t i = 1; i < entry->header->steps; i++) {
+    const Step *step = &code.steps[i];
+    if (step->parent != 0) continue;
+    uint32_t place = step->operand < 2 ? step->operand ^ entry->is_swapped : step->operand;
+    want_operand(index, &code, step, &wants.first_key[place], &wants.last_key[place]);
+    if (step->kind == STEP_SAME && step->detail == 1 && step->operand == 1) wants.traits |= HAS_EQUAL_OPERANDS;
+    if (step->operand == (root->opcode == OP_SELECT) && read_two(code.elements[step->element].width) == 1)
+      wants.traits |= IS_ON_BOOLS;
+  }
+  return wants;
+}
+
+static bool is_number_key(uint32_t key) { return key >= KEY_ZERO && key <= KEY_NUMBER; }
+
+static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, uint32_t place) {
+  uint8_t *row_of_key = bucket->row_of_key[place];
+  size_t row_count = 1, words = bucket->words;
+  for (uint32_t i = 0; i < bucket->count; i++) {
+    uint32_t first = wants[i].first_key[place];
+    for (uint32_t key = first; key && key <= wants[i].last_key[place]; key++)
+      if (!row_of_key[key]) row_of_key[key] = (uint8_t)row_count++;
+    if (is_number_key(first) && !row_of_key[KEY_LANES]) row_of_key[KEY_LANES] = (uint8_t)row_count++;
+  }
+  uint64_t *rows = bucket->rows[place] = NEW_ARRAY(arena, uint64_t, row_count * words);
+  for (uint32_t i = 0; i < bucket->count; i++) {
+    uint32_t first = wants[i].first_key[place];
+    for (uint32_t key = first; key <= wants[i].last_key[place]; key++) bitset_add(rows + row_of_key[key] * words, i);
+    if (is_number_key(first)) bitset_add(rows + row_of_key[KEY_LANES] * words, i);
+  }
+  for (size_t row = 1; row < row_count; row++)
+    for (size_t word = 0; word < words; word++) rows[row * words + word] |= rows[word];
+}
+
+static void fill_other_rows(Arena *arena, Bucket *bucket, const Wants *wants, size_t predicate_rows) {
+  size_t words = bucket->words;
+  uint64_t *by_predicate = NEW_ARRAY(arena, uint64_t, (predicate_rows + 1) * words);
+  uint64_t *by_traits = NEW_ARRAY(arena, uint64_t, TRAIT_ROWS * words);
+  uint64_t *any_predicate = by_predicate + predicate_rows * words;
+  for (uint32_t i = 0; i < bucket->count; i++) {
+    bitset_add(wants[i].predicate == ABSENT ? any_predicate : by_predicate + wants[i].predicate * words, i);
+    bitset_add(by_traits + wants[i].traits * words, i);
+  }
+  for (size_t word = 0; word < words; word++) {
+    for (size_t row = 0; row < predicate_rows; row++) by_predicate[row * words + word] |= any_predicate[word];
+    for (size_t trait = 1; trait < TRAIT_ROWS; trait *= 2)
+      for (size_t row = 0; row < TRAIT_ROWS; row++)
+        by_traits[(row | trait) * words + word] |= by_traits[row * words + word];
+  }
+  bucket->rows[FEATURE_PREDICATE] = by_predicate;
+  bucket->rows[FEATURE_TRAITS] = by_traits;
+}
+
+static void fill_rows(Arena *arena, RuleIndex *index, Bucket *bucket, bool compares, Wants *wants) {
+  bucket->words = (uint32_t)bitset_words(bucket->count);
+  for (uint32_t i = 0; i < bucket->count; i++) wants[i] = wants_of(index, &bucket->entries[i]);
+  for (uint32_t place = 0; place < MAX_RULE_OPERANDS; place++) fill_operand_rows(arena, bucket, wants, place);
+  fill_other_rows(arena, bucket, wants, compares ? PREDICATE_COUNT : 1);
+}
+
+RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
+  RuleIndex *index = NEW(arena, RuleIndex);
+  uint32_t sizes[OPERATION_KEY_COUNT] = {0}, largest = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const Step *root = case_steps(cases[i].header);
+    uint32_t size = sizes[step_key(root)] += root->traits & STEP_COMMUTES ? 2 : 1;
+    largest = MAX(largest, size);
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    const Step *root = case_steps(cases[i].header);
+    Bucket **bucket = &index->buckets[step_key(root)];
+    if (!*bucket) {
+      *bucket = NEW(arena, Bucket);
+      (*bucket)->entries = UNSET_ARRAY(arena, Entry, sizes[step_key(root)]);
+    }
+    (*bucket)->entries[(*bucket)->count++] = cases[i];
+    if (root->traits & STEP_COMMUTES)
+      (*bucket)->entries[(*bucket)->count++] = (Entry){cases[i].header, cases[i].rule, true};
+  }
+  Wants *wants = UNSET_ARRAY(arena, Wants, largest);
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
+    if (index->buckets[key]) fill_rows(arena, index, index->buckets[key], key == OP_ICMP || key == OP_FCMP, wants);
+  return index;
+}

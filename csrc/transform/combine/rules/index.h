@@ -1,0 +1,64 @@
+// Finds the cases that could match an instruction, from its operation and a glance at its operands.
+// Each operation has a list of entries in the rules' order, and rows of bits over that list, one row for each value of
+// each feature. The candidates are the bits that all of an instruction's rows share.
+#pragma once
+
+#include "ir/inst.h"
+#include "transform/combine/rules/bytecode.h"
+
+// What a value is, at a glance: its opcode, or one of these.
+enum {
+  KEY_FIRST_INTRINSIC = OPCODE_COUNT,
+  OPERATION_KEY_COUNT = KEY_FIRST_INTRINSIC + INTRINSIC_COUNT,
+  KEY_ZERO = OPERATION_KEY_COUNT,
+  KEY_ONE,
+  KEY_ALL_ONES,
+  KEY_LISTED, // An integer that some pattern may name.
+  KEY_NUMBER,
+  KEY_LANES, // A vector constant that is not a splat.
+  KEY_UNDEF,
+  KEY_POISON,
+  KEY_NULL,
+  KEY_COUNT
+};
+
+enum { FEATURE_PREDICATE = MAX_RULE_OPERANDS, FEATURE_TRAITS, FEATURE_COUNT };
+enum { LISTED_LITERAL_BITS = 1 << 16 };
+
+// A case, with the root's operands in one order.
+typedef struct Entry {
+  const CaseHeader *header;
+  uint32_t rule;
+  bool is_swapped;
+} Entry;
+
+typedef struct Bucket {
+  Entry *entries;
+  uint32_t count, words;
+  uint64_t *rows[FEATURE_COUNT];
+  uint8_t row_of_key[MAX_RULE_OPERANDS][KEY_COUNT]; // Row 0 is for keys that no pattern names.
+} Bucket;
+
+typedef struct RuleIndex {
+  Bucket *buckets[OPERATION_KEY_COUNT];
+  uint64_t listed[LISTED_LITERAL_BITS / 64]; // By a literal's low bits.
+} RuleIndex;
+
+typedef struct Candidates {
+  const Bucket *bucket;
+  const uint64_t *rows[FEATURE_COUNT];
+} Candidates;
+
+// `cases` have no swapped entries, and are valid.
+RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count);
+
+// False if there are none. With `only_simple`, just those whose result is a constant or a matched value.
+bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found);
+
+static inline uint64_t candidates_word(const Candidates *found, uint32_t word) {
+  uint64_t bits = found->rows[0][word];
+  for (int feature = 1; feature < FEATURE_COUNT; feature++) bits &= found->rows[feature][word];
+  return bits;
+}
+
+bool case_calls_script(const CaseHeader *header);

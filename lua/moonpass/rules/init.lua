@@ -1,0 +1,77 @@
+-- Peephole rules: reading them, and the standard ones. This and set.lua are all that running those has to load.
+local expect = require "moonpass.expect"
+local Set = require "moonpass.rules.set"
+
+---@class moonpass.rules
+---@field standard moonpass.RuleSet The rules that instcombine uses unless it is given others.
+local rules = { combine = Set.combine, on_firing = Set.on_firing }
+
+---@class moonpass.rules.Options
+---@field lua table? Where `lua.NAME` is looked up.
+---@field name string? What errors and `filter` call the text.
+---@field sidecar boolean? For `read`: without `lua`, take what FILE.lua beside FILE.rules returns, if it is needed.
+
+---The rules in a text.
+---@param text string
+---@param options moonpass.rules.Options?
+---@return moonpass.RuleSet
+function rules.parse(text, options)
+  options = expect.options(options, { lua = "table", name = "string" })
+  local source = require("moonpass.rules.source").new(expect.type("rules", text, "string"), options.name or "rules")
+  return Set.new(require("moonpass.rules.loader").entries(source, function() return options.lua end))
+end
+
+local function run_sidecar(path)
+  local chunk, problem = loadfile(path, "t")
+  if not chunk then error(("%s: error: the rules use lua.: %s"):format(path, problem), 0) end
+  local functions = chunk()
+  if type(functions) ~= "table" then error(("%s: error: expected it to return a table"):format(path), 0) end
+  return functions
+end
+
+---The rules in a file.
+---@param path string
+---@param options moonpass.rules.Options?
+---@return moonpass.RuleSet
+function rules.read(path, options)
+  options = expect.options(options, { lua = "table", name = "string", sidecar = "boolean" })
+  local loader, functions = require "moonpass.rules.loader", options.lua
+  return Set.new(loader.entries(loader.source(expect.type("path", path, "string"), options.name), function()
+    if not functions and options.sidecar then functions = run_sidecar(path:gsub("%.rules$", "") .. ".lua") end
+    return functions
+  end))
+end
+
+---The left side of a rule, for matching instructions from a Lua pass.
+---@param text string Such as "mul %x, C if pow2(C)".
+---@param options moonpass.rules.Options?
+---@return moonpass.Pattern
+function rules.pattern(text, options)
+  options = expect.options(options, { lua = "table", name = "string" })
+  return require("moonpass.rules.pattern").new(expect.type("pattern", text, "string"), options)
+end
+
+---Says where a rule fails to match an instruction.
+---@param rule string|moonpass.Rule|moonpass.RuleSet A standard rule's name, a rule, or a set of one.
+---@param inst any
+---@return string? reason Nil if it would fire.
+function rules.why_not(rule, inst)
+  if getmetatable(rule) == Set then
+    if #rule ~= 1 then expect.fail("expected a set of one rule; use set:why_not(name, inst)") end
+    rule = rule:rules()[1]
+  end
+  return rules.standard:why_not(rule, inst)
+end
+
+return setmetatable(rules, {
+  __index = function(_, key)
+    local fields = { standard = true }
+    for name in pairs(rules) do fields[name] = true end
+    expect.known("field", key, fields)
+    local compiled = require "moonpass.rules.standard_compiled"
+    rules.standard = Set.precompiled(compiled.code, function()
+      return require("moonpass.rules.standard").entries(compiled)
+    end)
+    return rules.standard
+  end,
+})

@@ -1,0 +1,38 @@
+-- From text to the entries of a set: parse, check, look for hidden rules and compile.
+local checker = require "moonpass.rules.checker"
+local compiler = require "moonpass.rules.compiler"
+local refuse_hidden = require "moonpass.rules.hiding"
+local Source = require "moonpass.rules.source"
+
+local loader = {}
+
+---The source in a file.
+---@param path string
+---@param name string? What errors call it, if not its path.
+---@return moonpass.rules.Source
+function loader.source(path, name)
+  local file <close>, problem = io.open(path, "rb")
+  local text
+  if file then text, problem = file:read "a" end
+  if not text then error(("%s: error: %s"):format(path, tostring(problem):match "([^:]*)$":match "^%s*(.*)"), 0) end
+  return Source.new(text, name or path)
+end
+
+---The compiled rules of a source.
+---@param source moonpass.rules.Source
+---@param lua fun(): table?
+---@param shared moonpass.rules.Source? Declarations that count as the start of the file.
+---@return moonpass.rules.Entry[]
+function loader.entries(source, lua, shared)
+  local rules, entries = checker.file(source, lua, shared), {}
+  refuse_hidden(rules)
+  for index, rule in ipairs(rules) do
+    entries[index] = {
+      name = rule.name, file = rule.file, line = rule.line, code = compiler.compile(rule), rule = rule, fired = 0,
+      functions = rule.functions,
+    }
+  end
+  return entries
+end
+
+return loader
