@@ -46,26 +46,23 @@ static void require_promotable(lua_State *L, const Inst *alloca) {
 
 static int promote(lua_State *L) {
   uint32_t count = check_list(L, 1);
+  Function *function = NULL;
   InstVector allocas = {0};
   Map seen = {0};
   for (uint32_t index = 0; index < count; index++) {
     lua_settop(L, 1);
     lua_rawgeti(L, 1, index + 1);
     Inst *alloca = check_alloca(L, 2);
-    if (index && function_of(alloca) != function_of(allocas.items[0]))
-      argument_error(L, 1, "the allocas are in different functions");
+    if (function && function_of(alloca) != function) argument_error(L, 1, "the allocas are in different functions");
+    function = function_of(alloca);
     require_promotable(L, alloca);
     void **slot = map_slot(call_scratch(L), &seen, alloca->id);
     if (!*slot) PUSH(call_scratch(L), &allocas, alloca);
     *slot = alloca;
   }
-  uint64_t phi_count = 0;
-  if (count) {
-    Function *function = function_of(allocas.items[0]);
-    begin_edit(L, function);
-    phi_count = promote_allocas(function, call_scratch(L), allocas.items, allocas.count);
-  }
-  lua_pushinteger(L, (lua_Integer)phi_count);
+  if (function) begin_edit(L, function);
+  lua_pushinteger(L,
+                  function ? (lua_Integer)promote_allocas(function, call_scratch(L), allocas.items, allocas.count) : 0);
   return 1;
 }
 

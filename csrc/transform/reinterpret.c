@@ -9,15 +9,10 @@ static bool is_big_endian(const Type *type) { return type->module->layout.is_big
 
 static bool is_whole_bytes(const Type *type) { return type->bits == type->store_size * 8; }
 
-// Whether it converts to one integer and back.
-static bool has_plain_bits(const Type *type) {
-  return type_is_single_value(type) && !type->is_scalable && !type->scalar->is_non_integral &&
-         type->bits <= MAX_INT_WIDTH;
-}
-
-// The halves of a ppc_fp128 lie in memory in an order that a bitcast does not follow.
+// Whether it converts to one integer of whole bytes, and back.
 static bool has_plain_bytes(const Type *type) {
-  return has_plain_bits(type) && is_whole_bytes(type) && type->scalar->kind != TYPE_PPC_FP128;
+  return type_is_single_value(type) && !type->is_scalable && !type->scalar->is_non_integral &&
+         type->bits <= MAX_INT_WIDTH && is_whole_bytes(type);
 }
 
 static bool has_byte_lanes(const Type *type) { return type_is_fixed_vector(type) && is_whole_bytes(type->element); }
@@ -30,7 +25,6 @@ bool can_reinterpret(const Type *from, const Type *to) {
   if (from == to || is_lone_lane(from, to) || is_lone_lane(to, from)) return true;
   if (!type_is_single_value(from) || !type_is_single_value(to)) return false;
   if (from->bits != to->bits || from->is_scalable != to->is_scalable) return false;
-  if (from->scalar->kind == TYPE_PPC_FP128 || to->scalar->kind == TYPE_PPC_FP128) return false;
   return !from->scalar->is_non_integral && !to->scalar->is_non_integral;
 }
 
@@ -149,7 +143,7 @@ static Value *without_poison_lanes(Builder *builder, Value *vector) {
     }
     vector = const_aggregate(vector->type, lanes);
   }
-  return is_zero(vector) ? vector : build_unary(builder, OP_FREEZE, vector, 0);
+  return is_never_poison(vector, NULL) ? vector : build_unary(builder, OP_FREEZE, vector, 0);
 }
 
 // Converts a part that will be read back in pieces, so that one lane's poison must not spread to the others.
@@ -205,7 +199,7 @@ Value *build_write_part(Builder *builder, Value *whole, uint64_t offset, Value *
 bool can_repeat_byte(const Value *byte, const Type *type) {
   if (!type->has_fixed_size || type->kind == TYPE_TARGET) return false;
   if (is_zero(byte)) return type_is_single_value(type) || fold_repeated_byte(0, type);
-  return has_plain_bits(type) && is_whole_bytes(type);
+  return has_plain_bytes(type);
 }
 
 Value *build_repeated_byte(Builder *builder, Value *byte, const Type *type) {

@@ -63,7 +63,7 @@ end
 
 ---Gives each partition of an alloca an alloca of its own, and promotes nothing. No policy is asked.
 ---@param alloca moonpass.Instruction
----@return moonpass.Instruction[]? pieces By offset; just the alloca if there is nothing to gain. Nil if it cannot be split.
+---@return moonpass.Instruction[]? pieces By offset; just the alloca if nothing is gained. Nil if it must stay.
 ---@return string? message Why it cannot.
 function sroa.split(alloca)
   local pieces = core.sroa_split(alloca)

@@ -16,7 +16,7 @@ static uint32_t list_alike(Arena *arena, const Slice *first, const Slice *end, I
     if (is_plain_access(slice, model)) {
       PUSH(arena, accesses, slice_inst(slice));
       load_count += slice->kind == SLICE_LOAD;
-    } else if (slice->kind != SLICE_LOAD && slice->kind != SLICE_COPY_OUT) {
+    } else if (!slice_reads(slice)) {
       return 0;
     }
   }

@@ -1,5 +1,7 @@
 #include "transform/sroa/normalize.h"
 
+#include <stdlib.h>
+
 #include "analysis/pointer.h"
 #include "ir/builder.h"
 #include "ir/constant.h"
@@ -103,22 +105,20 @@ static void split_into_leaves(Arena *arena, Inst *access) {
 static uint64_t known_vscale(const Function *function) {
   const Attribute *range = attributes_find_named(function->attributes.function, TEXT("vscale_range"));
   if (!range) return 0;
-  Text bounds = attribute_argument(range);
-  const char *comma = memchr(bounds.bytes, ',', bounds.length);
-  if (!comma) return range->number;
-  Text least = {bounds.bytes, (size_t)(comma - bounds.bytes)}, most = text_after(bounds, least.length + 1);
-  return text_equal(least, text_starts_with(most, TEXT(" ")) ? text_after(most, 1) : most) ? range->number : 0;
+  char *end;
+  uint64_t least = strtoull(attribute_argument(range).bytes, &end, 10);
+  return *end != ',' || strtoull(end + 1, NULL, 10) == least ? least : 0;
 }
 
 const Type *normal_access_type(const Inst *access) {
   const Type *type = access_type(access);
   if (LIKELY(!type->is_scalable) || !type_is_vector(type) || !access_is_simple(access)) return type;
-  if (!type_is_int(type->element) && !type_is_float(type->element) && !type_is_pointer(type->element)) return type;
-  uint64_t lanes = known_vscale(function_of(access)) * type->count;
-  return lanes && lanes <= MAX_LEAVES && type->element->bits % 8 == 0 ? type_vector(type->element, lanes, false) : type;
+  uint64_t vscale = known_vscale(function_of(access));
+  if (!vscale || vscale > MAX_LEAVES / type->count || !type_is_single_value(type->element)) return type;
+  return type_vector(type->element, vscale * type->count, false);
 }
 
-static void fix_vector_length(Inst *access) {
+static bool fix_vector_length(Inst *access) {
   const Type *scalable = access_type(access), *fixed = normal_access_type(access);
   Builder builder = builder_before(access);
   Value *start = const_int(type_int(fixed->module, 64), 0), *pointer = access_pointer(access);
@@ -130,12 +130,13 @@ static void fix_vector_length(Inst *access) {
       inst_replace(access, whole);
     else
       inst_erase(load);
-    return;
+    return whole;
   }
   Value *whole = build_intrinsic(&builder, INTRINSIC_VECTOR_EXTRACT, fixed, (Value *[]){operand(access, 0), start}, 2);
-  if (!whole) return;
+  if (!whole) return false;
   build_store(&builder, whole, pointer, access->align_log2);
   inst_erase(access);
+  return true;
 }
 
 // A phi's operand must not depend on the phi, or a loop would be unfolded without end.
@@ -144,8 +145,15 @@ static bool is_settled(const Value *choice) {
   return !base || base->opcode == OP_ALLOCA;
 }
 
+// What an operand chooses between: through a phi or select, which may be extended, or as an extended i1.
+static Inst *chooser_of(const Value *value) {
+  bool is_extension = value->opcode == OP_ZEXT || value->opcode == OP_SEXT;
+  const Value *source = is_extension ? operand(as_inst(value), 0) : value;
+  if (is_extension && type_is_bool(source->type)) return as_inst(value);
+  return is_merge(source) ? as_inst(source) : NULL;
+}
+
 static bool offers_choices(const Inst *merge, bool is_index) {
-  if (merge->opcode == OP_SELECT && !type_is_bool(operand(merge, 0)->type)) return false;
   for (uint32_t index = first_choice(merge); index < merge->operand_count; index++) {
     const Value *choice = operand(merge, index);
     if (is_index && choice->kind != VALUE_INT) return false;
@@ -155,28 +163,22 @@ static bool offers_choices(const Inst *merge, bool is_index) {
   return true;
 }
 
-// The phi or select that an operand is, or is an extension of.
-static Inst *merge_behind(const Value *value) {
-  if (value->opcode == OP_ZEXT || value->opcode == OP_SEXT) value = operand(as_inst(value), 0);
-  return is_merge(value) ? as_inst(value) : NULL;
-}
-
 // The position of the one operand that is not a constant index, or else 0 for the base.
 static bool find_chosen_operand(const Inst *step, uint32_t *chosen) {
   if (step->operand_count > MAX_UNFOLDED_OPERANDS || !type_is_pointer(step->type)) return false;
+  if (step->opcode == OP_GEP && !step->source_type->has_fixed_size) return false;
   *chosen = 0;
   for (uint32_t index = 1; index < step->operand_count; index++) {
     if (operand(step, index)->kind == VALUE_INT) continue;
     if (*chosen) return false;
     *chosen = index;
   }
-  const Inst *merge = merge_behind(operand(step, *chosen));
-  if (!merge || operand(step, 0)->type != step->type || !offers_choices(merge, *chosen)) return false;
-  if (step->opcode == OP_GEP && !step->source_type->has_fixed_size) return false;
-  if (!*chosen || merge->opcode == OP_SELECT) return true;
+  const Inst *chooser = chooser_of(operand(step, *chosen));
+  if (!chooser || (is_merge(&chooser->value) && !offers_choices(chooser, *chosen))) return false;
+  if (!*chosen || chooser->opcode != OP_PHI) return true;
   // The base must be there in the phi's predecessors.
   const Inst *base = as_op(pointer_strip_offset(operand(step, 0)).base, OP_ALLOCA);
-  return base && alloca_is_static(base) && base->block != merge->block;
+  return base && alloca_is_static(base) && base->block != chooser->block;
 }
 
 bool can_unfold_step(const Inst *step) {
@@ -188,7 +190,7 @@ static Value *step_for_choice(Builder *builder, const Inst *step, uint32_t chose
   if (step->opcode == OP_BITCAST) return choice;
   Value *operands[MAX_UNFOLDED_OPERANDS] = {operand(step, 0)};
   for (uint32_t index = 1; index < step->operand_count; index++) operands[index] = operand(step, index);
-  const Value *replaced = operands[chosen];
+  const Value *replaced = operand(step, chosen);
   if (chosen && builder->before != step) {
     PointerOffset base = pointer_strip_offset(operands[0]);
     operands[0] = build_byte_offset(builder, base.base, base.offset, 0);
@@ -210,31 +212,35 @@ static Value *unfold_phi(Arena *arena, const Inst *step, uint32_t chosen, const 
   return &unfolded->value;
 }
 
-static void unfold_step(Arena *arena, Inst *step, AllocaQueue *queue) {
-  uint32_t chosen;
-  if (!find_chosen_operand(step, &chosen)) return;
-  Value *replaced = operand(step, chosen), *unfolded;
-  const Inst *merge = merge_behind(replaced);
-  revisit_allocas_under(queue, replaced);
-  if (merge->opcode == OP_PHI) {
-    unfolded = unfold_phi(arena, step, chosen, merge);
-  } else {
-    Builder builder = builder_before(step);
-    Value *if_true = step_for_choice(&builder, step, chosen, operand(merge, 1));
-    unfolded =
-        build_select(&builder, operand(merge, 0), if_true, step_for_choice(&builder, step, chosen, operand(merge, 2)));
+static Value *unfold_condition(Inst *step, uint32_t chosen, const Inst *chooser) {
+  Builder builder = builder_before(step);
+  Value *sides[2];
+  for (uint32_t side = 0; side < 2; side++) {
+    Value *choice =
+        chooser->opcode == OP_SELECT ? operand(chooser, 1 + side) : const_bool(module_of(&step->value), !side);
+    sides[side] = step_for_choice(&builder, step, chosen, choice);
   }
-  if (unfolded == &step->value) return; // Only unreachable code refers to itself so.
-  inst_replace(step, unfolded);
-  erase_if_dead(replaced);
+  return build_select(&builder, operand(chooser, 0), sides[0], sides[1]);
 }
 
-void normalize(Arena *arena, Inst *inst, AllocaQueue *queue) {
-  if (inst_is_erased(inst)) return;
-  if (inst->opcode != OP_LOAD && inst->opcode != OP_STORE)
-    unfold_step(arena, inst, queue);
-  else if (access_has_leaves(inst))
-    split_into_leaves(arena, inst);
-  else
-    fix_vector_length(inst);
+static bool unfold_step(Arena *arena, Inst *step, AllocaQueue *queue) {
+  uint32_t chosen;
+  if (!find_chosen_operand(step, &chosen)) return false;
+  Value *replaced = operand(step, chosen);
+  const Inst *chooser = chooser_of(replaced);
+  revisit_allocas_merged_by(queue, chooser);
+  Value *unfolded =
+      chooser->opcode == OP_PHI ? unfold_phi(arena, step, chosen, chooser) : unfold_condition(step, chosen, chooser);
+  // Only unreachable code can be its own result.
+  inst_replace(step, unfolded == &step->value ? step->type->poison : unfolded);
+  erase_if_dead(replaced);
+  return true;
+}
+
+bool normalize(Arena *arena, Inst *inst, AllocaQueue *queue) {
+  if (inst_is_erased(inst)) return false;
+  if (inst->opcode != OP_LOAD && inst->opcode != OP_STORE) return unfold_step(arena, inst, queue);
+  if (!access_has_leaves(inst)) return fix_vector_length(inst);
+  split_into_leaves(arena, inst);
+  return true;
 }

@@ -21,6 +21,6 @@ const Type *normal_access_type(const Inst *access);
 // Whether a bitcast or getelementptr has one operand that is a phi or select, and can be moved above that.
 bool can_unfold_step(const Inst *step);
 
-// Replaces an instruction for which one of those holds, or does nothing if it no longer does. Other allocas whose uses
+// Replaces an instruction for which one of those holds, and returns whether it could. Other allocas whose uses
 // change are queued.
-void normalize(Arena *arena, Inst *inst, AllocaQueue *queue);
+bool normalize(Arena *arena, Inst *inst, AllocaQueue *queue);

@@ -108,7 +108,6 @@ const Type *piece_type(Piece piece, const Type *whole) {
 }
 
 static bool serves_piece(const Type *whole, Piece piece) {
-  if (piece.slice->kind == SLICE_MERGE) return true;
   if (piece_is_intact(piece) && piece.slice->type == whole) return true;
   if (whole->store_size > MAX_REGISTER_BYTES) return false;
   const Type *type = piece_type(piece, whole);
@@ -127,14 +126,28 @@ typedef struct Evidence {
   bool has_scalar;     // A load or store that is no vector covers it.
   const Type *vectors[MAX_VECTOR_CANDIDATES];
   uint32_t vector_count;
-  Inst *refusal; // An access that the first type to be tried did not serve.
+  bool is_typed;          // Some piece is of a load or store.
+  bool has_partial;       // Some piece does not cover it.
+  const Piece *odd_store; // Of an integer that is not whole bytes.
+  Inst *refusal;          // An access that the first type to be tried did not serve.
 } Evidence;
+
+static bool is_odd_store(Piece piece) { return piece.slice->kind == SLICE_STORE && piece.slice->type->bits % 8 != 0; }
+
+// The bits that such a store leaves over are unspecified, so only a load like it may find its bytes.
+static bool respects_odd_store(const Piece *store, const Type *whole, Piece piece) {
+  if (!store || can_reinterpret(store->slice->type, whole)) return true;
+  if (piece.offset == store->offset && piece.slice->type == store->slice->type) return true;
+  if (is_odd_store(piece)) return false;
+  bool overlaps = piece.offset < store->offset + store->size && store->offset < piece.offset + piece.size;
+  return !overlaps || !slice_reads(piece.slice);
+}
 
 static bool serves(Evidence *evidence, const Type *type) {
   if (!type || type->store_size != evidence->size) return false;
   for (uint32_t index = 0; index < evidence->pieces->count; index++) {
     Piece piece = evidence->pieces->items[index];
-    if (serves_piece(type, piece)) continue;
+    if (serves_piece(type, piece) && respects_odd_store(evidence->odd_store, type, piece)) continue;
     if (!evidence->refusal) evidence->refusal = slice_inst(piece.slice);
     return false;
   }
@@ -151,6 +164,9 @@ static Evidence gather_evidence(const PieceVector *pieces, uint64_t size) {
   Evidence evidence = {pieces, size, .common = NULL};
   for (uint32_t index = 0; index < pieces->count; index++) {
     Piece piece = pieces->items[index];
+    evidence.is_typed |= slice_is_typed(piece.slice);
+    evidence.has_partial |= piece.size != size;
+    if (is_odd_store(piece)) evidence.odd_store = &pieces->items[index];
     if (!slice_is_typed(piece.slice) || piece.size != size) continue;
     const Type *type = piece.slice->type;
     evidence.has_scalar |= !piece_is_intact(piece) || (type_is_single_value(type) && !type_is_vector(type));
@@ -178,14 +194,16 @@ static const Type *best_vector(Evidence *evidence) {
   return best;
 }
 
-// If no vector that is used serves, one may whose lanes are as narrow as some piece.
+// If no vector that is used serves, one may whose lanes are as narrow as some load or store.
 static const Type *choose_vector(Evidence *evidence) {
   const Type *best = best_vector(evidence);
   if (best || !evidence->vector_count || evidence->size > MAX_REGISTER_BYTES) return best;
   Module *module = evidence->vectors[0]->module;
   uint64_t bounds = evidence->size | sizeof(uint64_t);
-  for (uint32_t index = 0; index < evidence->pieces->count; index++)
-    bounds |= evidence->pieces->items[index].offset | evidence->pieces->items[index].size;
+  for (uint32_t index = 0; index < evidence->pieces->count; index++) {
+    Piece piece = evidence->pieces->items[index];
+    if (slice_is_typed(piece.slice)) bounds |= piece.offset | piece.size;
+  }
   uint64_t lane_size = bounds & -bounds;
   const Type *narrow = type_vector(int_of_bytes(module, lane_size), evidence->size / lane_size, false);
   return serves(evidence, narrow) ? narrow : NULL;
@@ -219,28 +237,27 @@ static const Type *type_of_bytes(const Type *type, uint64_t offset, uint64_t siz
   return NULL;
 }
 
-// Bytes that are only copied become an integer only where their type says nothing of padding or pointers.
-static bool may_be_integer(const Evidence *evidence, const Type *declared, Module *module) {
-  if (evidence->size > MAX_REGISTER_BYTES) return false;
-  if (evidence->has_scalar) return true;
-  for (uint32_t index = 0; index < evidence->pieces->count; index++)
-    if (slice_is_typed(evidence->pieces->items[index].slice)) return false;
-  return (!declared || (declared->kind == TYPE_ARRAY && type_is_int(declared->element))) &&
-         data_layout_is_native_width(&module->layout, (uint32_t)(8 * evidence->size));
+// Joining bytes into one scalar lets poison spread among them, and loses pointers. So it is done only where the program
+// itself moves them as one, or where they fit a native integer and their declared type does not say otherwise.
+static const Type *choose_scalar(Evidence *evidence, const Type *declared, Module *module) {
+  bool can_widen = evidence->size <= MAX_REGISTER_BYTES;
+  bool is_native = can_widen && data_layout_is_native_width(&module->layout, (uint32_t)(8 * evidence->size));
+  if (evidence->has_partial && !evidence->has_scalar && !is_native) return NULL;
+  if (declared && type_is_single_value(declared) && serves(evidence, declared)) return declared;
+  if (serves(evidence, evidence->pointer)) return evidence->pointer;
+  bool is_plain =
+      !declared || !type_is_aggregate(declared) || (declared->kind == TYPE_ARRAY && type_is_int(declared->element));
+  if (!can_widen || !(evidence->has_scalar || (is_native && is_plain))) return NULL;
+  const Type *integer = int_of_bytes(module, evidence->size);
+  return serves(evidence, integer) ? integer : NULL;
 }
 
 static const Type *choose_register(Evidence *evidence, const Type *declared, Module *module) {
   if (!evidence->is_disputed && serves(evidence, evidence->common)) return evidence->common;
-  if (declared && type_is_vector(declared) && !evidence->vector_count && !evidence->has_scalar)
+  if (declared && type_is_vector(declared) && evidence->is_typed && !evidence->common && !evidence->has_scalar)
     suggest_vector(evidence, declared);
   const Type *vector = choose_vector(evidence);
-  if (vector) return vector;
-  bool is_covered = evidence->has_scalar || !evidence->common;
-  if (is_covered && declared && type_is_single_value(declared) && serves(evidence, declared)) return declared;
-  if (serves(evidence, evidence->pointer)) return evidence->pointer;
-  if (!may_be_integer(evidence, declared, module)) return NULL;
-  const Type *integer = int_of_bytes(module, evidence->size);
-  return serves(evidence, integer) ? integer : NULL;
+  return vector ? vector : choose_scalar(evidence, declared, module);
 }
 
 static Obstacle obstacle_in(const Slice *slice) {
@@ -254,15 +271,13 @@ static Obstacle obstacle_in(const Slice *slice) {
 
 // REASON_MERGED is given only if it is the one obstacle, since speculation can remove it.
 static void choose_type(const Survey *survey, Partition *partition, const PieceVector *pieces) {
-  bool is_typed = false;
   *partition = (Partition){partition->begin, partition->end, .type = NULL};
   for (uint32_t index = 0; index < pieces->count; index++) {
     const Slice *slice = pieces->items[index].slice;
     Obstacle obstacle = obstacle_in(slice);
     if (obstacle.reason && (!partition->obstacle.reason || partition->obstacle.reason == REASON_MERGED))
       partition->obstacle = obstacle;
-    partition->is_read |= obstacle.reason || slice->kind == SLICE_LOAD || slice->kind == SLICE_COPY_OUT;
-    is_typed |= slice_is_typed(slice);
+    partition->is_read |= obstacle.reason || slice_reads(slice);
   }
   Module *module = module_of(&survey->alloca->value);
   uint64_t size = partition->end - partition->begin;
@@ -272,9 +287,9 @@ static void choose_type(const Survey *survey, Partition *partition, const PieceV
   if (partition->type) return;
 
   if (!partition->obstacle.reason && partition->is_read)
-    partition->obstacle = (Obstacle){is_typed ? REASON_MIXED_TYPES : REASON_ONLY_COPIED,
+    partition->obstacle = (Obstacle){evidence.is_typed ? REASON_MIXED_TYPES : REASON_ONLY_COPIED,
                                      evidence.refusal ? evidence.refusal : slice_inst(pieces->items[0].slice)};
-  if (evidence.common && !evidence.is_disputed)
+  if (evidence.common)
     partition->type = evidence.common;
   else
     partition->type = declared ? declared : type_array(type_int(module, 8), size);

@@ -2,6 +2,7 @@
 
 #include "ir/call.h"
 #include "ir/constant.h"
+#include "ir/dominators.h"
 #include "ir/name.h"
 #include "ir/operation.h"
 
@@ -38,12 +39,6 @@ static bool is_alias_for_remarks(const Inst *inst) {
   return offset == 0;
 }
 
-static bool fits_in(const Type *type, const Inst *alloca) {
-  uint64_t size;
-  if (type == alloca->source_type) return !is_zero(operand(alloca, 0));
-  return type->has_fixed_size && alloca_size(alloca, &size) && type->store_size <= size;
-}
-
 const Type *promotable_type(const Inst *alloca, Inst **obstacle) {
   const Type *type = NULL;
   FOR_EACH_USE(use, alloca) {
@@ -57,7 +52,7 @@ const Type *promotable_type(const Inst *alloca, Inst **obstacle) {
     }
   }
   *obstacle = (Inst *)alloca;
-  if (!alloca_is_static(alloca) || (type && !fits_in(type, alloca))) return NULL;
+  if (alloca->block != function_of(alloca)->entry) return NULL;
   return type ? type : alloca->source_type;
 }
 
@@ -74,7 +69,6 @@ void promotion_begin(Promoter *promoter) {
 
 static void add_access(Promoter *promoter, Inst *inst, Value *written) {
   PUSH(promoter->arena, &promoter->accesses, (SsaAccess){inst->block, inst, written, &promoter->found[inst->id]});
-  if (!written) PUSH(promoter->arena, &promoter->loads, inst);
 }
 
 // Before LLVM 22 a marker has a size, which may leave some bytes alone.
@@ -104,12 +98,30 @@ static void list_accesses(Promoter *promoter, const Inst *alloca, const Type *ty
   }
 }
 
+// Most allocas have one store, above all their loads. Returns whether this one has, and then its loads are answered.
+static bool read_from_sole_store(Promoter *promoter, const Inst *alloca) {
+  const Inst *store = NULL;
+  FOR_EACH_USE(use, alloca) {
+    if (use->user->opcode != OP_STORE) continue;
+    if (store) return false;
+    store = use->user;
+  }
+  if (!store || !block_is_reachable(store->block)) return false;
+  FOR_EACH_USE(use, alloca) {
+    const Inst *load = use->user;
+    if (load->opcode != OP_LOAD) continue;
+    if (load->block == store->block ? inst_comes_before(load, store) : !block_dominates(store->block, load->block))
+      return false;
+    promoter->found[load->id] = operand(store, 0);
+  }
+  return true;
+}
+
 static void show_store(Promoter *promoter, Inst *store, uint32_t first_residence) {
   for (uint32_t index = first_residence; index < promoter->residences.count; index++) {
     const Residence *residence = &promoter->residences.items[index];
     if (residence->record->kind == DEBUG_ASSIGN && inst_metadata(store, MD_ASSIGN_ID)) continue; // It has a record.
-    DebugRecord *record = record_of_value(promoter->function, promoter->arena, residence, operand(store, 0));
-    if (record) debug_record_insert(record, store);
+    debug_record_insert(record_of_value(promoter->function, promoter->arena, residence, operand(store, 0)), store);
   }
 }
 
@@ -124,7 +136,8 @@ static void erase_uses(Promoter *promoter, Inst *alloca, uint32_t first_residenc
   while (alloca->uses) {
     Inst *user = alloca->uses->user;
     if (user->opcode == OP_LOAD) {
-      use_clear(alloca->uses);
+      PUSH(promoter->arena, &promoter->loads, user);
+      use_set(alloca->uses, alloca->type->poison);
     } else if (user->opcode == OP_STORE) {
       if (queue) revisit_allocas_under(queue, operand(user, 0));
       show_store(promoter, user, first_residence);
@@ -138,15 +151,18 @@ static void erase_uses(Promoter *promoter, Inst *alloca, uint32_t first_residenc
   }
 }
 
-void promote_alloca(Promoter *promoter, Inst *alloca, const Type *type, AllocaQueue *queue) {
+static void promote_alloca(Promoter *promoter, Promotion promotion, AllocaQueue *queue) {
+  Inst *alloca = promotion.alloca;
+  const Type *type = promotion.type;
   ShownPhis shown = {.first_plan = promoter->batch.web.plans.count, .first_residence = promoter->residences.count};
-  uint32_t load_count = promoter->loads.count;
-  list_accesses(promoter, alloca, type);
-  if (promoter->loads.count > load_count)
-    ssa_batch_solve(&promoter->batch, type, name_text(alloca->name), promoter->accesses.items,
+  if (!read_from_sole_store(promoter, alloca)) {
+    list_accesses(promoter, alloca, type);
+    ssa_batch_solve(&promoter->batch, type, name_text(promotion.name), promoter->accesses.items,
                     promoter->accesses.count);
+  }
   if (alloca->watchers) {
     take_residences(promoter->arena, alloca, alloca, 0, true, &promoter->residences);
+    narrow_residences(&promoter->residences, shown.first_residence, alloca, type);
     shown.plan_limit = promoter->batch.web.plans.count;
     shown.residence_limit = promoter->residences.count;
     PUSH(promoter->arena, &promoter->shown, shown);
@@ -157,8 +173,11 @@ void promote_alloca(Promoter *promoter, Inst *alloca, const Type *type, AllocaQu
 
 void forward_stores(Promoter *promoter, Inst *const *accesses, uint32_t count) {
   promoter->accesses.count = 0;
-  for (uint32_t index = 0; index < count; index++)
-    add_access(promoter, accesses[index], accesses[index]->opcode == OP_STORE ? operand(accesses[index], 0) : NULL);
+  for (uint32_t index = 0; index < count; index++) {
+    Inst *access = accesses[index];
+    add_access(promoter, access, access->opcode == OP_STORE ? operand(access, 0) : NULL);
+    if (access->opcode == OP_LOAD) PUSH(promoter->arena, &promoter->loads, access);
+  }
   ssa_batch_solve(&promoter->batch, access_type(accesses[0]), TEXT(""), promoter->accesses.items, count);
 }
 
@@ -220,4 +239,11 @@ void promotion_end(Promoter *promoter) {
   while (promoter->shown.count) show_phis(promoter, POP(&promoter->shown));
   promoter->phi_count += web->inserted.count;
   web->plans.count = web->inserted.count = promoter->loads.count = promoter->residences.count = 0;
+}
+
+void promote_together(Promoter *promoter, PromotionVector *ready, AllocaQueue *queue) {
+  promotion_begin(promoter);
+  for (uint32_t index = 0; index < ready->count; index++) promote_alloca(promoter, ready->items[index], queue);
+  promotion_end(promoter);
+  ready->count = 0;
 }

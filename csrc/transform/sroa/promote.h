@@ -6,6 +6,14 @@
 #include "transform/sroa/variables.h"
 #include "transform/ssa/batch.h"
 
+typedef struct Promotion {
+  Inst *alloca;
+  const Type *type; // Its `promotable_type`.
+  const Name *name; // For its phis.
+} Promotion;
+
+typedef VECTOR(Promotion) PromotionVector;
+
 typedef struct Promoter {
   Function *function;
   Arena *arena;
@@ -22,14 +30,15 @@ typedef struct Promoter {
   VECTOR(struct ShownPhis) shown;
 } Promoter;
 
-// The one type in which a static alloca is accessed, if it can be promoted. Otherwise NULL, and `*obstacle` is a use
-// that prevents it, or the alloca itself.
+// The one type in which an alloca of the entry block is accessed, if it can be promoted. Otherwise NULL, and
+// `*obstacle` is a use that prevents it, or the alloca itself.
 const Type *promotable_type(const Inst *alloca, Inst **obstacle);
+
+// Promotes them, and empties the list. Allocas whose address they held are queued, if there is a queue.
+void promote_together(Promoter *promoter, PromotionVector *ready, AllocaQueue *queue);
 
 // Nothing else may edit the function between the first of these and the last.
 void promotion_begin(Promoter *promoter);
-// Erases a promotable alloca. Those whose address was stored there are queued, if there is a queue.
-void promote_alloca(Promoter *promoter, Inst *alloca, const Type *type, AllocaQueue *queue);
 // Replaces the loads among some accesses of one type, which include every write to that place. The stores stay.
 void forward_stores(Promoter *promoter, Inst *const *accesses, uint32_t count);
 void promotion_end(Promoter *promoter);

@@ -34,3 +34,7 @@ static void revisit(AllocaQueue *queue, const Value *pointer, uint32_t depth) {
 void revisit_allocas_under(AllocaQueue *queue, const Value *value) {
   if (value->kind == VALUE_INST && type_is_pointer(value->type)) revisit(queue, value, 0);
 }
+
+void revisit_allocas_merged_by(AllocaQueue *queue, const Inst *merge) {
+  for (uint32_t index = 0; index < merge->operand_count; index++) revisit_allocas_under(queue, operand(merge, index));
+}

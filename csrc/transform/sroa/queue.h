@@ -29,3 +29,5 @@ Candidate *candidate_for(AllocaQueue *queue, Inst *alloca);
 void enqueue(AllocaQueue *queue, Candidate *candidate);
 // Takes any value, and queues the candidates that it may point into.
 void revisit_allocas_under(AllocaQueue *queue, const Value *value);
+// Likewise for each operand of a phi or select.
+void revisit_allocas_merged_by(AllocaQueue *queue, const Inst *merge);

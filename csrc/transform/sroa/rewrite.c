@@ -31,13 +31,13 @@ bool split_makes_progress(const Survey *survey) {
   return is_register(only) || only->begin || only->type->alloc_size < survey->size;
 }
 
-static void create_storage(Rewriter *rewriter, Partition *partition) {
+static void create_storage(Rewriter *rewriter, Partition *partition, bool names_all) {
   Inst *old = rewriter->survey->alloca;
   Builder builder = builder_before(old);
   uint8_t align_log2 = align_log2_at_offset(old->align_log2, partition->begin);
   partition->storage =
       build_alloca(&builder, partition->type, old->type->address_space, MAX(align_log2, partition->type->align_log2));
-  if (!old->name) return;
+  if (!old->name || (is_register(partition) && !names_all)) return;
   Text name = name_text(old->name);
   if (rewriter->survey->partitions.count == 1)
     local_take_name(rewriter->function, &partition->storage->value, &old->value);
@@ -66,7 +66,6 @@ static void inherit_from(Rewriter *rewriter, Inst *access, Piece piece) {
   access->traits = old->traits;
   access->ordering = old->ordering;
   access->sync_scope = old->sync_scope;
-  if (old->ordering != ORDER_NOT_ATOMIC) access->align_log2 = MAX(access->align_log2, old->align_log2);
   access->attachments = attachments_keep(function_arena(rewriter->function), old->attachments,
                                          ~(MD_BIT(MD_INVARIANT_GROUP) | MD_BIT(MD_ASSIGN_ID)));
 }
@@ -292,7 +291,7 @@ static void move_variables(const Survey *survey) {
   ResidenceVector residences = {0};
   for (uint32_t index = 0; index < survey->pointers.count; index++) {
     DerivedPointer pointer = survey->pointers.items[index];
-    if (pointer.inst->watchers && pointer.has_offset && pointer.offset < survey->size)
+    if (pointer.inst->watchers && !pointer.variable_step && pointer.offset < survey->size)
       take_residences(survey->arena, survey->alloca, pointer.inst, pointer.offset, false, &residences);
   }
   for (uint32_t index = 0; index < residences.count; index++)
@@ -330,10 +329,10 @@ bool erase_dead_accesses(Survey *survey, AllocaQueue *queue) {
   return survey->dead.count;
 }
 
-void split_alloca(Survey *survey, AllocaQueue *queue) {
+void split_alloca(Survey *survey, AllocaQueue *queue, bool names_all) {
   Rewriter rewriter = {survey, function_of(survey->alloca), .merged_pointers = {0}};
   for (uint32_t index = 0; index < survey->partitions.count; index++)
-    if (survey->partitions.items[index].is_read) create_storage(&rewriter, &survey->partitions.items[index]);
+    if (survey->partitions.items[index].is_read) create_storage(&rewriter, &survey->partitions.items[index], names_all);
   move_variables(survey);
   for (uint32_t index = 0; index < survey->idle.count; index++) {
     Use *use = survey->idle.items[index];

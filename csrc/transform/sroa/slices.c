@@ -33,8 +33,15 @@ static void note_reader(Survey *survey, Reason reason, Inst *cause) {
 
 static bool is_blocked(const Survey *survey) { return survey->obstacle.reason && !survey->is_only_read; }
 
-static void follow(Survey *survey, Inst *inst, uint64_t offset, bool has_offset) {
-  PUSH(survey->arena, &survey->pointers, (DerivedPointer){inst, offset, has_offset});
+static void stop_at_access(Survey *survey, bool only_reads, Reason reason, Inst *cause) {
+  if (only_reads)
+    note_reader(survey, reason, cause);
+  else
+    block_by(survey, reason, cause);
+}
+
+static void follow(Survey *survey, Inst *inst, uint64_t offset, Inst *variable_step) {
+  PUSH(survey->arena, &survey->pointers, (DerivedPointer){inst, offset, variable_step});
 }
 
 static Slice *add_slice(Survey *survey, Use *use, SliceKind kind, uint64_t offset, uint64_t size) {
@@ -69,11 +76,11 @@ static void visit_access(Survey *survey, Use *use, DerivedPointer pointer) {
   const Type *type = normal_access_type(access);
   if (!is_load && use_index(use) == 0) {
     block_by(survey, REASON_ESCAPES, access);
-  } else if (!pointer.has_offset || !type->has_fixed_size) {
-    (is_load ? note_reader : block_by)(survey, pointer.has_offset ? REASON_VARIABLE_LENGTH : REASON_VARIABLE_OFFSET,
-                                       access);
-  } else if (pointer.offset >= survey->size || type->store_size == 0 ||
-             (is_load && !access->uses && !inst_is_volatile(access))) {
+  } else if (pointer.variable_step) {
+    stop_at_access(survey, is_load, REASON_VARIABLE_OFFSET, pointer.variable_step);
+  } else if (!type->has_fixed_size) {
+    stop_at_access(survey, is_load, REASON_VARIABLE_LENGTH, access);
+  } else if (pointer.offset >= survey->size || type->store_size == 0) {
     PUSH(survey->arena, &survey->dead, access);
   } else {
     AccessSite site = {survey, use, pointer.offset};
@@ -112,14 +119,13 @@ static void visit_bulk_access(Survey *survey, Use *use, DerivedPointer pointer, 
     PUSH(survey->arena, &survey->dead, call);
     return;
   }
-  if (!pointer.has_offset) {
-    (kind == SLICE_COPY_OUT ? note_reader : block_by)(survey, REASON_VARIABLE_OFFSET, call);
+  if (pointer.variable_step) {
+    stop_at_access(survey, kind == SLICE_COPY_OUT, REASON_VARIABLE_OFFSET, pointer.variable_step);
     return;
   }
   bool is_divisible = has_length && !is_volatile;
   if (kind == SLICE_FILL ? pointer.offset >= survey->size
                          : !pair_copy(survey, call, pointer.offset, is_volatile, &is_divisible)) {
-    // With a length of zero, any address will do.
     PUSH(survey->arena, &survey->dead, call);
     return;
   }
@@ -162,10 +168,8 @@ static void visit_call(Survey *survey, Use *use, DerivedPointer pointer) {
     visit_bulk_access(survey, use, pointer, SLICE_FILL);
   else if (intrinsic_copies_memory(intrinsic) && index <= MEM_SOURCE)
     visit_bulk_access(survey, use, pointer, index == MEM_SOURCE ? SLICE_COPY_OUT : SLICE_COPY_IN);
-  else if (call_only_reads(call, index))
-    note_reader(survey, REASON_ESCAPES, call);
   else
-    block_by(survey, REASON_ESCAPES, call);
+    stop_at_access(survey, call_only_reads(call, index), REASON_ESCAPES, call);
 }
 
 static const Use *fixed_choice(const Inst *merge) {
@@ -236,11 +240,11 @@ static void visit_merge(Survey *survey, Use *use, DerivedPointer pointer) {
     if (!merge->choice) measure_merge(survey, inst, merge);
   }
   if (use == merge->choice) {
-    follow(survey, inst, pointer.offset, pointer.has_offset);
+    follow(survey, inst, pointer.offset, pointer.variable_step);
   } else if (merge->choice) {
     if (use->value != merge->choice->value) PUSH(survey->arena, &survey->idle, use);
-  } else if (!pointer.has_offset) {
-    block_by(survey, REASON_VARIABLE_OFFSET, inst);
+  } else if (pointer.variable_step) {
+    block_by(survey, REASON_VARIABLE_OFFSET, pointer.variable_step);
   } else if (merge->is_offset) {
     add_slice(survey, use, SLICE_MERGE, 0, survey->size);
   } else if (merge->extent == 0 || pointer.offset >= survey->size) {
@@ -257,13 +261,16 @@ static void visit_step(Survey *survey, Use *use, DerivedPointer pointer) {
   if (!type_is_pointer(step->type)) {
     block_by(survey, REASON_ESCAPES, step);
   } else if (step->opcode != OP_GEP || gep_constant_offset(&step->value, &offset)) {
-    follow(survey, step, (uint64_t)offset_wrapped(step->type, pointer.offset + (uint64_t)offset), pointer.has_offset);
-  } else if (pointer.has_offset && can_unfold_step(step)) {
+    follow(survey, step, (uint64_t)offset_wrapped(step->type, pointer.offset + (uint64_t)offset),
+           pointer.variable_step);
+  } else if (!pointer.variable_step && can_unfold_step(step)) {
+    Merge *merge = merge_of(survey, step);
+    merge->is_offset = true;
     PUSH(survey->arena, &survey->irregular, step);
-    measure_merge(survey, step, merge_of(survey, step));
+    measure_merge(survey, step, merge);
     add_slice(survey, use, SLICE_MERGE, 0, survey->size);
   } else {
-    follow(survey, step, 0, false);
+    follow(survey, step, 0, pointer.variable_step ? pointer.variable_step : step);
   }
 }
 
@@ -310,7 +317,7 @@ bool survey_alloca(Survey *survey, Inst *alloca) {
     block_by(survey, REASON_DYNAMIC, alloca);
     return false;
   }
-  follow(survey, alloca, 0, true);
+  follow(survey, alloca, 0, NULL);
   for (uint32_t index = 0; index < survey->pointers.count; index++) {
     DerivedPointer pointer = survey->pointers.items[index];
     FOR_EACH_USE(use, pointer.inst) {

@@ -38,7 +38,7 @@ typedef struct Partition {
 typedef struct DerivedPointer {
   Inst *inst;
   uint64_t offset;
-  bool has_offset;
+  Inst *variable_step; // The getelementptr that makes the offset unknown, if one does.
 } DerivedPointer;
 
 // A zeroed survey with an arena is ready, and can be used for one alloca after another.
@@ -67,6 +67,9 @@ bool survey_alloca(Survey *survey, Inst *alloca);
 
 static inline Inst *slice_inst(const Slice *slice) { return slice->use->user; }
 static inline bool slice_is_typed(const Slice *slice) { return slice->kind <= SLICE_STORE; }
+static inline bool slice_reads(const Slice *slice) {
+  return slice->kind == SLICE_LOAD || slice->kind == SLICE_COPY_OUT;
+}
 static inline bool is_merge(const Value *value) { return value->opcode == OP_PHI || value->opcode == OP_SELECT; }
 // A phi's or select's choices are its operands from this one on.
 static inline uint32_t first_choice(const Inst *merge) { return merge->opcode == OP_SELECT; }

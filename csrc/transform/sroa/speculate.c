@@ -20,17 +20,17 @@ static bool cannot_access(const Value *pointer, const Type *type) {
          ((uint64_t)split.offset > size || type->store_size > size - (uint64_t)split.offset);
 }
 
-// Whether `load` could also read `pointer` before `place`, and with what alignment. Sanitizers have no objection to a
-// load that is about to be promoted, but they do to the others.
+// Whether `load` could also read `pointer` before `place`, or anywhere if that is NULL. It may lower the alignment.
 static bool can_load_early(const Inst *place, const Inst *load, const Value *pointer, uint8_t *align_log2,
                            uint32_t depth) {
-  if (cannot_access(pointer, load->type) || load_is_safe_before(place, pointer, load->type, *align_log2)) return true;
+  if (cannot_access(pointer, load->type) || (place && load_is_safe_before(place, pointer, load->type, *align_log2)))
+    return true;
   const Inst *select = as_op(pointer, OP_SELECT);
   if (select && depth < MAX_NESTED_MERGES / 2)
     return can_load_early(place, load, operand(select, 1), align_log2, depth + 1) &&
            can_load_early(place, load, operand(select, 2), align_log2, depth + 1);
   *align_log2 = MIN(*align_log2, pointer_known_align_log2(pointer));
-  return load_is_safe_before(place, pointer, load->type, *align_log2);
+  return load_is_safe_anywhere(function_of(load), pointer, load->type, *align_log2);
 }
 
 static bool needs_branch(const Inst *access, const Inst *select, uint8_t *align_log2) {
@@ -46,12 +46,14 @@ static bool loads_on_entry(const Inst *load) {
   return true;
 }
 
+// Where an edge cannot be split, the answer must not depend on nearby code, which changes after the plan is made.
 static bool needs_split_edge(const Inst *load, const Inst *phi, uint32_t index, uint8_t *align_log2) {
-  const Block *from = predecessor(phi->block, index);
+  Edge edge = phi->block->preds[index];
+  const Inst *branch = edge.block->last;
   *align_log2 = load->align_log2;
-  if (from->last->opcode != OP_BR && from->last->opcode != OP_SWITCH && from->last->opcode != OP_INDIRECTBR)
-    return true;
-  return from->succ_count > 1 && !can_load_early(from->last, load, operand(phi, index), align_log2, 0);
+  if (branch->opcode != OP_BR && branch->opcode != OP_SWITCH && branch->opcode != OP_INDIRECTBR) return true;
+  const Inst *place = edge_can_split(edge.block, edge.index) ? branch : NULL;
+  return edge.block->succ_count > 1 && !can_load_early(place, load, operand(phi, index), align_log2, 0);
 }
 
 static bool plan_phi_load(const Inst *load, Speculation *plan) {
@@ -169,7 +171,7 @@ static void branch_around(Inst *access, const Inst *select) {
   }
   builder.block = head;
   Value *condition = operand(select, 0);
-  if (condition->kind != VALUE_INT) condition = build_unary(&builder, OP_FREEZE, condition, 0);
+  if (!is_never_undef(condition, NULL)) condition = build_unary(&builder, OP_FREEZE, condition, 0);
   build_cond_br(&builder, condition, paths[0], paths[1])->attachments =
       attachments_keep(function_arena(head->function), select->attachments, MD_BIT(MD_PROF) | MD_BIT(MD_UNPREDICTABLE));
   if (loaded)
@@ -197,8 +199,7 @@ void speculate(Arena *arena, Inst *merge, AllocaQueue *queue) {
   for (uint32_t index = 0; index < plan.inner.count; index++) speculate(arena, plan.inner.items[index], queue);
   if (plan.inner.count && (!plan_speculation(arena, merge, &plan) || plan.inner.count)) return;
 
-  for (uint32_t index = first_choice(merge); index < merge->operand_count; index++)
-    revisit_allocas_under(queue, operand(merge, index));
+  revisit_allocas_merged_by(queue, merge);
   if (merge->opcode == OP_PHI) {
     speculate_phi(arena, &plan);
   } else {

@@ -11,19 +11,15 @@
 #include "transform/sroa/records.h"
 #include "transform/sroa/rewrite.h"
 
-// Each preparation of an alloca may call for another, but only contrived code needs more than a few.
-enum { MAX_PREPARATIONS = 12 };
+// Each preparation of an alloca may call for another, but only contrived code needs more than a few. The last rounds
+// are for those that a split cannot do without.
+enum { MAX_OPTIONAL_PREPARATIONS = 8, MAX_PREPARATIONS = 12 };
 
 typedef struct SroaOptions {
   Hook *should_split, *should_speculate, *on_keep;
 } SroaOptions;
 
 enum { COUNT_PROMOTED, COUNT_PHIS, COUNT_SPLIT, COUNT_SPECULATED, COUNT_FORWARDED, COUNTER_COUNT };
-
-typedef struct Promotion {
-  Inst *alloca;
-  const Type *type;
-} Promotion;
 
 typedef struct Sroa {
   Function *function;
@@ -34,7 +30,7 @@ typedef struct Sroa {
   AllocaQueue queue;
   Survey survey;
   Promoter promoter;
-  VECTOR(Promotion) ready;
+  PromotionVector ready;
   Map approvals; // From a merge's id to should_speculate's answer.
 } Sroa;
 
@@ -121,21 +117,18 @@ static bool speculate_merges(Sroa *sroa) {
   return count;
 }
 
-// Returns whether it changed anything; if not, the survey's partitions have types.
-static bool prepare(Sroa *sroa) {
-  Survey *survey = &sroa->survey;
-  for (uint32_t index = 0; index < survey->irregular.count; index++)
-    normalize(sroa->arena, survey->irregular.items[index], &sroa->queue);
-  if (survey->irregular.count || presplit_copies(survey, &sroa->queue)) return sroa->has_changed = true;
-  choose_partition_types(survey);
-  return speculate_merges(sroa);
+static bool normalize_irregular(Sroa *sroa) {
+  bool has_changed = false;
+  for (uint32_t index = 0; index < sroa->survey.irregular.count; index++)
+    has_changed |= normalize(sroa->arena, sroa->survey.irregular.items[index], &sroa->queue);
+  return has_changed;
 }
 
 // Returns whether the alloca may be split, with the survey ready for that.
 static bool survey_and_prepare(Sroa *sroa, Candidate *candidate) {
   Survey *survey = &sroa->survey;
   for (uint32_t round = 0; round < MAX_PREPARATIONS && !inst_is_erased(candidate->alloca); round++) {
-    bool can_split = survey_alloca(survey, candidate->alloca);
+    bool can_split = survey_alloca(survey, candidate->alloca), has_time = round < MAX_OPTIONAL_PREPARATIONS;
     candidate->obstacle = survey->obstacle;
     candidate->is_only_read = survey->is_only_read;
     if (!can_split) return false;
@@ -143,7 +136,14 @@ static bool survey_and_prepare(Sroa *sroa, Candidate *candidate) {
     AllocaRecord record = alloca_record(candidate->alloca, survey);
     record.is_surveyed = true;
     if (!is_approved(sroa, candidate, &record)) return false;
-    if (!prepare(sroa)) return true;
+
+    if (survey->irregular.count) {
+      if (!normalize_irregular(sroa)) return false;
+    } else if (!has_time || !presplit_copies(survey, &sroa->queue)) {
+      choose_partition_types(survey);
+      if (!has_time || !speculate_merges(sroa)) return true;
+    }
+    sroa->has_changed = true;
   }
   return false;
 }
@@ -160,15 +160,18 @@ static void visit(Sroa *sroa, Candidate *candidate) {
   if (type) {
     AllocaRecord record = alloca_record(candidate->alloca, survey);
     record.growth = 1;
-    if (is_approved(sroa, candidate, &record)) PUSH(sroa->arena, &sroa->ready, (Promotion){candidate->alloca, NULL});
+    if (is_approved(sroa, candidate, &record))
+      PUSH(sroa->arena, &sroa->ready, (Promotion){candidate->alloca, type, candidate->alloca->name});
     return;
   }
   if (!survey_and_prepare(sroa, candidate)) return;
   if (!split_makes_progress(survey)) {
+    candidate->obstacle = survey->partitions.items[0].obstacle;
     sroa->has_changed |= erase_dead_accesses(survey, &sroa->queue);
     return;
   }
-  split_alloca(survey, &sroa->queue);
+  const Name *name = candidate->alloca->name;
+  split_alloca(survey, &sroa->queue, false);
   count_change(sroa, COUNT_SPLIT, 1);
   for (uint32_t index = 0; index < survey->partitions.count; index++) {
     const Partition *partition = &survey->partitions.items[index];
@@ -176,7 +179,7 @@ static void visit(Sroa *sroa, Candidate *candidate) {
     if (partition->obstacle.reason)
       revisit_piece(sroa, partition->storage);
     else
-      PUSH(sroa->arena, &sroa->ready, (Promotion){partition->storage, NULL});
+      PUSH(sroa->arena, &sroa->ready, (Promotion){partition->storage, partition->type, name});
   }
 }
 
@@ -188,7 +191,7 @@ static void recheck_ready(Sroa *sroa) {
     if (inst_is_erased(alloca)) continue;
     const Type *type = promotable_type(alloca, &obstacle);
     if (type)
-      sroa->ready.items[kept++] = (Promotion){alloca, type};
+      sroa->ready.items[kept++] = (Promotion){alloca, type, sroa->ready.items[index].name};
     else
       revisit_piece(sroa, alloca);
   }
@@ -197,13 +200,10 @@ static void recheck_ready(Sroa *sroa) {
 
 static void promote_ready(Sroa *sroa) {
   if (!sroa->ready.count) return;
+  // While every candidate is waiting, there is none to queue.
   AllocaQueue *queue = sroa->queue.all.count > sroa->queue.waiting.count ? &sroa->queue : NULL;
-  promotion_begin(&sroa->promoter);
-  for (uint32_t index = 0; index < sroa->ready.count; index++)
-    promote_alloca(&sroa->promoter, sroa->ready.items[index].alloca, sroa->ready.items[index].type, queue);
-  promotion_end(&sroa->promoter);
   count_change(sroa, COUNT_PROMOTED, sroa->ready.count);
-  sroa->ready.count = 0;
+  promote_together(&sroa->promoter, &sroa->ready, queue);
 }
 
 static void sort_entry_allocas(Sroa *sroa) {
@@ -217,7 +217,7 @@ static void sort_entry_allocas(Sroa *sroa) {
     AllocaRecord record = alloca_record(inst, &sroa->survey);
     record.growth = 1;
     if (ask(sroa, sroa->options->should_split, &record))
-      PUSH(sroa->arena, &sroa->ready, (Promotion){inst, type});
+      PUSH(sroa->arena, &sroa->ready, (Promotion){inst, type, inst->name});
     else
       candidate_for(&sroa->queue, inst)->verdict = VERDICT_DECLINED;
   }
@@ -241,6 +241,8 @@ static void run_round(Sroa *sroa) {
 static bool obstacle_is_gone(Obstacle obstacle) {
   if (!obstacle.reason) return false;
   if (inst_is_erased(obstacle.cause)) return true;
+  if (obstacle.reason == REASON_VARIABLE_LENGTH && obstacle.cause->opcode == OP_CALL)
+    return operand(obstacle.cause, MEM_LENGTH)->kind == VALUE_INT;
   int64_t offset;
   return obstacle.reason == REASON_VARIABLE_OFFSET && gep_constant_offset(&obstacle.cause->value, &offset);
 }
@@ -303,7 +305,7 @@ bool sroa_split(Arena *arena, Inst *alloca, InstVector *pieces) {
     PUSH(arena, pieces, alloca);
     return true;
   }
-  split_alloca(&sroa.survey, &sroa.queue);
+  split_alloca(&sroa.survey, &sroa.queue, true);
   for (uint32_t index = 0; index < survey->partitions.count; index++) {
     Inst *storage = survey->partitions.items[index].storage;
     if (storage && !inst_is_erased(storage)) PUSH(arena, pieces, storage);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ir/constant.h"
 #include "ir/module.h"
 #include "text/metadata.h"
 
@@ -76,9 +77,8 @@ void take_residences(Arena *arena, const Inst *alloca, Inst *pointer, uint64_t o
     if (record->is_erased) continue;
     if (read_residence(alloca, watcher, &residence)) {
       debug_record_erase(record);
-      void **slot = map_slot(arena, &seen, (uintptr_t)record->variable);
-      const DebugRecord *same = *slot;
-      *slot = record;
+      const DebugRecord *same = map_get(&seen, (uintptr_t)record->variable);
+      if (watchers.count) *map_slot(arena, &seen, (uintptr_t)record->variable) = record;
       if (!same || same->location != record->location || same->expression != record->expression)
         PUSH(arena, residences, residence);
     } else if (watcher == &record->address) {
@@ -148,10 +148,23 @@ void declare_fragment(Arena *arena, const Residence *residence, uint64_t size, I
   debug_record_insert(record, piece->next);
 }
 
+void narrow_residences(ResidenceVector *residences, uint32_t first, const Inst *alloca, const Type *type) {
+  uint64_t size = 0;
+  bool has_size = alloca_size(alloca, &size) && type->has_fixed_size;
+  bool is_whole = has_size ? type->alloc_size >= size : type == alloca->source_type && is_int(operand(alloca, 0), 1);
+  uint32_t kept = first;
+  for (uint32_t index = first; index < residences->count; index++) {
+    Residence part = residences->items[index];
+    if (part.offset) continue;
+    if (!is_whole && (!has_size || part.is_indirect || !narrow_to_bits(&part, size, 0, 8 * type->store_size))) continue;
+    part.is_reworded = !is_whole || part.is_indirect || part.record->kind == DEBUG_VALUE;
+    residences->items[kept++] = part;
+  }
+  residences->count = kept;
+}
+
 DebugRecord *record_of_value(Function *function, Arena *arena, const Residence *residence, Value *value) {
-  if (residence->offset) return NULL;
   DebugRecord *record = record_like(function, residence->record, DEBUG_VALUE, value);
-  if (residence->record->kind == DEBUG_VALUE || (residence->record->kind == DEBUG_ASSIGN && residence->is_indirect))
-    record->expression = expression_of(module_of(value), arena, residence);
+  if (residence->is_reworded) record->expression = expression_of(module_of(value), arena, residence);
   return record;
 }

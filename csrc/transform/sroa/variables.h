@@ -10,6 +10,7 @@ typedef struct Residence {
   uint64_t offset;           // Of the variable in the alloca, in bytes.
   bool is_indirect;          // The alloca holds the variable's address.
   bool is_fragment;
+  bool is_reworded; // A record of its value cannot share the old record's expression.
   uint64_t fragment_start, fragment_bits;
 } Residence;
 
@@ -24,5 +25,8 @@ void take_residences(Arena *arena, const Inst *alloca, Inst *pointer, uint64_t o
 void declare_fragment(Arena *arena, const Residence *residence, uint64_t size, Inst *piece, uint64_t begin,
                       uint64_t end);
 
-// A detached record which says that the promoted alloca now holds `value`. NULL if that cannot be expressed.
+// Keeps, of the residences from `first` on, what a promoted alloca shows if it only ever holds a `type` at its start.
+void narrow_residences(ResidenceVector *residences, uint32_t first, const Inst *alloca, const Type *type);
+
+// A detached record which says that the promoted alloca now holds `value`.
 DebugRecord *record_of_value(Function *function, Arena *arena, const Residence *residence, Value *value);

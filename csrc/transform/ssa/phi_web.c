@@ -39,7 +39,7 @@ static Value *absorbing_value(const PlannedPhi *plan) {
   if (definition && (definition->block == plan->block || inst_is(definition, IS_TERMINATOR) ||
                      !block_dominates(definition->block, plan->block)))
     return NULL;
-  return !meets_undef || (only->kind == VALUE_INT) ? only : NULL;
+  return !meets_undef || is_never_poison(only, NULL) ? only : NULL;
 }
 
 void phi_web_absorb_undef(PhiWeb *web) {
