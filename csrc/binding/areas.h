@@ -21,6 +21,7 @@ void open_references(lua_State *L);
 void open_block_edits(lua_State *L);
 void open_control_flow(lua_State *L);
 void open_facts(lua_State *L);
+void open_copying(lua_State *L);
 void open_plans(lua_State *L);
 
 __attribute__((weak)) void open_sroa(lua_State *L);

@@ -3,6 +3,7 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "ir/call.h"
+#include "ir/verify.h"
 #include "text/reader.h"
 
 enum { OF_FUNCTION = -2, OF_RESULT = -1 };
@@ -91,12 +92,28 @@ static int list_attributes(lua_State *L) {
   return 1;
 }
 
+// Of a result or a parameter.
+static const Type *type_at(Place place) {
+  const Type *signature = place.function->value_type;
+  if (place.position == OF_RESULT) return place.call ? place.call->type : signature->element;
+  return place.call ? operand(place.call, (uint32_t)place.position)->type : signature->members[place.position];
+}
+
+static void require_suitable(lua_State *L, const Attribute *attribute, const Type *type) {
+  const char *problem = attribute_problem(attribute, type);
+  if (problem)
+    argument_error(L, 2, "'%.*s' on %.*s %s", TEXT_ARGS(attribute->spelling), TEXT_ARGS(type->spelling), problem);
+}
+
 static int add_attribute(lua_State *L) {
   Place place = check_place(L, 3);
   require_editable(L);
   const AttributeSet *added = read_attributes(call_module(L), check_text(L, 2), place.position == OF_FUNCTION);
   const AttributeSet *set = set_at(place);
-  for (uint32_t i = 0; added && i < added->count; i++) set = attributes_with(call_module(L), set, added->items[i]);
+  for (uint32_t i = 0; added && i < added->count; i++) {
+    if (place.position != OF_FUNCTION) require_suitable(L, &added->items[i], type_at(place));
+    set = attributes_with(call_module(L), set, added->items[i]);
+  }
   replace_set(L, place, set);
   return 0;
 }

@@ -94,6 +94,7 @@ void begin_edit(lua_State *L, Function *function) {
   Context *context = call_context(L);
   if (context->locks) require_editable(L);
   if (++context->edits % EDITS_BETWEEN_REPORTS == 0) report_module_size(L);
+  context->has_unverified_globals = true;
   if (!function) {
     context->epoch++;
     return;
@@ -157,6 +158,26 @@ bool verify_edits(lua_State *L, Function *function) {
   for (uint32_t i = 0; i < context->unverified.count; i++)
     if (!state_is_valid(L, context->unverified.items[i])) return false;
   while (context->unverified.count) POP(&context->unverified)->is_listed = false;
+  return true;
+}
+
+static bool list_is_valid(lua_State *L, GlobalList list) {
+  FOR_EACH_GLOBAL(global, list) {
+    const char *problem = global_problem(global);
+    if (!problem) continue;
+    push_text(L, global->spelling);
+    lua_pushfstring(L, ": %s", problem);
+    lua_concat(L, 2);
+    return false;
+  }
+  return true;
+}
+
+bool verify_globals(lua_State *L) {
+  Context *context = call_context(L);
+  if (!context->has_unverified_globals) return true;
+  if (!list_is_valid(L, context->module->functions) || !list_is_valid(L, context->module->variables)) return false;
+  context->has_unverified_globals = false;
   return true;
 }
 

@@ -23,6 +23,7 @@ struct Context {
   Function *confined_to; // If set, other threads may be changing every other body.
   uint64_t epoch;        // Rises whenever C may have changed any function, and so around each hook.
   uint64_t edits;        // Rises with each edit from Lua, and each run that changes something.
+  bool has_unverified_globals;
   size_t reported_size;
   Arena arena;
   Map states;
@@ -68,6 +69,8 @@ void require_valid(lua_State *L, Function *function);
 bool verify_edits(lua_State *L, Function *function);
 bool verify_or_explain(lua_State *L, Function *function);
 
+// Likewise for what is outside the bodies, if Lua has edited anything since the last time.
+bool verify_globals(lua_State *L);
 // Raises unless each block has a terminator and each phi its values. It costs nothing while the edges stay as they are.
 void require_complete(lua_State *L, Function *function);
 

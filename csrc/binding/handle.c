@@ -5,6 +5,7 @@
 #include "binding/incoming.h"
 #include "text/reader.h"
 #include "text/writer.h"
+#include "transform/module/references.h"
 
 typedef struct Handle {
   ObjectHeader header;
@@ -216,20 +217,13 @@ static Value *literal_constant(lua_State *L, int index, const Type *type) {
   argument_error(L, index, "expected %.*s, got a number", TEXT_ARGS(type->spelling));
 }
 
-const CompoundConstant *as_any_compound(const Value *value) {
-  bool has_parts = value->kind == VALUE_SPLAT || value->kind == VALUE_AGGREGATE || value->kind == VALUE_EXPRESSION ||
-                   value->kind == VALUE_SPELLED;
-  return has_parts ? (const CompoundConstant *)value : NULL;
-}
+static void note_if_erased(void *is_erased, Global *named) { *(bool *)is_erased |= named->is_erased; }
 
 // A script can keep a constant after a global in it has gone.
-static bool names_erased_global(const Value *constant) {
-  if (is_global(constant)) return value_is_erased(constant);
-  if (constant->kind == VALUE_BLOCK_ADDRESS) return value_is_erased(&((const BlockAddress *)constant)->block->value);
-  const CompoundConstant *compound = as_any_compound(constant);
-  for (uint32_t i = 0; compound && i < compound->count; i++)
-    if (names_erased_global(compound->parts[i])) return true;
-  return false;
+static bool names_erased_global(Value *value) {
+  bool is_erased = value->kind == VALUE_BLOCK_ADDRESS && value_is_erased(&((BlockAddress *)value)->block->value);
+  if (!is_local(value)) visit_constant_references(value, note_if_erased, &is_erased);
+  return is_erased;
 }
 
 Value *check_operand(lua_State *L, int index, const Function *function, const Type *type) {

@@ -66,8 +66,6 @@ Text check_local_name(lua_State *L, int index, const Type *type);
 // Raises unless an ordinary instruction may go before `before`, or at the block's end if that is NULL.
 void require_open_place(lua_State *L, const Block *block, const Inst *before);
 
-// NULL unless it is a constant that has parts.
-const CompoundConstant *as_any_compound(const Value *value);
 // Whether a constant is a global, or comes to it by way of aliases and offsets.
 bool leads_to(const Value *constant, const Global *global);
 // The function that a local is in; NULL for any other value.

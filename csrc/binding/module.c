@@ -93,11 +93,15 @@ static int module_to_string(lua_State *L) {
   return 1;
 }
 
+static void require_valid_module(lua_State *L) {
+  if (!verify_edits(L, NULL) || !verify_globals(L)) luaL_error(L, "invalid IR in %s", lua_tostring(L, -1));
+}
+
 static int write_path(lua_State *L) {
   Transfer transfer = {.module = check_module(L, 1), .path = check_c_string(L, 2)};
   check_options(L, 3, (const char *const[]){"jobs", NULL});
   transfer.options.jobs = call_context(L)->locks ? 1 : optional_jobs(L, 3);
-  require_valid(L, NULL);
+  require_valid_module(L);
   (void)fflush(stdout); // The path may lead there too.
   Error error;
   return guarded(write_to_path, &transfer, &error) ? 0 : raise_diagnosis(L, &error);
@@ -105,7 +109,7 @@ static int write_path(lua_State *L) {
 
 static int clone_module(lua_State *L) {
   Module *module = check_module(L, 1);
-  require_valid(L, NULL);
+  require_valid_module(L);
   push_module_text(L, module);
   Transfer transfer = {.source = check_text(L, -1), .options.llvm_version = module->llvm_version};
   return return_read_module(L, module->name, transfer);
@@ -117,28 +121,13 @@ static int return_problem(lua_State *L) {
   return 2;
 }
 
-static bool verify_linkages(lua_State *L, GlobalList list) {
-  FOR_EACH_GLOBAL(global, list) {
-    bool has_contents =
-        global->initializer || (global->kind == VALUE_FUNCTION && function_is_defined((Function *)global));
-    if (global->linkage == LINKAGE_EXTERNAL || has_contents != (global->linkage == LINKAGE_EXTERN_WEAK)) continue;
-    push_text(L, global->spelling);
-    lua_pushfstring(L, ": a %s cannot be %s", has_contents ? "definition" : "declaration",
-                    linkage_spellings[global->linkage]);
-    lua_concat(L, 2);
-    return false;
-  }
-  return true;
-}
-
 static int verify_module(lua_State *L) {
   Module *module = check_module(L, 1);
   require_readable(L, NULL);
   FOR_EACH_FUNCTION(function, module) {
     if (function_is_defined(function) && !verify_or_explain(L, function)) return return_problem(L);
   }
-  if (!verify_linkages(L, module->functions) || !verify_linkages(L, module->variables)) return return_problem(L);
-  return return_boolean(L, true);
+  return verify_globals(L) ? return_boolean(L, true) : return_problem(L);
 }
 
 static int verify_definition(lua_State *L) {

@@ -238,7 +238,8 @@ static int get_pass_scope(lua_State *L) {
 
 // What is wrong with Lua's edits to a module or a function, or nil.
 static int get_problem_in_edits(lua_State *L) {
-  return !verify_edits(L, test_object(L, 1, &module_class) ? NULL : check_function(L, 1));
+  if (!test_object(L, 1, &module_class)) return !verify_edits(L, check_function(L, 1));
+  return !verify_edits(L, NULL) || !verify_globals(L);
 }
 
 static int get_edit_count(lua_State *L) {

@@ -5,24 +5,30 @@
 #include "binding/iterator.h"
 #include "ir/constant.h"
 #include "ir/debug_record.h"
+#include "transform/module/references.h"
 
 typedef struct Search {
   Value *global;
   Arena *arena;
-  Map answers; // From a compound constant to the global if it mentions that, and otherwise to itself.
+  bool is_found;
 } Search;
 
+static void note_mention(void *state, Global *named) {
+  Search *search = state;
+  search->is_found |= &named->value == search->global;
+}
+
 static bool mentions(Search *search, Value *value) {
-  if (!value || value == search->global) return value;
-  if (value->kind == VALUE_BLOCK_ADDRESS) return &((BlockAddress *)value)->function->value == search->global;
-  const CompoundConstant *compound = as_any_compound(value);
-  if (!compound) return false;
-  const Value *answer = map_get(&search->answers, (uintptr_t)value);
-  if (answer) return answer == search->global;
-  bool is_found = false;
-  for (uint32_t i = 0; i < compound->count && !is_found; i++) is_found = mentions(search, compound->parts[i]);
-  *map_slot(search->arena, &search->answers, (uintptr_t)value) = is_found ? search->global : value;
-  return is_found;
+  search->is_found = false;
+  if (value) visit_constant_references(value, note_mention, search);
+  return search->is_found;
+}
+
+// NULL unless it is a constant that has parts.
+static const CompoundConstant *as_any_compound(const Value *value) {
+  bool has_parts = value->kind == VALUE_SPLAT || value->kind == VALUE_AGGREGATE || value->kind == VALUE_EXPRESSION ||
+                   value->kind == VALUE_SPELLED;
+  return has_parts ? (const CompoundConstant *)value : NULL;
 }
 
 enum { MOST_HELD_CONSTANTS = 3 };

@@ -57,9 +57,7 @@ function mp.parse(text, name, options)
   return announced(core.parse(text, name, options))
 end
 
-if core.markers then
-  mp.poison, mp.undef = core.markers()
-end
+mp.poison, mp.undef = core.markers()
 
 local on_demand = {
   rules = "moonpass.rules", sroa = "moonpass.sroa", value_numbers = "moonpass.value_numbers",
