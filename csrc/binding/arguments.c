@@ -63,7 +63,8 @@ static bool abbreviates(const char *name, const char *known) {
 // People shorten names, so an abbreviation is nearer than its length suggests.
 static size_t name_distance(const char *name, const char *known) {
   size_t distance = edit_distance(text_of(name), text_of(known));
-  return strlen(name) > 2 && abbreviates(name, known) ? MIN(distance, 2) : distance;
+  size_t rank = strlen(name) > 2 && abbreviates(name, known) ? MIN(distance, 2) : distance;
+  return rank * (MAX_COMPARED_LENGTH + 1) + distance;
 }
 
 void push_unknown_name(lua_State *L, const char *what, const char *name) {

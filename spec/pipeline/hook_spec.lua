@@ -1,0 +1,129 @@
+local handles = require "spec.support.handles"
+local ir = require "spec.support.ir"
+local mp = require "moonpass"
+local shell = require "spec.support.shell"
+
+local raises = handles.raises
+
+local sample = shell.read "examples/sample.ll"
+
+local function split_by(policy, m, options)
+  m = m or mp.parse(sample)
+  mp.pipeline { mp.passes.sroa { should_split = policy }, "simplifycfg", "dce" }:run(m, options)
+  return m
+end
+
+describe("a hook", function()
+  it("decides by its record, and may call the default", function()
+    local default, sizes = mp.passes.sroa.defaults.should_split, {}
+    local m = split_by(function(candidate)
+      sizes[candidate.alloca.name] = candidate.size
+      return candidate.alloca.name ~= "p" and default(candidate)
+    end)
+    assert.same({ 8, 4 }, { sizes.p, sizes.total })
+    assert.equal(1, ir.count(tostring(m), "alloca"))
+  end)
+
+  it("may print and analyse, but not edit or run passes", function()
+    local m, asked = mp.parse(sample), 0
+    split_by(function(candidate)
+      local alloca = candidate.alloca
+      assert.truthy(tostring(alloca.func):find(tostring(alloca), 1, true))
+      assert.equal(0, alloca.func:loops():depth(alloca.block))
+      raises("read-only", function() alloca.name = "x" end)
+      raises("read-only", function() mp.builder(alloca):alloca "i8" end)
+      raises("read-only", function() m:add_global("g", "i8") end)
+      raises("read-only", function() mp.pipeline "dce":run(m) end)
+      raises("did you mean 'size'", function() return candidate.sise end)
+      mp.pipeline "sroa":run(mp.parse(sample))
+      asked = asked + 1
+      return true
+    end, m)
+    assert.is_true(asked >= 7)
+    assert.equal(0, ir.count(tostring(m), "alloca"))
+  end)
+
+  it("has a record that expires", function()
+    local first
+    split_by(function(candidate)
+      if first then
+        raises("expired", function() return first.size end)
+      end
+      first = first or candidate
+    end)
+    raises("expired", function() return first.alloca end)
+  end)
+
+  it("raises its error from the run, with a traceback, and leaves the module usable", function()
+    local m, calls, token = mp.parse(sample), 0, {}
+    local message = raises("no, thanks", split_by, function()
+      calls = calls + 1
+      return calls < 3 or error "no, thanks"
+    end, m)
+    assert.matches("stack traceback:.*hook_spec", message)
+    assert.equal(3, calls)
+    assert.equal(token, select(2, pcall(split_by, function() error(token) end, m)))
+    assert.is_true(m:verify())
+    assert.equal(ir.execute(sample), (ir.execute(tostring(split_by(nil, m)))))
+  end)
+
+  it("cannot yield, though a Lua pass can", function()
+    raises("yield", coroutine.wrap(split_by), coroutine.yield)
+    local resume = coroutine.wrap(function() ir.optimize({ "sroa", coroutine.yield }, sample) end)
+    assert.same({ "distance", "main" }, { resume().name, resume().name })
+  end)
+end)
+
+describe("threads", function()
+  local copies = {}
+  for number = 1, 40 do
+    copies[number] = sample:match "define i32 @distance.-\n}\n":gsub("@distance", "@f" .. number)
+  end
+  local many = "%struct.point = type { i32, i32 }\n" .. table.concat(copies)
+
+  -- Runs with a policy that is a named module.
+  local function split_by_module(name, source, jobs)
+    local folder <close> = shell.folder()
+    local path = package.path
+    local _ <close> = setmetatable({}, { __close = function() package.path, package.loaded[name] = path, nil end })
+    shell.write(folder / (name .. ".lua"), source)
+    package.path = folder / "?.lua;" .. path
+    return tostring(split_by(name, mp.parse(many), { jobs = jobs }))
+  end
+
+  it("give the same bytes for any number of jobs", function()
+    local source = [[
+      return function(candidate)
+        local f = candidate.alloca.func
+        return #f:loops().all == 0 and f.name:sub(2) % 3 ~= 0
+      end
+    ]]
+    local expected = split_by_module("by_thirds", source, 1)
+    assert.equal(13 * 5, ir.count(expected, "alloca"))
+    for _, jobs in ipairs { 2, 7, 1000 } do
+      assert.equal(expected, split_by_module("by_thirds", source, jobs))
+      assert.equal(expected, tostring(split_by(assert(load(source))(), mp.parse(many), { jobs = jobs })))
+    end
+  end)
+
+  it("call a closure in order, on the calling thread", function()
+    local seen = {}
+    split_by(function(candidate)
+      local name = candidate.alloca.func.name
+      seen[#seen + 1] = seen[#seen] ~= name and name or nil
+    end, mp.parse(many), { jobs = 4 })
+    assert.same({ 40, "f1", "f40" }, { #seen, seen[1], seen[40] })
+  end)
+
+  it("raise a worker's error", function()
+    local source = 'return function(c) return c.alloca.func.name ~= "f33" or error "not this one" end'
+    raises("not this one", split_by_module, "picky", source, 4)
+  end)
+
+  it("keep a named policy out of other functions' bodies, for any number of jobs", function()
+    local source = 'return function(c) return c.alloca.module:get "f1".entry end'
+    for jobs = 1, 2 do
+      raises("only its own function's body", split_by_module, "nosy", source, jobs)
+    end
+  end)
+end)
