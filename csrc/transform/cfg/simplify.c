@@ -97,6 +97,18 @@ static bool visit(Simplifier *simplifier, Block *block) {
   return changed;
 }
 
+// Copying leaves constants where there were variables, and these may decide branches.
+static bool fold_constants(Simplifier *simplifier, Block *block) {
+  bool changed = false;
+  for (Inst *inst = block->first; inst; inst = inst->next) {
+    if (!inst_is(inst, IS_PURE) || inst_is_erased(inst) || !is_constant(operand(inst, 0))) continue;
+    Value *constant = fold_inst(inst);
+    if (constant) replace_and_fold(simplifier, inst, constant);
+    changed |= constant != NULL;
+  }
+  return changed;
+}
+
 static void mark_headers(Simplifier *simplifier, const Block *from) {
   for (uint32_t index = 0; index < from->succ_count; index++) {
     const Block *to = successor(from, index);
@@ -119,7 +131,10 @@ static bool run_round(Simplifier *simplifier) {
   }
 
   bool changed = false;
-  FOR_EACH_BLOCK(block, function) changed |= cut_after_dead_stop(simplifier, block);
+  FOR_EACH_BLOCK(block, function) {
+    changed |= fold_constants(simplifier, block);
+    changed |= cut_after_dead_stop(simplifier, block);
+  }
   uint64_t step_limit = (uint64_t)STEPS_PER_BLOCK * (function->block_count + 1);
   for (uint32_t next = 0; next < simplifier->queue.count && next < step_limit; next++) {
     Block *block = simplifier->queue.items[next];

@@ -1,0 +1,70 @@
+local check = require "spec.support.check_pass"
+local mp = require "moonpass"
+
+-- Sums the squares below `limit`, with the test at the top.
+local function counting(limit, words)
+  words = words or {}
+  return ([[
+    define i32 @f(i32 %%n) %s {
+    entry:
+      br label %%test
+    test:
+      %%i = phi i32 [ 0, %%entry ], [ %%next, %%body ]
+      %%sum = phi i32 [ %%n, %%entry ], [ %%new, %%body ]
+      %%more = icmp ult i32 %%i, %s
+      br i1 %%more, label %%body, label %%done
+    body:
+      %%square = mul i32 %%i, %%i
+      %%new = add i32 %%sum, %%square
+      %%next = add i32 %%i, 1
+      br label %%test, !llvm.loop !0
+    done:
+      ret i32 %s
+    }
+    !0 = distinct !{!0, !{!"%s"}}]]):format(words.attributes or "", limit, words.result or "%sum", words.property or "none")
+end
+
+local function run(result, argument)
+  return mp.parse(result.text):get "f":run(argument)
+end
+
+describe("loop-rotate", function()
+  it("tests at the bottom, behind a guard, and takes the metadata along", function()
+    local result = check("loop-rotate,simplifycfg", counting "%n")
+    result:counts("icmp", 2):block "body":has "label %body, label %done, !llvm.loop !0"
+    assert.are.same({ 0, 1, 18 }, { run(result, 0), run(result, 1), run(result, 4) })
+    check("loop-rotate", result.text):is_unchanged()
+  end)
+
+  it("asks the policy", function()
+    check(mp.passes.loop_rotate { should_rotate = function(c) return c.instructions < 2 end }, counting "%n"):is_unchanged()
+  end)
+end)
+
+describe("loop-unroll", function()
+  local PASSES = "loop-rotate,simplifycfg,loop-unroll,simplifycfg"
+
+  it("leaves no loop where the count is small", function()
+    for trips, sum in ipairs { 100, 101, 105, 114 } do
+      assert.are.equal(sum, run(check(PASSES, counting(trips)):lacks "br ", 100))
+    end
+  end)
+
+  it("leaves a loop whose count is large or unknown, or that asks to stay", function()
+    check(PASSES, counting(1000)):has "phi"
+    check(PASSES, counting "%n"):has "phi"
+    check(PASSES, counting(3, { property = "llvm.loop.unroll.disable" })):has "phi"
+  end)
+end)
+
+describe("loop-delete", function()
+  it("removes an idle loop that must make progress", function()
+    check("loop-delete", counting("%n", { result = 1, attributes = "mustprogress" })):lacks "phi"
+    check("loop-delete", counting("%n", { result = 1, property = "llvm.loop.mustprogress" })):lacks "phi"
+  end)
+
+  it("keeps one that might be meant to run for ever, or whose result is used", function()
+    check("loop-delete", counting("%n", { result = 1 })):is_unchanged()
+    check("loop-delete", counting("%n", { attributes = "mustprogress" })):is_unchanged()
+  end)
+end)
