@@ -1,0 +1,233 @@
+-- Decides one case: finds a typing in which it can fire, and then looks for a counterexample in every typing.
+local abstraction = require "moonpass.rules.prover.abstraction"
+local claims = require "moonpass.rules.prover.claim"
+local counterexample = require "moonpass.rules.prover.counterexample"
+local outline = require "moonpass.rules.prover.outline"
+local terms = require "moonpass.rules.prover.terms"
+local typings = require "moonpass.rules.prover.typings"
+
+---@class moonpass.prover.Verdict
+---@field status "proved"|"refuted"|"unknown"|"vacuous"
+---@field held table<integer, true> Widths.
+---@field open table<integer, true> Widths.
+---@field lanes table<integer, true> Lengths of vectors.
+---@field reason string? Unless it is proved.
+---@field counterexample moonpass.Counterexample?
+
+local decide = {}
+
+-- Each million takes z3 about half a second.
+local EFFORT = { lemmas = 6000000, hopeful = 400000, token = 100000 }
+
+local NARROW, NARROW_FLOAT = 8, 16
+local FURTHER_WIDTHS = { 9, 10, 11, 12, 13, 14, 15, 17, 24, 31, 33, 48, 63, 65, 80, 96, 128 }
+
+-- The widest costly operation, whether it is a product or quotient that is too wide, and any unknown function.
+local function survey(formula)
+  local widest, is_wide_product, unknown = 0, false, nil
+  for _, part in ipairs((terms.parts(formula))) do
+    unknown = unknown or part.op:match "^unknown (.*)"
+    if abstraction.is_costly(part) then
+      local sort = part[1].sort
+      local width = math.type(sort) and sort or sort.width
+      local is_product = math.type(sort) or part.op ~= "fp.add RNE" and #part > 1 and not part[2].is_ground
+      widest = math.max(widest, width)
+      is_wide_product = is_wide_product or is_product and width > (math.type(sort) and NARROW or NARROW_FLOAT)
+    end
+  end
+  return widest, is_wide_product, unknown
+end
+
+---The state of the search in one case.
+---@class moonpass.prover.Search
+---@field solver moonpass.prover.Solver
+---@field case moonpass.rules.Case
+---@field options moonpass.ProveOptions
+---@field verdict moonpass.prover.Verdict
+---@field fires_narrow boolean? It can fire in a typing without wide products, so those may stay open.
+---@field lemmas_fail boolean? They did not suffice in an earlier typing.
+---@field gave_up integer? The narrowest width that was left open.
+local Search = {}
+Search.__index = Search
+
+function Search:limits(effort)
+  return { seconds = self.options.timeout, effort = effort }
+end
+
+function Search:holds_by_lemmas(claim, doubt, widest)
+  if widest < NARROW - 1 or self.lemmas_fail then return false end
+  local answer = self.solver:check(abstraction.weaken(claim.encoder, doubt, true), self:limits(EFFORT.lemmas))
+  self.lemmas_fail = answer == "sat"
+  return answer == "unsat"
+end
+
+-- Gives "held", "refuted", or "open" and then whether a proof can do without this typing.
+function Search:examine(typing, is_extra)
+  local claim = claims.new(self.case, typing)
+  local doubt, is_exact = claim:doubt()
+  local widest, is_wide_product, unknown = survey(doubt)
+  if self:holds_by_lemmas(claim, doubt, widest) then return "held" end
+  local is_optional = is_extra or is_wide_product and self.fires_narrow
+  local is_hopeless = self.gave_up and self.gave_up <= typing.widest
+  local limits = self:limits((is_optional or self.verdict.reason) and (is_hopeless and EFFORT.token or EFFORT.hopeful) or nil)
+  local answer = self.solver:check(unknown and abstraction.weaken(claim.encoder, doubt, false) or doubt, limits)
+  if answer == "sat" and unknown then
+    return "open", false, ("it may depend on what %s computes, which the prover does not know"):format(unknown)
+  elseif answer == "sat" then
+    answer, self.verdict.counterexample = counterexample.find(self.solver, claim, is_exact and doubt or claim:refutation(),
+      self:limits())
+    is_optional = false
+  end
+  return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, "z3 ran out of time"
+end
+
+-- Returns false once the case is refuted.
+function Search:cover(typing, is_extra)
+  local verdict = self.verdict
+  local outcome, is_optional, reason = self:examine(typing, is_extra)
+  if outcome == "held" then
+    for _, width in ipairs(typing.widths) do
+      verdict.held[width] = true
+    end
+    for _, lanes in pairs(typing.lanes) do
+      verdict.lanes[lanes] = lanes > 0 or nil
+    end
+  elseif outcome == "open" then
+    verdict.open[typing.widest], self.gave_up = true, math.min(self.gave_up or math.maxinteger, typing.widest)
+    if not is_optional then verdict.status, verdict.reason = "unknown", verdict.reason or reason end
+  end
+  if outcome == "refuted" then verdict.status, verdict.reason = "refuted", verdict.counterexample.reason end
+  return outcome ~= "refuted"
+end
+
+-- The plainest of some typings in which the rule can fire, and whether z3 was sure about the ones before it.
+function Search:occasion_among(list)
+  local is_sure = true
+  for _, typing in ipairs(typings.sorted(list, "distance")) do
+    local claim = claims.new(self.case, typing)
+    local answer = self.solver:check(abstraction.weaken(claim.encoder, claim:occasion(), false), self:limits())
+    if answer == "sat" then return typing, is_sure end
+    is_sure = is_sure and answer == "unsat"
+  end
+  return nil, is_sure
+end
+
+local function keys_beyond(widths, further)
+  local all, seen = { table.unpack(widths) }, {}
+  for _, width in ipairs(widths) do
+    seen[width] = true
+  end
+  for width = 1, 128 do
+    all[#all + 1] = further[width] and not seen[width] and width or nil
+  end
+  return all, seen
+end
+
+-- The typings that must hold, and one in which the rule fires. Only if the usual ones have none are others tried.
+function Search:plan()
+  local case, facts = self.case, outline.of(self.case)
+  local shapes, has_typings, is_sure = typings.shapes(case, { 2 }), false, true
+  local plans = { { self.options.widths, facts.asks_shape and shapes or { shapes[1] } } }
+  plans[2] = { typings.widths, typings.shapes(case, { 2, 1, 3, 4, 8 }) }
+  plans[3] = { FURTHER_WIDTHS, shapes }
+  plans[4] = #case.elements <= 4 and { { 8, 16, 32, 64, 24, 48, 128 }, shapes } or nil
+  for _, plan in ipairs(plans) do
+    local list = {}
+    for _, lanes in ipairs(plan[2]) do
+      local more = typings.list(case, lanes, plan[1])
+      table.move(more, 1, #more, #list + 1, list)
+    end
+    local occasion, was_sure = self:occasion_among(list)
+    if occasion then return list, occasion end
+    has_typings, is_sure = has_typings or #list > 0, is_sure and was_sure
+  end
+  self.verdict.status = is_sure and "vacuous" or "unknown"
+  self.verdict.reason = not is_sure and "z3 ran out of time on the guard"
+    or has_typings and "its guard can never be true" or "it has no valid typing"
+end
+
+-- Vectors are checked at one choice of widths, since a lane is as a scalar.
+function Search:cover_vectors(occasion)
+  local case = self.case
+  local narrow = typings.list(case, occasion.lanes, { 2, 3, 4 })
+  local sample = #narrow > 0 and self:occasion_among { narrow[#narrow] } or occasion
+  for _, lanes in ipairs(typings.shapes(case, outline.of(case).mixes_lanes and { 2, 1, 3, 4 } or { 2 })) do
+    local is_new = false
+    for shape, count in pairs(lanes) do
+      is_new = is_new or count ~= occasion.lanes[shape]
+    end
+    if is_new and not self:cover(typings.reshaped(case, sample, lanes)) then return false end
+  end
+  return true
+end
+
+-- Widths that the rule's literals point to. They may refute it, but need not hold.
+function Search:cover_extra_widths(occasion)
+  local widths, usual = keys_beyond({ 8, 64 }, outline.of(self.case).widths)
+  for _, width in ipairs(typings.widths) do
+    usual[width] = true
+  end
+  for _, typing in ipairs(#widths > 2 and typings.list(self.case, occasion.lanes, widths) or {}) do
+    if not usual[typing.widest] and not self:cover(typing, true) then return end
+  end
+end
+
+function Search:run()
+  local list, occasion = self:plan()
+  if not list then return end
+  local function is_narrow(typing) return not select(2, survey(claims.new(self.case, typing):doubt())) end
+  self.fires_narrow = is_narrow(occasion)
+  if not self.fires_narrow then
+    local narrow = {}
+    for _, typing in ipairs(list) do
+      narrow[#narrow + 1] = is_narrow(typing) and typing or nil
+    end
+    self.fires_narrow = self:occasion_among(narrow) ~= nil
+  end
+  if not self:cover(occasion) then return end
+  for _, typing in ipairs(list) do
+    if typing ~= occasion and not self:cover(typing) then return end
+  end
+  if self:cover_vectors(occasion) and self.options.widths == typings.widths then self:cover_extra_widths(occasion) end
+end
+
+local function obstacle(case)
+  if case.result.kind == "lua" then return "its result is built by Lua" end
+  for _, element in ipairs(case.elements) do
+    if element.float == "x86_fp80" or element.float == "ppc_fp128" then return "z3 has no " .. element.float end
+  end
+end
+
+-- The flags that the pattern requires and that allow another result than IEEE's.
+local function required_liberties(case)
+  local found = {}
+  for _, flag in ipairs(claims.liberties) do
+    for _, node in ipairs(outline.of(case).matched) do
+      if node.flags and node.flags[flag] and found[#found] ~= flag then found[#found + 1] = flag end
+    end
+  end
+  return found
+end
+
+---The verdict on a case. Call it in a task of `moonpass.rules.prover.solver`.
+---@param solver moonpass.prover.Solver
+---@param case moonpass.rules.Case
+---@param options moonpass.ProveOptions With its defaults filled in.
+---@return moonpass.prover.Verdict
+function decide.case(solver, case, options)
+  local verdict = { status = "proved", held = {}, open = {}, lanes = {}, reason = obstacle(case) }
+  if verdict.reason then
+    verdict.status = "unknown"
+    return verdict
+  end
+  setmetatable({ solver = solver, case = case, options = options, verdict = verdict }, Search):run()
+  local liberties = required_liberties(case)
+  if verdict.status == "refuted" and #liberties > 0 and verdict.counterexample.kind == "value" then
+    verdict.status, verdict.counterexample = "unknown", nil
+    verdict.reason = ("it changes the IEEE result, and the prover cannot tell whether %s allows that")
+      :format(table.concat(liberties, " "))
+  end
+  return verdict
+end
+
+return decide
