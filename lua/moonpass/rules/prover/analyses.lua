@@ -11,7 +11,7 @@ local statements = {
   zero_bits = function(mask, x) return equal(x.bits & mask, 0) end,
   one_bits = function(mask, x) return equal(x.bits & mask, mask) end,
   sign_bits = function(count, x)
-    return equal(bits.ashr(x.bits << (count - 1), count - 1), x.bits)
+    return equal((x.bits ~ bits.ashr(x.bits, count.sort - 1)) >> (count.sort - count), 0)
   end,
   unsigned_low = function(low, x) return test("bvule", low, x.bits) end,
   unsigned_high = function(high, x) return test("bvule", x.bits, high) end,

@@ -115,7 +115,7 @@ function Solver:check(formula, limits, wanted)
   end
   local problem = ("%s(assert %s)"):format(table.concat(declarations), assertion)
   local effort = limits.effort or math.min(math.ceil(limits.seconds * EFFORT_PER_SECOND), MAX_EFFORT)
-  local answer = self:exchange(("(pop)(push)(set-option :rlimit %d)%s(check-sat-using %s)"):format(effort, problem,
+  local answer = self:exchange(("(pop)(set-option :rlimit %d)(push)%s(check-sat-using %s)"):format(effort, problem,
     tactic_for(problem)), limits.seconds)
   -- z3 goes on after an error, and would answer another question than this one.
   local verdict = answer and answer:match "^(%a+)\n$"
