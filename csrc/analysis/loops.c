@@ -97,7 +97,7 @@ Loops loops_find(Function *function, Arena *arena) {
   for (uint32_t order = function->order_count; order-- > 1;) {
     Block *header = function->order[order];
     if (header->pred_count < 2 || !has_back_edge(header, &loops)) continue;
-    if (!loops.count) {
+    if (!search.outer) {
       loops.id_limit = function->block_id_limit;
       loops.innermost = NEW_ARRAY(arena, Loop *, loops.id_limit);
       search.outer = UNSET_ARRAY(arena, Loop *, order);

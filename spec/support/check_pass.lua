@@ -54,7 +54,8 @@ end
 
 -- Looks at another function, or with no name at the whole module.
 function Result:of(name)
-  return setmetatable({ input = self.input, text = self.text, body = name and ir.body(self.text, name) or self.text }, Result)
+  local body = name and ir.body(self.text, name) or self.text
+  return setmetatable({ input = self.input, text = self.text, body = body }, Result)
 end
 
 -- Looks at one block of the function.

@@ -11,7 +11,9 @@ describe("dce", function()
         %e = mul i32 %x, 3
         call void @effect(i32 %e)
         ret i32 %x
-      }]]):is { "%d = load volatile i32, ptr %p, align 4", "%e = mul i32 %x, 3", "call void @effect(i32 %e)", "ret i32 %x" }
+      }]]):is {
+      "%d = load volatile i32, ptr %p, align 4", "%e = mul i32 %x, 3", "call void @effect(i32 %e)", "ret i32 %x",
+    }
   end)
 
   it("erases a dead cycle of phis and keeps a live one", function()

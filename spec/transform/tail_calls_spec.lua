@@ -7,8 +7,13 @@ describe("tail-calls", function()
   end)
 
   it("marks none that might reach the caller's frame", function()
-    check("tail-calls", "define void @f() { %a = alloca i8  call void @escape(ptr %a)  call void @effect(i32 1)  ret void }")
-      :is_unchanged()
+    check("tail-calls", [[
+      define void @f() {
+        %a = alloca i8
+        call void @escape(ptr %a)
+        call void @effect(i32 1)
+        ret void
+      }]]):is_unchanged()
     check("tail-calls", "define void @f(ptr byval(i8) %p) { call void @escape(ptr %p)  ret void }"):is_unchanged()
   end)
 end)

@@ -53,27 +53,37 @@ static bool prune_cases(Simplifier *simplifier, Block *block) {
   return true;
 }
 
+// A new terminator is built in a block of its own, so that its edges can copy phi operands from the old ones.
+static Builder begin_terminator(const Block *block) {
+  Block *holder = block_create(block->function);
+  block_insert(holder, NULL);
+  Builder builder = builder_at_end(holder);
+  builder.location = block->last->location;
+  return builder;
+}
+
+// Each of the new terminator's two edges stands for the old successor that `ways` gives.
+static void finish_terminator(Block *block, Block *holder, const uint32_t ways[2]) {
+  for (uint32_t side = 0; side < 2; side++)
+    phis_copy_operands(successor(holder, side), holder->succs[side].index, block->succs[ways[side]].index);
+  Value *tested = operand(block->last, 0);
+  inst_erase(block->last);
+  Builder builder = builder_at_end(block);
+  build_br(&builder, holder);
+  block_merge_into_predecessor(holder);
+  erase_if_dead(tested);
+}
+
 // Replaces a switch by a branch along two of its edges. `weights` may be NULL.
 static void replace_by_branch(Simplifier *simplifier, Block *block, Value *condition, const uint32_t ways[2],
                               const uint64_t *weights) {
-  Inst *old = block->last;
-  Value *tested = operand(old, 0);
-  Block *targets[2] = {successor(block, ways[0]), successor(block, ways[1])};
-  ValueVector operands = {0};
-  for (uint32_t side = 0; side < 2; side++)
-    FOR_EACH_PHI(phi, targets[side]) PUSH(simplifier->scratch, &operands, phi_operand_along(phi, block, ways[side]));
   revisit_successors(simplifier, block);
-  inst_erase(old);
-
-  Builder builder = builder_at_end(block);
-  builder.location = old->location;
-  Inst *branch = build_cond_br(&builder, condition, targets[0], targets[1]);
-  branch->attachments = attachments_keep(function_arena(simplifier->function), old->attachments,
+  Builder builder = begin_terminator(block);
+  Inst *branch = build_cond_br(&builder, condition, successor(block, ways[0]), successor(block, ways[1]));
+  branch->attachments = attachments_keep(function_arena(simplifier->function), block->last->attachments,
                                          MD_BIT(MD_LOOP) | MD_BIT(MD_UNPREDICTABLE));
   if (weights) branch_weights_write(simplifier->function, branch, weights, 2);
-  for (uint32_t side = 0, next = 0; side < 2; side++)
-    FOR_EACH_PHI(phi, targets[side]) set_operand(phi, block->succs[side].index, operands.items[next++]);
-  erase_if_dead(tested);
+  finish_terminator(block, builder.block, ways);
   simplifier->counters[BRANCHES_FOLDED]++;
 }
 
@@ -187,24 +197,12 @@ static bool continues_dispatch(Simplifier *simplifier, const Block *block, Dispa
   return true;
 }
 
-// The edges stay as they are, with the one for other values first.
 static void replace_by_switch(Block *block, Dispatch dispatch) {
-  Inst *branch = block->last;
-  if (dispatch.otherwise) edge_swap(block, 0, 1);
-  Block *holder = block_create(block->function);
-  block_insert(holder, NULL);
-  Builder builder = builder_at_end(holder);
-  Inst *inst = build_switch(&builder, dispatch.value, successor(block, 0));
-  phis_copy_operands(successor(block, 0), holder->succs[0].index, block->succs[0].index);
-  uint32_t added = switch_add_case(inst, operand(dispatch.test, 1), successor(block, 1));
-  phis_copy_operands(successor(block, 1), added, block->succs[1].index);
-  inst->location = branch->location;
-
-  inst_erase(branch);
-  builder = builder_at_end(block);
-  build_br(&builder, holder);
-  block_merge_into_predecessor(holder);
-  erase_if_dead(&dispatch.test->value);
+  uint32_t ways[2] = {dispatch.otherwise, !dispatch.otherwise};
+  Builder builder = begin_terminator(block);
+  Inst *inst = build_switch(&builder, dispatch.value, successor(block, ways[0]));
+  switch_add_case(inst, operand(dispatch.test, 1), successor(block, ways[1]));
+  finish_terminator(block, builder.block, ways);
 }
 
 bool gather_cases(Simplifier *simplifier, Block *block) {

@@ -20,9 +20,10 @@ end
 
 local function annotate_users(value, expected, options)
   for user in value:users() do
-    if user.condition == value and not user:metadata "prof" and (user.opcode == "switch" or type(expected) == "boolean") then
+    local is_equality = user.predicate == "eq" or user.predicate == "ne"
+    if user.condition == value and not user:metadata "prof" then
       user:set_metadata("prof", weights_for(user, expected, options))
-    elseif (user.predicate == "eq" or user.predicate == "ne") and user.right.kind == "constant" and type(expected) == "number" then
+    elseif is_equality and user.right.kind == "constant" and type(expected) == "number" then
       annotate_users(user, (user.right.value == expected) == (user.predicate == "eq"), options)
     end
   end

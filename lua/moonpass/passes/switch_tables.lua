@@ -34,8 +34,9 @@ local function find_rows(switch, options)
     rows[case.value.value - low + 1] = from
   end
   local target, otherwise = follow(switch.block, switch.default)
+  local filler = target == join and otherwise or switch.default.first.opcode == "unreachable" and rows[1]
   for index = 1, span + 1 do
-    rows[index] = rows[index] or target == join and otherwise or switch.default.first.opcode == "unreachable" and rows[1]
+    rows[index] = rows[index] or filler
     if not rows[index] then
       return
     end
@@ -72,8 +73,12 @@ local function add_table(f, column)
   repeat
     name, number = ("%s.table.%d"):format(f.name or "", number), number + 1
   until not m:get(name)
-  local initializer = m:constant(type, table.move(column, 1, #column, 1, {}))
-  return m:add_global(name, type, { initializer = initializer, linkage = "private", read_only = true, unnamed_addr = true })
+  return m:add_global(name, type, {
+    initializer = m:constant(type, table.move(column, 1, #column, 1, {})),
+    linkage = "private",
+    read_only = true,
+    unnamed_addr = true,
+  })
 end
 
 local function replace(switch, join, low, count, columns)
@@ -89,7 +94,8 @@ local function replace(switch, join, low, count, columns)
   index = index.type.width < 64 and at:zext(index, "i64") or index
   for _, column in ipairs(columns) do
     local type = column.phi.type
-    column.phi:add_incoming(column.shared or at:load(type, at:gep(type, add_table(block.func, column), { index })), lookup)
+    local value = column.shared or at:load(type, at:gep(type, add_table(block.func, column), { index }))
+    column.phi:add_incoming(value, lookup)
   end
   at:br(join)
 end

@@ -49,13 +49,15 @@ describe("licm", function()
   it("hoists a load only past stores that cannot touch it", function()
     check("licm", loop("%v = load i32, ptr %p" .. USE, "store i32 %i, ptr %q")):block "entry":has "load"
     check("licm", loop("%v = load i32, ptr %p" .. USE, "store i32 %i, ptr %r")):is_unchanged()
-    check("licm", loop("%v = load i32, ptr @g" .. USE, "store i8 1, ptr getelementptr (i8, ptr @g, i64 3)")):is_unchanged()
+    check("licm", loop("%v = load i32, ptr @g" .. USE, "store i8 1, ptr getelementptr (i8, ptr @g, i64 3)"))
+      :is_unchanged()
     check("licm", loop("%v = load i32, ptr %p" .. USE, "fence seq_cst")):is_unchanged()
     check("licm", loop("%v = load volatile i32, ptr %p" .. USE)):is_unchanged()
   end)
 
   it("does not trust a noalias scope across the iterations that open it", function()
-    check("licm", loop("call void @llvm.experimental.noalias.scope.decl(metadata !0)\n%v = load i32, ptr @g, !noalias !0" .. USE,
+    local opening = "call void @llvm.experimental.noalias.scope.decl(metadata !0)"
+    check("licm", loop(opening .. "\n%v = load i32, ptr @g, !noalias !0" .. USE,
       "store i32 %i, ptr %p, !alias.scope !0", [[
       declare void @llvm.experimental.noalias.scope.decl(metadata)
       !0 = !{!1}

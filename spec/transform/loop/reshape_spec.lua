@@ -21,7 +21,8 @@ local function counting(limit, words)
     done:
       ret i32 %s
     }
-    !0 = distinct !{!0, !{!"%s"}}]]):format(words.attributes or "", limit, words.result or "%sum", words.property or "none")
+    !0 = distinct !{!0, !{!"%s"}}]]):format(words.attributes or "", limit, words.result or "%sum",
+    words.property or "none")
 end
 
 local function run(result, argument)
@@ -37,7 +38,8 @@ describe("loop-rotate", function()
   end)
 
   it("asks the policy", function()
-    check(mp.passes.loop_rotate { should_rotate = function(c) return c.instructions < 2 end }, counting "%n"):is_unchanged()
+    check(mp.passes.loop_rotate { should_rotate = function(c) return c.instructions < 2 end }, counting "%n")
+      :is_unchanged()
   end)
 end)
 

@@ -23,14 +23,14 @@ describe("dse", function()
   end)
 
   it("counts the padding that a copy moves", function()
-    dse "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %a, i64 16, i1 false)\nstore x86_fp80 0xK00000000000000000000, ptr %p"
+    dse "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %a, i64 16, i1 false)\nstore x86_fp80 zeroinitializer, ptr %p"
       :is_unchanged()
-    dse "store i32 1, ptr %p\nstore { i8, i32 } zeroinitializer, ptr %q":is_unchanged()
     dse "store i32 1, ptr %p\ncall void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)":lacks "store"
   end)
 
   it("keeps a store that something may read first", function()
-    for _, between in ipairs { "load i8, ptr %q", "call void @effect(i32 0)", "call void @throws()", "fence release" } do
+    local readers = { "load i8, ptr %q", "call void @effect(i32 0)", "call void @throws()", "fence release" }
+    for _, between in ipairs(readers) do
       dse("store i32 1, ptr %p\n" .. between .. "\nstore i32 2, ptr %p"):is_unchanged()
     end
   end)

@@ -26,18 +26,21 @@ describe("infer-attributes", function()
       ["%v = load i32, ptr @g\nstore i32 %v, ptr %p"] = "read, argmem: write",
       ["%q = load ptr, ptr @g\nstore i32 0, ptr %q"] = "readwrite, argmem: write",
     } do
-      assert.are.equal(("memory(%s, inaccessiblemem: none) nounwind nofree willreturn"):format(memory), (attributes_of(body)))
+      local expected = ("memory(%s, inaccessiblemem: none) nounwind nofree willreturn"):format(memory)
+      assert.are.equal(expected, (attributes_of(body)))
     end
   end)
 
   it("states nothing that an unknown call, a volatile access or a loop could break", function()
     assert.are.same({ "", "" }, { attributes_of "call void @unknown(ptr %p)" })
     assert.are.same({ "nounwind", "" }, { attributes_of "load volatile i32, ptr %p" })
-    assert.is_nil(attributes_of "br label %l\nl:\n%c = load i1, ptr %p\nbr i1 %c, label %l, label %e\ne:":find "willreturn")
+    local waiting = "br label %l\nl:\n%c = load i1, ptr %p\nbr i1 %c, label %l, label %e\ne:"
+    assert.is_nil(attributes_of(waiting):find "willreturn")
   end)
 
   it("states what happens to a pointer parameter", function()
-    assert.are.equal("captures(none) readonly", select(2, attributes_of "%q = getelementptr i8, ptr %p, i64 1\nload i8, ptr %q"))
+    local reading = "%q = getelementptr i8, ptr %p, i64 1\nload i8, ptr %q"
+    assert.are.equal("captures(none) readonly", select(2, attributes_of(reading)))
     assert.are.equal("captures(none)", select(2, attributes_of "store i8 0, ptr %p"))
     assert.are.equal("", select(2, attributes_of "store ptr %p, ptr @g"))
   end)
