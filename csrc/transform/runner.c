@@ -8,6 +8,8 @@ enum {
   VALUES_PER_JOB = 4000, // Less work than this does not pay for a thread and its Lua state.
   LARGE_SHARE = 16,      // A function is large if it is more than this fraction of one thread's work.
   CACHE_LINE_WORDS = 8,
+  MOST_BYTES_PER_VALUE = 400, // A body that spans more is not in one piece.
+  MOST_PREFETCHED_BYTES = 1 << 21,
 };
 
 void runner_add_tally(Runner *runner, Step *step) {
@@ -101,8 +103,18 @@ typedef struct Task {
   bool changed;
 } Task;
 
+// The reader lays a body out in order. Fetching it so is much faster than missing the cache at each step along a use
+// list.
+static void prefetch_body(const Function *function) {
+  const char *first = (const char *)function->entry->first;
+  size_t length = (uintptr_t)function->last_block->last - (uintptr_t)first;
+  if (length > MIN((size_t)function->value_id_limit * MOST_BYTES_PER_VALUE, (size_t)MOST_PREFETCHED_BYTES)) return;
+  for (size_t at = 0; at < length; at += CACHE_LINE_WORDS * sizeof(uint64_t)) __builtin_prefetch(first + at);
+}
+
 static void run_task(void *state) {
   Task *task = state;
+  prefetch_body(task->function);
   const Stage *stage = task->stage;
   task->changed = run_steps(stage->runner, stage->steps, stage->step_count, task->function, task->job);
 }
