@@ -1,0 +1,164 @@
+// The worklist. An edit queues exactly the instructions for which it may have made a transform possible.
+#include "transform/combine/combiner.h"
+
+#include "analysis/float_class.h"
+#include "ir/effects.h"
+#include "ir/fold.h"
+#include "ir/name.h"
+
+static void cover_new_ids(Combiner *combiner) {
+  uint32_t limit = combiner->function->value_id_limit;
+  limit += limit / 2 + 16;
+  uint8_t *grown = NEW_ARRAY(combiner->scratch, uint8_t, limit);
+  if (combiner->id_limit) memcpy(grown, combiner->is_pending, combiner->id_limit);
+  combiner->is_pending = grown;
+  combiner->id_limit = limit;
+}
+
+void combine_queue(Combiner *combiner, Value *value) {
+  if (value->kind != VALUE_INST) return;
+  if (UNLIKELY(value->id >= combiner->id_limit)) cover_new_ids(combiner);
+  if (combiner->is_pending[value->id]) return;
+  combiner->is_pending[value->id] = true;
+  PUSH(combiner->scratch, &combiner->pending, (Inst *)value);
+}
+
+void combine_queue_users(Combiner *combiner, const Value *value) {
+  if (!is_local(value)) return;
+  FOR_EACH_USE(use, as_local(value)) combine_queue(combiner, &use->user->value);
+}
+
+Inst *combine_next(Combiner *combiner) {
+  while (combiner->created.count) combine_queue(combiner, &POP(&combiner->created)->value);
+  while (combiner->pending.count) {
+    Inst *inst = POP(&combiner->pending);
+    combiner->is_pending[inst->id] = false;
+    if (!inst_is_erased(inst)) return inst;
+  }
+  return NULL;
+}
+
+static void note_created(void *state, Inst *inst) {
+  Combiner *combiner = state;
+  PUSH(combiner->scratch, &combiner->created, inst);
+}
+
+Builder combine_builder(Combiner *combiner, Inst *before) {
+  return (Builder){combiner->function, before->block, before, before->location, false, note_created, combiner};
+}
+
+Inst *combine_phi(Combiner *combiner, Block *block, const Type *type) {
+  Inst *phi = phi_create(block, type);
+  note_created(combiner, phi);
+  return phi;
+}
+
+Inst *combine_variant(Combiner *combiner, const Inst *model, uint32_t index, Value *value) {
+  Inst *copy = inst_clone(combiner->function, model);
+  set_operand(copy, index, value);
+  return copy;
+}
+
+// Many transforms wait for a value to have one use, and dead code for it to have none.
+static void note_lost_use(Combiner *combiner, Value *value) {
+  Inst *inst = as_inst(value);
+  if (!inst || (inst->uses && inst->uses->next)) return;
+  if (inst->uses) combine_queue(combiner, &inst->uses->user->value);
+  if (!inst->uses || inst->uses->user->block != inst->block || inst->opcode == OP_PHI || inst->opcode == OP_LOAD)
+    combine_queue(combiner, value);
+}
+
+Value *combine_set_operand(Combiner *combiner, Inst *inst, uint32_t index, Value *value) {
+  Value *old = operand(inst, index);
+  set_operand(inst, index, value);
+  note_lost_use(combiner, old);
+  return &inst->value;
+}
+
+void combine_replace_uses(Combiner *combiner, Inst *inst, Value *replacement) {
+  combine_queue_users(combiner, &inst->value);
+  replace_uses(&inst->value, replacement);
+}
+
+enum { NOTED_OPERANDS = 8 };
+
+Value *combine_erase(Combiner *combiner, Inst *inst) {
+  if (inst->uses) combine_replace_uses(combiner, inst, inst->type->poison);
+  Value *operands[NOTED_OPERANDS];
+  uint32_t count = MIN(inst->operand_count, NOTED_OPERANDS);
+  for (uint32_t index = 0; index < inst->operand_count; index++) {
+    if (index < count)
+      operands[index] = operand(inst, index);
+    else
+      combine_queue(combiner, operand(inst, index));
+  }
+  inst_erase(inst);
+  for (uint32_t index = 0; index < count; index++) note_lost_use(combiner, operands[index]);
+  combiner->erased++;
+  return &inst->value;
+}
+
+Value *combine_replace(Combiner *combiner, Inst *inst, Value *replacement) {
+  if (inst->name) local_take_name(combiner->function, replacement, &inst->value);
+  combine_replace_uses(combiner, inst, replacement);
+  return combine_erase(combiner, inst);
+}
+
+Value *combine_add_flags(Inst *inst, Flags flags) {
+  flags &= ~inst->flags;
+  if (!flags || !(flags &= inst_allowed_flags(inst))) return NULL;
+  inst->flags |= flags;
+  return &inst->value;
+}
+
+void swap_operands(Inst *inst, uint32_t first) {
+  Value *moved = operand(inst, first);
+  set_operand(inst, first, operand(inst, first + 1));
+  set_operand(inst, first + 1, moved);
+}
+
+bool floats_are_plain(const Combiner *combiner) {
+  return !function_has(combiner->function, ATTR_STRICT_FP) && function_keeps_subnormals(combiner->function);
+}
+
+Value *combine_simplified(Combiner *combiner, const Operation *operation, Inst *place) {
+  bool is_on_floats =
+      opcode_is(operation->opcode, ON_FLOATS) || intrinsic_is(operation->intrinsic, INTRINSIC_ON_FLOATS);
+  if (is_on_floats && !floats_are_plain(combiner)) return NULL;
+  Value *folded = fold_operation(operation);
+  if (folded) return folded->kind == VALUE_EXPRESSION && operation->opcode != OP_GEP ? NULL : folded;
+  return combiner->rules.program ? rules_simplify_operation(&combiner->rules, operation, place) : NULL;
+}
+
+Value *combine_simplified_binary(Combiner *combiner, Opcode opcode, Value *left, Value *right, Inst *place) {
+  bool swaps = is_constant(left) && opcode_is(opcode, IS_COMMUTATIVE);
+  Value *operands[] = {swaps ? right : left, swaps ? left : right};
+  return combine_simplified(
+      combiner, &(Operation){.opcode = opcode, .count = 2, .type = left->type, .operands = operands}, place);
+}
+
+bool variant_of(const Inst *inst, Variant *variant) {
+  bool only_computes = inst->opcode == OP_CALL
+                           ? intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE) && !inst->call->bundle_count
+                           : inst_is(inst, IS_PURE) && inst->opcode != OP_FREEZE;
+  if (!only_computes || inst->operand_count > MAX_COPIED_OPERANDS) return false;
+  variant->operation = operation_of(inst, variant->operands);
+  return true;
+}
+
+bool inst_is_lanewise(const Inst *inst) {
+  if (inst->opcode == OP_CALL)
+    return intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE) && !type_is_aggregate(inst->type);
+  if (inst->opcode == OP_BITCAST) return types_have_same_lanes(inst->type, operand(inst, 0)->type);
+  return inst_is(inst, IS_BINARY | IS_CAST | IS_COMPARE) || inst->opcode == OP_FNEG || inst->opcode == OP_SELECT ||
+         inst->opcode == OP_GEP;
+}
+
+bool is_plain_constant(const Value *value) {
+  const CompoundConstant *vector = as_compound(value, VALUE_AGGREGATE);
+  ValueKind kind = strip_splat(value)->kind;
+  if (!vector) return kind == VALUE_INT || kind == VALUE_FLOAT || kind == VALUE_NULL || kind == VALUE_POISON;
+  for (uint32_t lane = 0; lane < vector->count; lane++)
+    if (!is_plain_constant(vector->parts[lane])) return false;
+  return true;
+}

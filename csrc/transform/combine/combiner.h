@@ -1,0 +1,93 @@
+// Private to instcombine: the worklist, and the edits that keep it up to date.
+//
+// While the worklist drains, every block is reachable and no edge is added or removed, so the dominators stay current
+// and no value but a phi refers to itself.
+#pragma once
+
+#include "analysis/alias.h"
+#include "analysis/match.h"
+#include "analysis/range.h"
+#include "ir/builder.h"
+#include "ir/module.h"
+#include "transform/combine/rules/rules.h"
+
+typedef struct Combiner {
+  Function *function;
+  Module *module;
+  Arena *scratch;
+  Builder builder; // Stands before the instruction being visited.
+  RuleRun rules;   // Its program is NULL if there are none.
+  Aliases aliases;
+
+  InstVector pending; // A stack.
+  InstVector created; // Since the last visit; they join `pending` so as to be visited in order.
+  uint8_t *is_pending;
+  uint32_t id_limit;
+
+  InstVector objects;           // Allocas and allocations, which are examined once the worklist is empty.
+  struct DeadEdges *dead_edges; // NULL until a branch is decided.
+  uint64_t erased;
+} Combiner;
+
+// A transform gives NULL if it changed nothing, the instruction itself if it edited or erased it, and otherwise the
+// value that takes its place.
+typedef Value *Transform(Combiner *combiner, Inst *inst);
+
+// These two take any value.
+void combine_queue(Combiner *combiner, Value *value);
+void combine_queue_users(Combiner *combiner, const Value *value);
+// NULL when nothing is left.
+Inst *combine_next(Combiner *combiner);
+
+// A builder whose instructions are queued.
+Builder combine_builder(Combiner *combiner, Inst *before);
+// A queued phi with poison for each predecessor.
+Inst *combine_phi(Combiner *combiner, Block *block, const Type *type);
+// An unplaced copy with one operand changed, and with the type that follows from that.
+Inst *combine_variant(Combiner *combiner, const Inst *model, uint32_t index, Value *value);
+
+// Those that return a Value return the instruction, as a transform would.
+Value *combine_set_operand(Combiner *combiner, Inst *inst, uint32_t index, Value *value);
+// Remaining uses become poison.
+Value *combine_erase(Combiner *combiner, Inst *inst);
+void combine_replace_uses(Combiner *combiner, Inst *inst, Value *replacement);
+// Replaces its uses and erases it.
+Value *combine_replace(Combiner *combiner, Inst *inst, Value *replacement);
+// NULL if it has them all already, or its LLVM lacks them.
+Value *combine_add_flags(Inst *inst, Flags flags);
+void swap_operands(Inst *inst, uint32_t first);
+
+// A constant or an existing value that refines the operation at `place`, or NULL. Makes no IR.
+Value *combine_simplified(Combiner *combiner, const Operation *operation, Inst *place);
+Value *combine_simplified_binary(Combiner *combiner, Opcode opcode, Value *left, Value *right, Inst *place);
+
+enum { MAX_COPIED_OPERANDS = 4 };
+
+// A pure instruction's operation, with room to change its operands. It must not be copied.
+typedef struct Variant {
+  Operation operation;
+  Value *operands[MAX_COPIED_OPERANDS + 1];
+} Variant;
+
+// False unless the instruction only computes, has few operands and gives the same result each time.
+bool variant_of(const Inst *inst, Variant *variant);
+// Whether each lane of the result depends on that lane of the operands alone.
+bool inst_is_lanewise(const Inst *inst);
+// Whether arithmetic in this function is plain IEEE, so that it may be folded.
+bool floats_are_plain(const Combiner *combiner);
+
+// A constant that the folder can compute with: no expression, global or undef.
+bool is_plain_constant(const Value *value);
+
+static inline Inst *as_single_use(const Value *value, Opcode opcode) {
+  return value->opcode == opcode && has_one_use(value) ? (Inst *)value : NULL;
+}
+
+// NULL unless it has exactly one use.
+static inline Inst *only_user(const Inst *inst) { return has_one_use(&inst->value) ? inst->uses->user : NULL; }
+
+static inline bool is_tracked_int(const Type *type) { return type_is_int(type->scalar) && type_is_tracked(type); }
+
+static inline Value *build_not(Builder *builder, Value *value) {
+  return build_binary(builder, OP_XOR, value, const_signed(value->type, -1), 0);
+}

@@ -1,0 +1,251 @@
+// The pass: which transforms see each instruction, in what order, and the fuel that ends a loop among them.
+#include "transform/combine/instcombine.h"
+
+#include "analysis/library.h"
+#include "ir/dominators.h"
+#include "ir/effects.h"
+#include "ir/fold.h"
+#include "transform/cfg/edit.h"
+#include "transform/combine/transforms.h"
+
+enum { BASE_FUEL = 1000, MAX_OBJECT_ROUNDS = 4, RECORDED_REWRITES = 64 };
+enum { COUNT_FOLDED, COUNT_RULES, COUNT_BUILT_IN, COUNT_SUNK, COUNT_ERASED };
+
+typedef struct Options {
+  RuleProgram *rules;
+  int64_t fuel; // Rewrites allowed for each instruction.
+  bool sink;
+} Options;
+
+typedef struct Run {
+  Combiner combiner;
+  const Options *options;
+  uint64_t *counters;
+  int64_t fuel;
+  bool has_changed;
+  VECTOR(uint32_t) last_rules; // Those that fired after the fuel ran out.
+} Run;
+
+static Value *move_constant_right(Inst *inst) {
+  if (!is_constant(operand(inst, 0)) || is_constant(operand(inst, 1))) return NULL;
+  swap_operands(inst, 0);
+  if (inst_is(inst, IS_COMPARE)) inst->predicate = predicate_swapped(inst->predicate);
+  return &inst->value;
+}
+
+// What gives an instruction the form that the rules expect.
+static Value *canonicalize(Combiner *combiner, Inst *inst) {
+  if (inst_is(inst, IS_COMMUTATIVE)) return move_constant_right(inst);
+  if (inst_is(inst, IS_COMPARE)) return move_constant_right(inst) ? &inst->value : combine_compare_form(combiner, inst);
+  if (!intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_COMMUTATIVE) || !move_constant_right(inst)) return NULL;
+  AttributeList old = inst->call->attributes;
+  if (old.parameter_count) {
+    call_set_argument_attributes(combiner->function, inst, 0, parameter_attributes(&old, 1));
+    call_set_argument_attributes(combiner->function, inst, 1, parameter_attributes(&old, 0));
+  }
+  return &inst->value;
+}
+
+enum { MAX_TRANSFORMS = 8 };
+
+#define ON_INTEGERS combine_reassociated, combine_demanded_bits, combine_into_choices, combine_integer_facts
+#define ON_BITS combine_conditions, combine_inversion, combine_reassociated, combine_demanded_bits, combine_into_choices
+#define ON_RESIZES combine_integer_cast, combine_demanded_bits, combine_into_choices
+
+// What is tried after the rules, in order: the cheap and the simplifying first.
+static Transform *const transforms[OPCODE_COUNT][MAX_TRANSFORMS] = {
+    [OP_RET] = {combine_return},
+    [OP_BR] = {combine_branch},
+    [OP_SWITCH] = {combine_switch},
+    [OP_INVOKE] = {combine_call},
+    [OP_UNREACHABLE] = {combine_unreachable},
+    [OP_SUB] = {combine_address_difference, combine_inversion, combine_negation, ON_INTEGERS},
+    [OP_ADD] = {ON_INTEGERS},
+    [OP_MUL] = {ON_INTEGERS},
+    [OP_UDIV] = {ON_INTEGERS},
+    [OP_SDIV] = {ON_INTEGERS},
+    [OP_UREM] = {ON_INTEGERS},
+    [OP_SREM] = {ON_INTEGERS},
+    [OP_SHL] = {ON_INTEGERS},
+    [OP_LSHR] = {ON_INTEGERS},
+    [OP_ASHR] = {ON_INTEGERS},
+    [OP_AND] = {ON_BITS},
+    [OP_OR] = {ON_BITS},
+    [OP_XOR] = {ON_BITS},
+    [OP_TRUNC] = {ON_RESIZES},
+    [OP_ZEXT] = {ON_RESIZES},
+    [OP_SEXT] = {ON_RESIZES},
+    [OP_FNEG] = {combine_into_choices},
+    [OP_FADD] = {combine_into_choices},
+    [OP_FSUB] = {combine_into_choices},
+    [OP_FMUL] = {combine_into_choices},
+    [OP_FDIV] = {combine_into_choices},
+    [OP_FREM] = {combine_into_choices},
+    [OP_FPTRUNC] = {combine_into_choices},
+    [OP_FPEXT] = {combine_into_choices},
+    [OP_FPTOUI] = {combine_into_choices},
+    [OP_FPTOSI] = {combine_into_choices},
+    [OP_UITOFP] = {combine_into_choices},
+    [OP_SITOFP] = {combine_into_choices},
+    [OP_BITCAST] = {combine_into_choices},
+    [OP_PTRTOINT] = {combine_pointer_cast, combine_into_choices},
+    [OP_INTTOPTR] = {combine_pointer_cast, combine_into_choices},
+    [OP_ICMP] = {combine_compare_facts, combine_address_compare, combine_inversion, combine_into_choices},
+    [OP_FCMP] = {combine_compare_facts, combine_into_choices},
+    [OP_SELECT] = {combine_conditions, combine_select_equality, combine_select, combine_alike_choices},
+    [OP_FREEZE] = {combine_freeze},
+    [OP_GEP] = {combine_address},
+    [OP_EXTRACTELEMENT] = {combine_extract_element, combine_into_choices},
+    [OP_INSERTELEMENT] = {combine_insert_element},
+    [OP_SHUFFLEVECTOR] = {combine_shuffle},
+    [OP_EXTRACTVALUE] = {combine_extract_value, combine_into_choices},
+    [OP_INSERTVALUE] = {combine_insert_value},
+    [OP_ALLOCA] = {combine_alloca},
+    [OP_LOAD] = {combine_load},
+    [OP_STORE] = {combine_store},
+    [OP_PHI] = {combine_phi_node, combine_alike_choices},
+    [OP_CALL] = {combine_call},
+};
+
+static Value *transform(Combiner *combiner, Inst *inst) {
+  Value *result = NULL;
+  for (Transform *const *next = transforms[inst->opcode]; *next && !result; next++) result = (*next)(combiner, inst);
+  return !result && type_is_vector(inst->type) ? combine_shuffled_operands(combiner, inst) : result;
+}
+
+static _Noreturn void fail_looping(const Run *run, const Inst *inst) {
+  Arena *scratch = run->combiner.scratch;
+  Text names = TEXT("");
+  for (uint32_t index = 0; index < run->last_rules.count; index++)
+    names = arena_format(scratch, "%.*s%s%.*s", (int)names.length, names.bytes, index ? ", " : "",
+                         TEXT_ARGS(rule_name(run->options->rules, run->last_rules.items[index])));
+  fail(ERROR_INPUT, "instcombine ran out of fuel in %.*s, at '%s': %s%.*s", TEXT_ARGS(run->combiner.function->spelling),
+       opcode_table[inst->opcode].spelling,
+       names.length ? "these rules keep firing: " : "its built-in transforms keep firing", (int)names.length,
+       names.bytes);
+}
+
+// Once the fuel is gone, a few more rewrites show which rules take part.
+static void spend_fuel(Run *run, const Inst *inst, unsigned counter) {
+  run->has_changed = true;
+  run->counters[counter]++;
+  if (LIKELY(--run->fuel >= 0)) return;
+  bool is_new = counter == COUNT_RULES;
+  for (uint32_t index = 0; index < run->last_rules.count; index++)
+    is_new &= run->last_rules.items[index] != run->combiner.rules.last_rule;
+  if (is_new) PUSH(run->combiner.scratch, &run->last_rules, run->combiner.rules.last_rule);
+  if (run->fuel < -RECORDED_REWRITES) fail_looping(run, inst);
+}
+
+static void commit(Run *run, Inst *inst, Value *result, unsigned counter) {
+  Combiner *combiner = &run->combiner;
+  if (result != &inst->value) {
+    combine_replace(combiner, inst, result);
+  } else if (!inst_is_erased(inst)) {
+    combine_queue_users(combiner, result);
+    combine_queue(combiner, result);
+  }
+  spend_fuel(run, inst, counter);
+}
+
+static bool sink(Run *run, Inst *inst) {
+  if (!inst->uses || inst->uses->user->block == inst->block || !run->options->sink || !combine_sink(inst)) return false;
+  run->has_changed = true;
+  run->counters[COUNT_SUNK]++;
+  return true;
+}
+
+static void visit(Run *run, Inst *inst) {
+  Combiner *combiner = &run->combiner;
+  if (!inst->uses && inst->opcode != OP_STORE && !inst_is(inst, IS_TERMINATOR) && inst_is_removable(inst)) {
+    combine_erase(combiner, inst);
+    return;
+  }
+  if (sink(run, inst))
+    for (uint32_t index = 0; index < inst->operand_count; index++) combine_queue(combiner, operand(inst, index));
+  combiner->builder = combine_builder(combiner, inst);
+  Value *result;
+  if (inst_is(inst, IS_PURE) || (inst->opcode == OP_CALL && !type_is_void(inst->type) && intrinsic_of(&inst->value) &&
+                                 inst->call->tail != TAIL_MUST)) {
+    if (inst->operand_count && is_constant(operand(inst, 0)) && (result = fold_inst(inst))) {
+      commit(run, inst, result, COUNT_FOLDED);
+      return;
+    }
+    while (canonicalize(combiner, inst)) run->has_changed = true;
+    if (combiner->rules.program && (result = rules_apply(&combiner->rules, inst, &combiner->builder))) {
+      commit(run, inst, result, COUNT_RULES);
+      return;
+    }
+  }
+  if ((result = transform(combiner, inst))) commit(run, inst, result, COUNT_BUILT_IN);
+}
+
+// Backwards, so that chains of dead or sinkable code go in one sweep, and the stack yields reverse postorder.
+static void queue_function(Run *run) {
+  Combiner *combiner = &run->combiner;
+  for (uint32_t index = combiner->function->order_count; index--;) {
+    for (Inst *inst = combiner->function->order[index]->last, *previous; inst; inst = previous) {
+      previous = inst->previous;
+      if (!inst->uses && !type_is_void(inst->type) && inst_is_removable(inst)) {
+        inst_erase(inst);
+        combiner->erased++;
+        continue;
+      }
+      sink(run, inst);
+      if (inst->opcode == OP_ALLOCA || (inst_is(inst, IS_CALL) && is_removable_allocation(&inst->value)))
+        PUSH(combiner->scratch, &combiner->objects, inst);
+      combine_queue(combiner, &inst->value);
+    }
+  }
+}
+
+static void drain(Run *run) {
+  for (;;) {
+    for (Inst *inst; (inst = combine_next(&run->combiner));) visit(run, inst);
+    if (!run->combiner.dead_edges) return;
+    combine_remove_dead_edges(&run->combiner);
+  }
+}
+
+static bool visit_objects(Run *run) {
+  Combiner *combiner = &run->combiner;
+  bool has_changed = false;
+  for (uint32_t index = 0; index < combiner->objects.count; index++) {
+    Inst *object = combiner->objects.items[index];
+    Value *result = inst_is_erased(object) ? NULL : combine_object(combiner, object);
+    if (result) commit(run, object, result, COUNT_BUILT_IN);
+    has_changed |= result != NULL;
+  }
+  return has_changed;
+}
+
+static bool run_instcombine(PassRun *pass) {
+  Function *function = pass->function;
+  const Options *options = pass->options;
+  Run run = {.combiner = {.function = function,
+                          .module = pass->module,
+                          .scratch = pass->scratch,
+                          .aliases = {.function = function, .arena = pass->scratch}},
+             .options = options,
+             .counters = pass->counters};
+  if (options->rules) run.combiner.rules = rules_begin(options->rules, function);
+  dominators_ensure(function);
+  if (function->order_count != function->block_count) run.has_changed = remove_unreachable_blocks(function);
+  queue_function(&run);
+  run.fuel = BASE_FUEL + MIN(options->fuel, INT32_MAX) * run.combiner.pending.count;
+  drain(&run);
+  for (uint32_t round = 0; round < MAX_OBJECT_ROUNDS && visit_objects(&run); round++) drain(&run);
+  pass->counters[COUNT_ERASED] += run.combiner.erased;
+  return run.has_changed || run.combiner.erased;
+}
+
+static const char *const counters[] = {"folded", "rules_fired", "transformed", "sunk", "erased", NULL};
+
+static const Option option_fields[] = {
+    {"rules", OPTION_RULES, offsetof(Options, rules), NULL},
+    {"fuel", OPTION_INT, offsetof(Options, fuel), NULL},
+    {"sink", OPTION_BOOL, offsetof(Options, sink), NULL},
+    {NULL, OPTION_BOOL, 0, NULL},
+};
+
+const Pass instcombine_pass = {"instcombine", false, run_instcombine, counters, option_fields, sizeof(Options)};

@@ -1,0 +1,121 @@
+// Phis that are not needed: they have one value, feed only each other, repeat another, or restate a branch.
+#include "analysis/poison.h"
+#include "ir/dominators.h"
+#include "ir/effects.h"
+#include "transform/combine/transforms.h"
+
+enum { MAX_WEB = 16, MAX_WEB_OPERANDS = 64, MAX_COMPARED_PHIS = 16 };
+
+typedef struct Web {
+  Inst *members[MAX_WEB];
+  uint32_t count;
+} Web;
+
+// False if the web is full.
+static bool web_add(Web *web, Inst *inst) {
+  for (uint32_t index = 0; index < web->count; index++)
+    if (web->members[index] == inst) return true;
+  if (web->count == MAX_WEB) return false;
+  web->members[web->count++] = inst;
+  return true;
+}
+
+// An undef may become the other value only if that is not poison, and both must dominate the phi.
+static Value *single_value(Inst *phi) {
+  Value *found = NULL;
+  bool has_undef = false, has_gap = false;
+  for (uint32_t index = 0; index < phi->operand_count; index++) {
+    Value *value = operand(phi, index);
+    if (value == &phi->value || value == found) continue;
+    if (!is_undef_or_poison(value) && found) return NULL;
+    if (!is_undef_or_poison(value)) found = value;
+    has_gap |= is_undef_or_poison(value);
+    has_undef |= value->kind == VALUE_UNDEF;
+  }
+  if (!found) return has_undef ? phi->type->undef : phi->type->poison;
+  const Inst *source = as_inst(found);
+  if (has_gap && source && (source->block == phi->block || !value_dominates(found, phi))) return NULL;
+  return !has_undef || is_never_poison(found, phi) ? found : NULL;
+}
+
+// The one value that enters a group of phis from outside, if there is only one.
+static Value *single_value_of_web(Inst *phi) {
+  Web web = {{phi}, 1};
+  Value *found = NULL;
+  for (uint32_t next = 0; next < web.count; next++) {
+    const Inst *member = web.members[next];
+    if (member->operand_count > MAX_WEB_OPERANDS) return NULL;
+    for (uint32_t index = 0; index < member->operand_count; index++) {
+      Value *value = operand(member, index);
+      if (value->opcode == OP_PHI ? !web_add(&web, as_inst(value)) : found && found != value) return NULL;
+      if (value->opcode != OP_PHI) found = value;
+    }
+  }
+  return found;
+}
+
+static bool feeds_only_itself(Inst *phi) {
+  Web web = {{phi}, 1};
+  uint32_t budget = MAX_WEB_OPERANDS;
+  for (uint32_t next = 0; next < web.count; next++) {
+    FOR_EACH_USE(use, web.members[next]) {
+      Inst *user = use->user;
+      bool may_be_idle =
+          user->opcode == OP_PHI || (inst_is(user, IS_PURE) && only_user(user) && only_user(user)->opcode == OP_PHI);
+      if (!may_be_idle || !budget-- || !web_add(&web, user)) return false;
+    }
+  }
+  return true;
+}
+
+static Value *earlier_twin(const Inst *phi) {
+  uint32_t budget = MAX_COMPARED_PHIS;
+  for (Inst *other = phi->previous; other && budget; other = other->previous, budget--) {
+    uint32_t index = 0;
+    while (index < phi->operand_count && operand(other, index) == operand(phi, index)) index++;
+    if (index == phi->operand_count && other->type == phi->type && other->flags == phi->flags) return &other->value;
+  }
+  return NULL;
+}
+
+// The successor of `from` through which every path to that edge of `block` goes, or UINT32_MAX.
+static uint32_t leading_edge(const Block *from, const Block *block, uint32_t edge) {
+  if (predecessor(block, edge) == from) return block->preds[edge].index;
+  for (uint32_t index = 0; index < from->succ_count; index++)
+    if (edge_dominates(from, index, predecessor(block, edge))) return index;
+  return UINT32_MAX;
+}
+
+// A phi of the very constants that the dominating branch tested for is that branch's condition, or its complement.
+static Value *restated_condition(Combiner *combiner, Inst *phi) {
+  const Block *from = phi->block->dominator;
+  const Inst *branch = from->last;
+  bool is_br = branch->opcode == OP_BR;
+  if ((!is_br && branch->opcode != OP_SWITCH) || !branch->operand_count || operand(branch, 0)->type != phi->type)
+    return NULL;
+  if (phi->operand_count > MAX_WEB || from->succ_count > MAX_WEB) return NULL;
+  bool is_same = true, is_opposite = is_br;
+  for (uint32_t edge = 0; edge < phi->operand_count && (is_same || is_opposite); edge++) {
+    Value *value = operand(phi, edge);
+    if (value->kind != VALUE_INT && value != operand(branch, 0)) return NULL;
+    uint32_t taken = leading_edge(from, phi->block, edge);
+    if (taken == UINT32_MAX) return NULL;
+    Value *tested = is_br ? combiner->module->bools[taken == 0] : operand(branch, taken);
+    bool agrees = value == tested || value == operand(branch, 0);
+    is_same &= agrees;
+    is_opposite &= !agrees;
+  }
+  Inst *place = block_insertion_point(phi->block);
+  if (is_same || !is_opposite || !place) return is_same ? operand(branch, 0) : NULL;
+  Builder builder = combine_builder(combiner, place);
+  return build_not(&builder, operand(branch, 0));
+}
+
+Value *combine_phi_node(Combiner *combiner, Inst *phi) {
+  Value *result = single_value(phi);
+  if (result) return result;
+  if (feeds_only_itself(phi)) return phi->type->poison;
+  if ((result = single_value_of_web(phi)) || (result = earlier_twin(phi))) return result;
+  return operand(phi, 0)->kind == VALUE_INT || operand(phi, 1)->kind == VALUE_INT ? restated_condition(combiner, phi)
+                                                                                  : NULL;
+}

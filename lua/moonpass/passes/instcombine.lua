@@ -1,0 +1,20 @@
+---@class moonpass.InstcombineOptions
+---@field rules? moonpass.RuleSet|moonpass.RuleSet[] The rules to apply, in order. The default is the standard set.
+---@field fuel? integer How many rewrites each instruction pays for, before the rules are taken to be in a loop.
+---@field sink? boolean Whether to move a computation into the one block that uses it.
+
+---@type moonpass.PassDefinition
+return {
+  description = "Applies peephole rules and local simplifications until nothing changes.",
+  native = "instcombine",
+  defaults = { fuel = 50, sink = true },
+  optional = { "rules" },
+  prepare = function(options, settings)
+    local rules = require "moonpass.rules"
+    local set = rules.combine(options.rules or rules.standard)
+    if settings.rules then
+      set = rules.combine { rules.combine(settings.rules), set }
+    end
+    return { rules = set:program(), fuel = options.fuel, sink = options.sink }
+  end,
+}
