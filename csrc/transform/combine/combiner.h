@@ -6,6 +6,7 @@
 
 #include "analysis/alias.h"
 #include "analysis/match.h"
+#include "analysis/poison.h"
 #include "analysis/range.h"
 #include "ir/builder.h"
 #include "ir/module.h"
@@ -78,6 +79,11 @@ bool floats_are_plain(const Combiner *combiner);
 
 // A constant that the folder can compute with: no expression, global or undef.
 bool is_plain_constant(const Value *value);
+
+// Whether a replacement for `root` may depend on `value` without adding poison.
+static inline bool poison_is_exposed(const Value *value, const Inst *root) {
+  return poison_implies(value, &root->value) || is_never_poison(value, root);
+}
 
 static inline Inst *as_single_use(const Value *value, Opcode opcode) {
   return value->opcode == opcode && has_one_use(value) ? (Inst *)value : NULL;

@@ -46,10 +46,14 @@ static Value *canonicalize(Combiner *combiner, Inst *inst) {
   return &inst->value;
 }
 
-enum { MAX_TRANSFORMS = 8 };
+enum { MAX_TRANSFORMS = 12 };
 
-#define ON_INTEGERS combine_reassociated, combine_demanded_bits, combine_into_choices, combine_integer_facts
-#define ON_BITS combine_conditions, combine_inversion, combine_reassociated, combine_demanded_bits, combine_into_choices
+#define ON_INTEGERS \
+  combine_reassociated, combine_linear, combine_demanded_bits, combine_into_choices, combine_boolean_cases, \
+      combine_integer_facts
+#define ON_BITS \
+  combine_conditions, combine_truth_table, combine_order_cases, combine_inversion, combine_reassociated, \
+      combine_demanded_bits, combine_into_choices, combine_boolean_cases
 #define ON_RESIZES combine_integer_cast, combine_demanded_bits, combine_into_choices
 
 // What is tried after the rules, in order: the cheap and the simplifying first.
@@ -70,8 +74,8 @@ static Transform *const transforms[OPCODE_COUNT][MAX_TRANSFORMS] = {
     [OP_LSHR] = {ON_INTEGERS},
     [OP_ASHR] = {ON_INTEGERS},
     [OP_AND] = {ON_BITS},
-    [OP_OR] = {ON_BITS},
-    [OP_XOR] = {ON_BITS},
+    [OP_OR] = {ON_BITS, combine_permutation},
+    [OP_XOR] = {ON_BITS, combine_linear},
     [OP_TRUNC] = {ON_RESIZES},
     [OP_ZEXT] = {ON_RESIZES},
     [OP_SEXT] = {ON_RESIZES},
@@ -90,9 +94,11 @@ static Transform *const transforms[OPCODE_COUNT][MAX_TRANSFORMS] = {
     [OP_BITCAST] = {combine_into_choices},
     [OP_PTRTOINT] = {combine_pointer_cast, combine_into_choices},
     [OP_INTTOPTR] = {combine_pointer_cast, combine_into_choices},
-    [OP_ICMP] = {combine_compare_facts, combine_address_compare, combine_inversion, combine_into_choices},
+    [OP_ICMP] = {combine_preimage, combine_compare_facts, combine_address_compare, combine_order_cases,
+                 combine_boolean_cases, combine_inversion, combine_into_choices},
     [OP_FCMP] = {combine_compare_facts, combine_into_choices},
-    [OP_SELECT] = {combine_conditions, combine_select_equality, combine_select, combine_alike_choices},
+    [OP_SELECT] = {combine_conditions, combine_truth_table, combine_order_cases, combine_select_equality,
+                   combine_select, combine_alike_choices},
     [OP_FREEZE] = {combine_freeze},
     [OP_GEP] = {combine_address},
     [OP_EXTRACTELEMENT] = {combine_extract_element, combine_into_choices},

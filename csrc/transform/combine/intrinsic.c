@@ -31,13 +31,13 @@ static Value *combine_checked_arithmetic(Combiner *combiner, Inst *call, Intrins
   return reports ? build_checked_result(combiner, call, result, overflows == TRUTH_TRUE) : result;
 }
 
-static Value *combine_extreme(Inst *call, Intrinsic intrinsic) {
+static Value *combine_extreme(Combiner *combiner, Inst *call, Intrinsic intrinsic) {
   static const Predicate keeps_first[] = {ICMP_SGE, ICMP_SLE, ICMP_UGE, ICMP_ULE};
   for (uint32_t side = 0; side < 2; side++)
     if (known_comparison(keeps_first[intrinsic - INTRINSIC_SMAX], operand(call, side), operand(call, 1 - side), call) ==
         TRUTH_TRUE)
       return operand(call, side);
-  return NULL;
+  return combine_order_cases(combiner, call);
 }
 
 static Value *combine_magnitude(Combiner *combiner, Inst *call) {
@@ -76,7 +76,8 @@ static Value *combine_integer_intrinsic(Combiner *combiner, Inst *call, Intrinsi
   }
   if (intrinsic >= INTRINSIC_SADD_SAT && intrinsic <= INTRINSIC_UMUL_OVERFLOW)
     return combine_checked_arithmetic(combiner, call, intrinsic);
-  if (intrinsic_is_min_max(intrinsic)) return combine_extreme(call, intrinsic);
+  if (intrinsic == INTRINSIC_FSHL || intrinsic == INTRINSIC_FSHR) return combine_permutation(combiner, call);
+  if (intrinsic_is_min_max(intrinsic)) return combine_extreme(combiner, call, intrinsic);
   if (intrinsic >= INTRINSIC_CTPOP && intrinsic <= INTRINSIC_CTTZ) return combine_bit_count(combiner, call, intrinsic);
   if (intrinsic == INTRINSIC_SCMP || intrinsic == INTRINSIC_UCMP)
     return combine_three_way(call, intrinsic == INTRINSIC_SCMP);

@@ -76,7 +76,7 @@ static bool pays(const Inst *choice, const Choices *choices) {
     has_constant |= is_constant(choices->varied[item]);
     all_allocas &= choices->varied[item]->opcode == OP_ALLOCA;
   }
-  if (first->opcode == OP_GEP) return !is_phi || (!all_allocas && !(has_constant && choices->index > 0));
+  if (first->opcode == OP_GEP && is_phi) return !all_allocas && !(has_constant && choices->index > 0);
   if (has_constant && (inst_is(first, IS_DIVISION) || first->opcode == OP_SELECT)) return false;
   if (inst_is(first, IS_CAST) && type_is_int(first->type) && type_is_int(choices->varied[0]->type) && is_phi)
     return is_good_type_change(first->type, choices->varied[0]->type);

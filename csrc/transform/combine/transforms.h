@@ -40,6 +40,10 @@ Transform combine_select_equality;
 // A constant or an existing value that refines `value` wherever `condition` is `holds`, or NULL.
 Value *combine_assuming(Combiner *combiner, Value *value, const Value *condition, bool holds, Inst *place);
 
+// truth_table.c, linear.c, cases.c, preimage.c and permutation.c: whole trees, by what they compute.
+Transform combine_truth_table, combine_linear, combine_boolean_cases, combine_order_cases, combine_preimage,
+    combine_permutation;
+
 // select.c
 Transform combine_select;
 
