@@ -35,7 +35,7 @@ local function show(title, items, spell)
 end
 
 local function leader(value)
-  return ("v%d = %s"):format(view:number(value), value.reference)
+  return ("v%d = %s"):format(view:number(value), value.ref)
 end
 
 local function expression(number)

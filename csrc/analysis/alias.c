@@ -3,6 +3,7 @@
 
 #include "analysis/access_tags.h"
 #include "analysis/address.h"
+#include "analysis/library.h"
 #include "ir/constant.h"
 #include "ir/effects.h"
 
@@ -204,7 +205,7 @@ static bool arguments_may_touch(Aliases *aliases, const Inst *call, const Locati
 }
 
 static bool may_be_allocated_by(Aliases *aliases, const Inst *call, const Location *location) {
-  if (!type_is_pointer(call->type) || !call_result_has(call, ATTR_NO_ALIAS)) return false;
+  if (!type_is_pointer(call->type) || !object_is_local(&call->value)) return false;
   Location whole = location_at(&call->value, SIZE_ANYWHERE, NULL);
   return alias(aliases, &whole, location) != ALIAS_NO;
 }
@@ -222,6 +223,8 @@ static bool call_may_touch(Aliases *aliases, const Inst *call, const Location *l
   default: break;
   }
   MemoryEffects effects = call_effects(call) & (is_write ? WRITES_ANY : READS_ANY);
+  LibraryFunction known = effects ? library_call(&call->value) : LIB_NONE;
+  if (known) effects &= (MemoryEffects)library_traits(known);
   if (!effects || tags_are_disjoint(aliases, call->attachments, location->tags)) return false;
   // What runs between the two returns of a setjmp may be this function's own code.
   if (effects & ON_OTHER && (is_exposed(aliases, call, location) || call_has(call, ATTR_RETURNS_TWICE))) return true;
@@ -249,8 +252,7 @@ static bool may_touch(Aliases *aliases, const Inst *inst, const Location *locati
   case OP_ATOMICRMW: {
     if (inst->ordering > ORDER_MONOTONIC || inst->failure_ordering > ORDER_MONOTONIC)
       if (synchronizes(inst, is_write) && is_exposed(aliases, inst, location)) return true;
-    bool is_ordered = inst_is_volatile(inst) || inst->ordering > ORDER_UNORDERED;
-    if (inst->opcode == (is_write ? OP_LOAD : OP_STORE) && !is_ordered) return false;
+    if (is_write ? inst->opcode == OP_LOAD : inst->opcode == OP_STORE && access_is_simple(inst)) return false;
     Location own = location_of_access(inst);
     return alias(aliases, &own, location) != ALIAS_NO;
   }

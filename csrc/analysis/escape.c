@@ -1,5 +1,6 @@
 // Whether, and from where on, code that was not given a local object's address may come by it.
 #include "analysis/alias.h"
+#include "analysis/library.h"
 #include "ir/dominators.h"
 #include "ir/effects.h"
 
@@ -53,6 +54,7 @@ static bool call_keeps(const Inst *call, uint32_t index) {
   if (intrinsic && intrinsic_is(intrinsic, INTRINSIC_NO_CAPTURE)) return false;
   if (index >= call_argument_count(call)) return true;
   if (call_argument_has(call, index, ATTR_NO_CAPTURE) || call_argument_has(call, index, ATTR_BY_VALUE)) return false;
+  if (library_traits(library_call(&call->value)) & LIBRARY_NO_CAPTURE) return false;
   if (type_is_void(call->type) && !inst_may_write(call) && !inst_may_unwind(call)) return false;
   const Function *target = call_target(call);
   return !captures_address_only(parameter_attributes(&call->call->attributes, index)) &&

@@ -1,6 +1,7 @@
 // Bases, objects, alignment and dereferenceability, read from a pointer's definition.
 #include "analysis/pointer.h"
 
+#include "analysis/library.h"
 #include "ir/constant.h"
 #include "ir/effects.h"
 #include "ir/operation.h"
@@ -86,39 +87,14 @@ static const AttributeSet *argument_attributes(const Value *value) {
 
 bool object_is_local(const Value *object) {
   if (object->opcode == OP_ALLOCA) return true;
-  if (as_call(object)) return call_result_has((const Inst *)object, ATTR_NO_ALIAS) && !pointer_source(object);
+  if (as_call(object))
+    return (call_result_has((const Inst *)object, ATTR_NO_ALIAS) || is_allocation(object)) && !pointer_source(object);
   const AttributeSet *set = argument_attributes(object);
   return attributes_have(set, ATTR_NO_ALIAS) || attributes_have(set, ATTR_BY_VALUE);
 }
 
 bool object_is_identified(const Value *object) {
   return object->kind == VALUE_VARIABLE || object->kind == VALUE_FUNCTION || object_is_local(object);
-}
-
-static bool constant_argument(const Inst *call, uint64_t index, uint64_t *number) {
-  uint128 bits;
-  if (index >= call_argument_count(call) || !match_int(operand(call, (uint32_t)index), &bits) || bits >> 63)
-    return false;
-  *number = (uint64_t)bits;
-  return true;
-}
-
-const Attribute *call_find_attribute(const Inst *call, AttributeKind kind) {
-  const Attribute *own = attributes_find(call->call->attributes.function, kind);
-  const Function *target = call_target(call);
-  return own || !target ? own : attributes_find(target->attributes.function, kind);
-}
-
-static bool allocation_size(const Inst *call, uint64_t *size) {
-  const Attribute *attribute = call_find_attribute(call, ATTR_ALLOC_SIZE);
-  if (!attribute || !constant_argument(call, attribute->number, size)) return false;
-  Text indices = attribute_argument(attribute);
-  const char *comma = memchr(indices.bytes, ',', indices.length);
-  if (!comma) return true;
-  uint64_t index = 0, count;
-  for (const char *at = comma; at < indices.bytes + indices.length; at++)
-    if (*at >= '0' && *at <= '9') index = index * 10 + (uint64_t)(*at - '0');
-  return constant_argument(call, index, &count) && !__builtin_mul_overflow(*size, count, size);
 }
 
 static bool fixed_size(const Type *type, uint64_t *size) {
@@ -129,7 +105,7 @@ static bool fixed_size(const Type *type, uint64_t *size) {
 
 bool object_size(const Value *object, uint64_t *size) {
   if (object->opcode == OP_ALLOCA) return alloca_size((const Inst *)object, size);
-  if (as_call(object)) return allocation_size((const Inst *)object, size);
+  if (as_call(object)) return allocation_size(object, size);
   if (object->kind == VALUE_VARIABLE) {
     const Global *global = (const Global *)object;
     return global->initializer && !global_is_interposable(global) && global->linkage != LINKAGE_APPENDING &&

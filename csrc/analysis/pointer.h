@@ -28,9 +28,6 @@ bool object_is_identified(const Value *object);
 // The exact size of an alloca, a global variable, a byval argument or an allocation with "allocsize".
 bool object_size(const Value *object, uint64_t *size);
 
-// A function attribute of a call or of its callee, or NULL.
-const Attribute *call_find_attribute(const Inst *call, AttributeKind kind);
-
 uint8_t pointer_known_align_log2(const Value *pointer);
 // Whether it is poison or not null.
 bool pointer_is_non_null(const Function *function, const Value *pointer);

@@ -31,5 +31,6 @@ void inst_drop_guarded_facts(Function *function, Inst *inst);
 
 // Whether two instructions differ in nothing but their operands and promises.
 bool insts_are_alike(const Inst *a, const Inst *b);
+bool call_sites_are_alike(const CallSite *a, const CallSite *b);
 // `survivor` is about to stand in for the alike `other`, and keeps only the promises that both made.
 void inst_merge_promises(Function *function, Inst *survivor, const Inst *other);

@@ -59,7 +59,7 @@ static bool sets_are_alike(const AttributeSet *a, const AttributeSet *b) {
   return a == b || (has_essentials_of(a, b) && has_essentials_of(b, a));
 }
 
-static bool sites_are_alike(const CallSite *a, const CallSite *b) {
+bool call_sites_are_alike(const CallSite *a, const CallSite *b) {
   if (a == b) return true;
   if (a->signature != b->signature || a->convention != b->convention || a->bundle_count != b->bundle_count ||
       a->argument_count != b->argument_count || (a->tail != b->tail && MAX(a->tail, b->tail) >= TAIL_MUST))
@@ -78,7 +78,7 @@ bool insts_are_alike(const Inst *a, const Inst *b) {
     return false;
   for (uint32_t i = 0; i < a->operand_count; i++)
     if (operand(a, i)->type != operand(b, i)->type) return false;
-  if (inst_is(a, IS_CALL)) return sites_are_alike(a->call, b->call);
+  if (inst_is(a, IS_CALL)) return call_sites_are_alike(a->call, b->call);
   if (a->opcode == OP_PHI || a->opcode == OP_SWITCH) return true;
   return a->source_type == b->source_type && a->ordering == b->ordering && a->failure_ordering == b->failure_ordering &&
          a->rmw == b->rmw;

@@ -21,6 +21,7 @@ typedef enum SimplifyCounter {
   EDGES_THREADED,
   INVOKES_TO_CALLS,
   INSTRUCTIONS_SHARED,
+  SIMPLIFY_COUNTERS
 } SimplifyCounter;
 
 enum { BLOCK_IS_QUEUED = 1 << 0, BLOCK_IS_HEADER = 1 << 1 };
@@ -37,7 +38,7 @@ typedef struct Simplifier {
   int64_t thread_budget; // In edges looked at and instructions copied.
 } Simplifier;
 
-extern const RecordType branch_speculation_record, threading_record;
+extern const RecordType branch_speculation_record;
 
 static inline uint8_t *block_marks(Simplifier *simplifier, const Block *block) {
   while (simplifier->marks.count <= block->id) PUSH(simplifier->scratch, &simplifier->marks, 0);

@@ -5,6 +5,7 @@
 #include "ir/effects.h"
 #include "ir/fold.h"
 #include "transform/cfg/edit.h"
+#include "transform/cfg/redirect.h"
 #include "transform/cfg/simplifier.h"
 #include "transform/dead_code.h"
 
@@ -13,6 +14,7 @@ enum {
   STEPS_PER_BLOCK = 32,
   THREADING_PER_BLOCK = 64,
   SHORT_EDGE_LIST = 8,
+  MAX_DECIDING_STEPS = 3,
 };
 
 void revisit(Simplifier *simplifier, Block *block) {
@@ -150,15 +152,69 @@ static bool erase_unreachable(Simplifier *simplifier) {
   return erased;
 }
 
-static bool run_simplifycfg(PassRun *run) {
-  Function *function = run->function;
+static Simplifier simplifier_for(Function *function, Arena *scratch, const SimplifyOptions *options,
+                                 uint64_t *counters) {
   uint32_t limit = function->block_id_limit;
-  Simplifier simplifier = {.function = function,
-                           .scratch = run->scratch,
-                           .options = run->options,
-                           .counters = run->counters,
-                           .marks = {UNSET_ARRAY(run->scratch, uint8_t, limit), limit, limit},
-                           .thread_budget = (int64_t)THREADING_PER_BLOCK * function->block_count};
+  return (Simplifier){.function = function,
+                      .scratch = scratch,
+                      .options = options,
+                      .counters = counters,
+                      .marks = {NEW_ARRAY(scratch, uint8_t, limit), limit, limit},
+                      .thread_budget = (int64_t)THREADING_PER_BLOCK * function->block_count};
+}
+
+// Whether it is a phi of the block with a constant among its operands, or is computed there from one and constants.
+static bool is_constant_on_some_edge(const Value *value, const Block *block) {
+  const Inst *inst = as_inst(value);
+  for (uint32_t step = 0; inst && inst->block == block && step < MAX_DECIDING_STEPS; step++) {
+    for (uint32_t index = 0; inst->opcode == OP_PHI && index < inst->operand_count; index++)
+      if (is_constant(operand(inst, index)) || operand(inst, index)->opcode == OP_PHI) return true;
+    inst = inst_is(inst, IS_CAST | IS_COMPARE | IS_BINARY) ? as_inst(operand(inst, 0)) : NULL;
+  }
+  return false;
+}
+
+static bool branches_on_phi(const Block *block) {
+  return block->first->opcode == OP_PHI && (ends_in_test(block) || block->last->opcode == OP_SWITCH) &&
+         is_constant_on_some_edge(operand(block->last, 0), block);
+}
+
+static bool visit_for_threading(Simplifier *simplifier, Block *block) {
+  if (erase_orphan(simplifier, block)) return false;
+  bool changed = block->pred_count == 1 && simplify_phis(simplifier, block);
+  if ((ends_in_test(block) || block->last->opcode == OP_SWITCH) && operand(block->last, 0)->kind == VALUE_INT)
+    keep_successor(simplifier, block, successor_for_constant(block->last, operand(block->last, 0)));
+  if (!branches_on_phi(block)) return changed;
+  for (uint32_t index = 0; index < block->pred_count; index++) {
+    Block *pred = predecessor(block, index);
+    if (pred->first->opcode == OP_PHI && ends_in_jump(pred) && bypass_empty_block(simplifier, pred)) return true;
+  }
+  return thread_edges(simplifier, block);
+}
+
+uint64_t thread_through_phis(Function *function, Arena *scratch, Hook *should_thread) {
+  Block *first = function->entry;
+  while (first && !branches_on_phi(first)) first = first->next;
+  if (!first) return 0;
+  dominators_ensure(function);
+  uint64_t counters[SIMPLIFY_COUNTERS] = {0}, version = function->cfg_version;
+  SimplifyOptions options = {.should_thread = should_thread};
+  Simplifier simplifier = simplifier_for(function, scratch, &options, counters);
+  for (uint32_t order = 0; order < function->order_count; order++) {
+    mark_headers(&simplifier, function->order[order]);
+    if (branches_on_phi(function->order[order])) revisit(&simplifier, function->order[order]);
+  }
+  uint64_t step_limit = (uint64_t)STEPS_PER_BLOCK * (function->block_count + 1);
+  for (uint32_t next = 0; next < simplifier.queue.count && next < step_limit; next++) {
+    Block *block = simplifier.queue.items[next];
+    *block_marks(&simplifier, block) &= ~BLOCK_IS_QUEUED;
+    if (block->function && visit_for_threading(&simplifier, block)) revisit(&simplifier, block);
+  }
+  return MAX(counters[EDGES_THREADED] + counters[BRANCHES_FOLDED], function->cfg_version != version);
+}
+
+static bool run_simplifycfg(PassRun *run) {
+  Simplifier simplifier = simplifier_for(run->function, run->scratch, run->options, run->counters);
   bool changed = erase_unreachable(&simplifier);
   for (uint32_t round = 0; round < MAX_ROUNDS && run_round(&simplifier); round++) {
     changed = true;

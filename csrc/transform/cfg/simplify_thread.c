@@ -8,6 +8,7 @@
 #include "transform/cfg/edit.h"
 #include "transform/cfg/redirect.h"
 #include "transform/cfg/simplifier.h"
+#include "transform/cfg/simplify.h"
 #include "transform/dead_code.h"
 
 enum { MAX_COPIED = 64, MAX_EVALUATION_DEPTH = 3, MAX_GUARDS = 4, MAX_FOLDED_OPERANDS = 4 };

@@ -1,0 +1,193 @@
+// Forwarding from stores, loads, memset, memcpy of constants and fresh memory.
+#include "transform/gvn/loads.h"
+
+#include "analysis/library.h"
+#include "ir/constant.h"
+#include "ir/fold.h"
+#include "transform/reinterpret.h"
+
+enum { OWN_WALK_STEPS = 48, MAX_LOADS_COMPARED = 12 };
+
+typedef struct SeenLoad {
+  Inst *load;
+  Location location;
+  struct SeenLoad *earlier;
+} SeenLoad;
+
+MemorySsa *gvn_memory(Gvn *gvn) {
+  if (!gvn->memory) {
+    gvn->memory = memory_ssa_build(&gvn->aliases);
+    gvn->loads = NEW_ARRAY(gvn->arena, SeenLoad *, gvn->memory->state_count);
+  }
+  return gvn->memory;
+}
+
+// Where the reading lies within `outer`, if it does.
+static bool lies_within(const Location *outer, const Reading *reading, uint64_t *offset) {
+  int64_t distance;
+  uint64_t size = reading->location.size;
+  if (!location_distance(outer, &reading->location, &distance) || distance < 0) return false;
+  *offset = (uint64_t)distance;
+  return location_has_size(outer) && size <= outer->size && *offset <= outer->size - size;
+}
+
+// `access` is a load or a store of `location`.
+static Supply supply_from_access(const Reading *reading, Inst *access, const Location *location) {
+  Supply supply = {access->opcode == OP_LOAD ? &access->value : operand(access, 0), 0, access->opcode == OP_LOAD};
+  const Type *type = reading->load->type, *stored = supply.whole->type;
+  // An atomic load must not see a value that may have been torn.
+  if (reading->load->ordering && (!access->ordering || stored->store_size != type->store_size)) return (Supply){0};
+  int64_t distance;
+  if (stored == type)
+    return location_distance(location, &reading->location, &distance) && !distance ? supply : (Supply){0};
+  if (stored->is_scalable && type->is_scalable)
+    return location_distance(location, &reading->location, &distance) && !distance && can_reinterpret(stored, type)
+               ? supply
+               : (Supply){0};
+  if (!lies_within(location, reading, &supply.offset)) return (Supply){0};
+  Value *folded = is_constant(supply.whole) ? fold_read(supply.whole, (int64_t)supply.offset, type) : NULL;
+  if (folded) return (Supply){.whole = folded};
+  return can_read_part(stored, supply.offset, type) ? supply : (Supply){0};
+}
+
+static Value *constant_at(const Value *base, uint64_t offset, const Type *type) {
+  Value *contents = base->kind == VALUE_VARIABLE ? global_constant_contents((const Global *)base) : NULL;
+  return contents ? fold_read(contents, (int64_t)offset, type) : NULL;
+}
+
+static Value *written_by_intrinsic(const Reading *reading, const Inst *call, bool is_copy) {
+  Location written = location_of_argument(call, MEM_DESTINATION);
+  uint64_t offset;
+  uint128 byte;
+  if (reading->load->ordering || !lies_within(&written, reading, &offset)) return NULL;
+  if (!is_copy)
+    return match_int(operand(call, MEM_BYTE), &byte) ? fold_repeated_byte((uint8_t)byte, reading->load->type) : NULL;
+  PointerOffset source = pointer_strip_offset(operand(call, MEM_SOURCE));
+  return constant_at(source.base, (uint64_t)source.offset + offset, reading->load->type);
+}
+
+static bool starts_lifetime_of(const Inst *marker, const Value *object) {
+  uint64_t size;
+  uint128 marked;
+  if (lifetime_pointer(marker) != object || object->opcode != OP_ALLOCA) return false;
+  return call_argument_count(marker) == 1 ||
+         (match_int(operand(marker, 0), &marked) && object_size(object, &size) && marked >= size);
+}
+
+static Value *written_by_call(const Reading *reading, const Inst *call) {
+  Intrinsic intrinsic = intrinsic_of(&call->value);
+  const Value *object = reading->location.object;
+  if (intrinsic_copies_memory(intrinsic) || intrinsic_sets_memory(intrinsic))
+    return written_by_intrinsic(reading, call, intrinsic_copies_memory(intrinsic));
+  if (intrinsic == INTRINSIC_LIFETIME_START)
+    return starts_lifetime_of(call, object) ? reading->load->type->undef : NULL;
+  return object == &call->value ? allocation_contents(object, reading->load->type) : NULL;
+}
+
+static Supply supply_from_state(const Reading *reading) {
+  Inst *writer = reading->state->writer;
+  const Inst *alloca = as_op(reading->location.object, OP_ALLOCA);
+  // Nothing has written an object since it was allocated if the last write came before that.
+  if (alloca && !reading->state->previous) return (Supply){.whole = reading->load->type->undef};
+  if (!writer || inst_is_erased(writer)) return (Supply){0};
+  if (inst_is(writer, IS_CALL)) return (Supply){.whole = written_by_call(reading, writer)};
+  if (writer->opcode != OP_STORE && writer->opcode != OP_LOAD) return (Supply){0};
+  Location written = location_of_access(writer);
+  return written.object == reading->location.object ? supply_from_access(reading, writer, &written) : (Supply){0};
+}
+
+// Two aligned accesses of one size are the same bytes or none. So a store of what was loaded from this address leaves
+// it as it is, provided that nothing else has written it since.
+static Supply supply_past_copy(Gvn *gvn, const Reading *reading) {
+  const Inst *store = reading->state->writer, *load = reading->load;
+  Inst *copied =
+      store && store->opcode == OP_STORE && !inst_is_erased(store) ? as_op(operand(store, 0), OP_LOAD) : NULL;
+  if (!copied || copied->type != load->type || !location_has_size(&reading->location)) return (Supply){0};
+  Location source = location_of_access(copied);
+  uint64_t alignment = (uint64_t)1 << MIN(load->align_log2, store->align_log2);
+  if (!location_contains(&source, &reading->location) || source.size > alignment || load->ordering ||
+      copied->id >= gvn->aliases.fixed_id_limit || memory_before(gvn->memory, copied) != reading->state->previous)
+    return (Supply){0};
+  return (Supply){&copied->value, 0, true};
+}
+
+Supply find_clobber(Gvn *gvn, Reading *reading) {
+  const Location *location = &reading->location;
+  if (location->size != SIZE_ANYWHERE) {
+    Value *constant = constant_at(location->base, (uint64_t)location->offset, reading->load->type);
+    if (constant) return (Supply){.whole = constant};
+  }
+  if (reading->state->previous) {
+    uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
+    reading->state = memory_clobber(gvn->memory, reading->state, location, &steps);
+    gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);
+  }
+  Supply supply = supply_from_state(reading);
+  if (!supply.whole) supply = supply_past_copy(gvn, reading);
+  if (!supply.whole && inst_metadata(reading->load, MD_INVARIANT_LOAD)) reading->state = gvn->memory->entry;
+  return supply;
+}
+
+Supply find_earlier_load(Gvn *gvn, const Reading *reading, const Block *block) {
+  const SeenLoad *seen = gvn->loads[reading->state->id];
+  for (uint32_t compared = 0; seen && compared < MAX_LOADS_COMPARED; seen = seen->earlier, compared++) {
+    const Location *own = &reading->location, *other = &seen->location;
+    if (other->object != own->object ||
+        (other->base == own->base && location_has_size(own) && !location_contains(other, own)))
+      continue;
+    if (inst_is_erased(seen->load) || !block_dominates(seen->load->block, block)) continue;
+    // Either address may be made of instructions that have since been replaced.
+    Location location = location_of_access(seen->load);
+    Supply supply = supply_from_access(reading, seen->load, &location);
+    if (supply.whole) return supply;
+  }
+  return (Supply){0};
+}
+
+bool find_choice(Gvn *gvn, const Inst *load, const Value *address, MemoryState *state, const Block *block,
+                 Value *choice[3]) {
+  const Inst *select = as_op(address, OP_SELECT);
+  if (!select || !load->type->has_fixed_size) return false;
+  choice[0] = operand(select, 0);
+  for (uint32_t arm = 1; arm < 3; arm++) {
+    Reading reading = {load, location_at(operand(select, arm), load->type->store_size, NULL), state};
+    Supply supply = find_clobber(gvn, &reading);
+    if (!supply.whole) supply = find_earlier_load(gvn, &reading, block);
+    if (!supply_is_exact(supply, load->type) || supply_has_promises(supply)) return false;
+    choice[arm] = supply.whole;
+  }
+  return true;
+}
+
+void remember_load(Gvn *gvn, const Reading *reading, Inst *load) {
+  SeenLoad *seen = UNSET_ARRAY(gvn->arena, SeenLoad, 1);
+  *seen = (SeenLoad){load, reading->location, gvn->loads[reading->state->id]};
+  gvn->loads[reading->state->id] = seen;
+}
+
+static bool may_change_result(Gvn *gvn, const Inst *writer, const Inst *call) {
+  if (inst_is_erased(writer)) return false;
+  Intrinsic intrinsic = intrinsic_of(&writer->value);
+  if (intrinsic == INTRINSIC_ASSUME || intrinsic == INTRINSIC_SCOPE_DECLARATION) return false;
+  if (writer->opcode == OP_STORE && access_is_simple(writer)) {
+    Location written = location_of_access(writer);
+    return inst_may_read_location(&gvn->aliases, call, &written);
+  }
+  if (call_effects(call) != READS_ARGUMENTS) return true;
+  for (uint32_t index = 0; index < call_argument_count(call); index++) {
+    const Type *type = operand(call, index)->type;
+    if (!type_is_pointer(type->scalar)) continue;
+    if (type_is_vector(type)) return true;
+    Location read = location_of_argument(call, index);
+    if (inst_may_write_location(&gvn->aliases, writer, &read)) return true;
+  }
+  return false;
+}
+
+MemoryState *call_clobber(Gvn *gvn, const Inst *call) {
+  MemoryState *state = memory_before(gvn_memory(gvn), call);
+  uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
+  for (; steps && state->writer && !may_change_result(gvn, state->writer, call); steps--) state = state->previous;
+  gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);
+  return state;
+}

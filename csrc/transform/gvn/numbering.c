@@ -1,0 +1,118 @@
+// Walks the dominator tree with children in reverse postorder. That visits a block after every predecessor that does
+// not close a cycle, and lets the facts of a branch be undone when its subtree is left.
+#include "ir/constant.h"
+#include "ir/effects.h"
+#include "transform/gvn/equalities.h"
+#include "transform/gvn/number_inst.h"
+#include "transform/gvn/phis.h"
+
+// Puts a constant or an older value in place of an operand that is known to equal it.
+static void apply_facts(Gvn *gvn, Inst *user, uint32_t index) {
+  Value *value = operand(user, index);
+  const Value *numbered = is_local(value) ? gvn->numbers.slots[value->id].number : NULL;
+  const Number *number = numbered ? as_number(numbered) : NULL;
+  if (!number || !number->fact) return;
+  Value *equal = known_equal(number, user->opcode == OP_ICMP || user->opcode == OP_PTRTOADDR);
+  if (!equal || equal == value || gvn->is_read_only || operand_is_fixed(user, index)) return;
+  set_operand(user, index, equal);
+  gvn_suspect(gvn, value);
+  gvn->counters[COUNT_OPERANDS_REPLACED]++;
+  gvn->changed = true;
+}
+
+static void number_insts(Gvn *gvn, Block *block) {
+  for (Inst *inst = block_first_non_phi(block); inst;) {
+    for (uint32_t index = 0; gvn->facts.count && index < inst->operand_count; index++) apply_facts(gvn, inst, index);
+    Inst *previous = inst->previous;
+    number_inst(gvn, inst);
+    gvn->inst_count++;
+    if (inst_is_erased(inst)) {
+      inst = previous ? previous->next : block->first;
+    } else {
+      inst = inst->next;
+    }
+  }
+}
+
+// One more than the successor that a constant condition selects, or 0.
+static uint32_t constant_successor(const Block *block) {
+  const Inst *branch = block->last;
+  if ((branch->opcode != OP_BR && branch->opcode != OP_SWITCH) || !branch->operand_count) return 0;
+  const Value *condition = operand(branch, 0);
+  if (condition->kind != VALUE_INT) return 0;
+  if (branch->opcode == OP_BR) return const_bits(condition) ? 1 : 2;
+  for (uint32_t index = 1; index < branch->operand_count; index++)
+    if (operand(branch, index) == condition) return index + 1;
+  return 1;
+}
+
+// A phi's operand is used on its edge. Two edges to one block must keep equal operands, so neither adds its own facts.
+static void apply_facts_to_phis(Gvn *gvn, Block *block) {
+  for (uint32_t index = 0; index < block->succ_count; index++) facts_of(gvn, successor(block, index))->slot = 0;
+  for (uint32_t index = 0; index < block->succ_count; index++) facts_of(gvn, successor(block, index))->slot++;
+  uint32_t fact_count = gvn->facts.count;
+  for (uint32_t index = 0; index < block->succ_count; index++) {
+    Edge edge = block->succs[index];
+    if (edge.block->first->opcode != OP_PHI) continue;
+    if (facts_of(gvn, edge.block)->slot == 1) assume_edge(gvn, block, index);
+    if (gvn->facts.count)
+      FOR_EACH_PHI(phi, edge.block) apply_facts(gvn, phi, edge.index);
+    forget_facts(gvn, fact_count);
+  }
+}
+
+// Returns whether the block can be reached, and adds the facts of the edge if only one leads to it.
+static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
+  uint32_t ways = 0, way = 0;
+  bool closes_cycle = false;
+  for (uint32_t index = 0; index < block->pred_count; index++) {
+    if (!edge_may_be_taken(gvn, block, index)) continue;
+    closes_cycle |= predecessor(block, index)->enter >= block->enter;
+    if (is_back_edge(block, index)) continue;
+    ways++;
+    way = index;
+  }
+  if (!ways) return false;
+  // An edge's facts may name any value that dominates its source.
+  if (ways == 1 && predecessor(block, way) == block->dominator)
+    assume_edge(gvn, block->dominator, block->preds[way].index);
+  facts_of(gvn, block)->heads_cycle = closes_cycle;
+  if (closes_cycle) PUSH(gvn->arena, headers, block);
+  gvn->has_merges |= block->pred_count > 1;
+  facts_of(gvn, block)->merge = block->pred_count > 1 ? block : facts_of(gvn, block->dominator)->merge;
+  return true;
+}
+
+static void number_block(Gvn *gvn, Block *block) {
+  BlockFacts *facts = facts_of(gvn, block);
+  facts->is_live = true;
+  PUSH(gvn->arena, &gvn->preorder, block);
+  if (block->first->opcode == OP_PHI) replace_needless_phis(gvn, block);
+  number_insts(gvn, block);
+  if (!gvn->is_read_only) facts->live_edge = constant_successor(block);
+  gvn->has_constant_branches |= facts->live_edge > 0;
+  apply_facts_to_phis(gvn, block);
+}
+
+void number_values(Gvn *gvn) {
+  Block *block = gvn->function->entry;
+  uint32_t *fact_counts = UNSET_ARRAY(gvn->arena, uint32_t, gvn->function->order_count); // By depth.
+  BlockVector headers = {0};
+  number_block(gvn, block);
+  for (bool descends = true;;) {
+    fact_counts[block->depth] = gvn->facts.count;
+    if (descends && block->first_child) {
+      block = block->first_child;
+    } else {
+      while (block && !block->sibling) block = block->dominator;
+      if (!block) break;
+      block = block->sibling;
+      forget_facts(gvn, fact_counts[block->depth - 1]);
+    }
+    descends = enter_block(gvn, block, &headers);
+    if (descends) number_block(gvn, block);
+  }
+  forget_facts(gvn, 0);
+  gvn->has_cycles = headers.count > 0;
+  while (headers.count && !gvn->is_read_only) revisit_loop_phis(gvn, POP(&headers));
+}

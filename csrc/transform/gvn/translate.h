@@ -1,0 +1,12 @@
+// Phi translation: what a value at the start of a block is called at the end of a predecessor. It makes no IR.
+#pragma once
+
+#include "transform/gvn/state.h"
+
+Value *translate_at_home(Gvn *gvn, Number *number, uint32_t pred, uint32_t depth);
+
+// Takes and gives a numbered value; NULL if it has no meaning there.
+static inline Value *translate(Gvn *gvn, Value *numbered, const Block *block, uint32_t pred) {
+  Number *number = as_number(numbered);
+  return number && number_changes_at(number, block) ? translate_at_home(gvn, number, pred, 0) : numbered;
+}

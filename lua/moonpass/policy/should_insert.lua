@@ -1,0 +1,7 @@
+-- The default for gvn-pre's should_insert.
+
+---@param candidate moonpass.Redundancy
+---@return boolean
+return function(candidate)
+  return candidate.opcode ~= "icmp" and candidate.opcode ~= "fcmp"
+end

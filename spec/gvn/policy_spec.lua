@@ -1,0 +1,114 @@
+local gvn = require "spec.support.gvn"
+local mp = require "moonpass"
+local random_graph = require "spec.support.random_graph"
+
+local PARTIAL = gvn.diamond { left = "%x = add i32 %a, %b\ncall void @use(i32 %x)", join = "%r = add i32 %a, %b\nret i32 %r" }
+
+local function first_candidate(text)
+  local seen = {}
+  gvn.optimize(text, {
+    should_insert = function(candidate)
+      for field, value in pairs(next(seen) and {} or candidate) do
+        seen[field] = value
+      end
+    end,
+  })
+  return seen
+end
+
+-- Textbook liveness, iterated to a fixed point: for each block, the number of values that are live after its phis.
+local function exact_pressure(f)
+  local live = setmetatable({}, { __index = function(self, block)
+    self[block] = {}
+    return self[block]
+  end })
+  local changed
+  local function need(block, value, is_after_own_code)
+    local is_variable = value.kind == "argument" or value.kind == "instruction"
+    local is_defined_here = value.kind == "instruction" and value.block == block and value.opcode ~= "phi"
+    if is_variable and not (is_defined_here and is_after_own_code) and not live[block][value] then
+      live[block][value], changed = true, true
+    end
+  end
+  repeat
+    changed = false
+    for block in f:blocks() do
+      for inst in block:instructions() do
+        for index, value in ipairs(inst.operands) do
+          need(inst.opcode == "phi" and block.predecessors[index] or block, value, true)
+        end
+      end
+      for value in pairs(live[block]) do
+        for _, predecessor in ipairs((value.kind == "argument" or value.block ~= block) and block.predecessors or {}) do
+          need(predecessor, value, true)
+        end
+      end
+    end
+  until not changed
+  return function(block)
+    local count = 0
+    for _ in pairs(live[block]) do
+      count = count + 1
+    end
+    return count
+  end
+end
+
+describe("should_insert", function()
+  it("is told where the value is, and where it is missing", function()
+    local seen = first_candidate(PARTIAL)
+    assert.same({ "partial", "join", "add", "left", "right", "r" },
+      { seen.kind, seen.block.name, seen.opcode, seen.available[1].name, seen.missing[1].name, seen.inst.name })
+    assert.same({ 1, 1, 1, 0, 0, 2 },
+      { #seen.available, #seen.missing, seen.cost, seen.splits, seen.loop_depth, seen.pressure })
+  end)
+
+  it("is told frequencies that follow branch weights", function()
+    local seen = first_candidate((PARTIAL:gsub("label %%right\n", 'label %%right, !prof !{!"branch_weights", i32 9, i32 1}\n')))
+    assert.near(1, seen.frequency, 1e-6)
+    assert.near(0.1, seen.missing_frequency, 1e-6)
+  end)
+
+  it("changes nothing by refusing, and each refusal is counted once", function()
+    local _, counters, m = gvn.optimize(PARTIAL, { should_insert = gvn.never })
+    assert.equal(tostring(mp.parse(PARTIAL)), tostring(m))
+    assert.equal(1, counters.refused_by_policy)
+  end)
+
+  it("may raise an error, which leaves valid IR", function()
+    local m = mp.parse(PARTIAL)
+    local pipeline = mp.pipeline { mp.passes.gvn_pre { should_insert = function() error "no opinion" end } }
+    assert.error_matches(function() pipeline:run(m) end, "no opinion")
+    assert(m:verify())
+  end)
+
+  it("always finds valid IR", function()
+    local asked = 0
+    for seed = 1, 40 do
+      local m = mp.parse(random_graph(seed))
+      mp.pipeline { "mem2reg", mp.passes.gvn_pre {
+        should_insert = function()
+          asked = asked + 1
+          return assert(mp.parse(tostring(m)):verify())
+        end,
+      } }:run(m)
+    end
+    assert.is_true(asked > 40)
+  end)
+
+  it("is told a pressure that equals exact liveness", function()
+    local checked = 0
+    for seed = 1, 60 do
+      local m, exact = mp.parse(random_graph(seed)), nil
+      mp.pipeline { "mem2reg", mp.fixpoint { mp.passes.gvn { should_merge = gvn.never } }, mp.passes.gvn_pre {
+        should_merge = gvn.never,
+        should_insert = function(candidate)
+          exact = exact or exact_pressure(m:get "f")
+          assert.equal(exact(candidate.block), candidate.pressure, "seed " .. seed)
+          checked = checked + 1
+        end,
+      } }:run(m)
+    end
+    assert.is_true(checked > 60)
+  end)
+end)
