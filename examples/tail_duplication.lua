@@ -1,5 +1,5 @@
 -- Tail duplication: a small block with several predecessors is copied into each that only jumps to it. Its values then
--- have two definitions, and the SSA updater repairs their uses.
+-- have two definitions, and `mp.rewrite_ssa`, the SSA updater for many variables, repairs their uses.
 --
 --   moonpass opt -s examples/tail_duplication.lua input.ll
 local mp = require "moonpass"

@@ -20,7 +20,7 @@ static Inst *check_alloca(lua_State *L, int index) {
 static int inspect(lua_State *L) {
   Inst *alloca = check_alloca(L, 1);
   Survey survey = {.arena = call_scratch(L)};
-  AllocaRecord record = alloca_record(alloca, &survey);
+  AllocaRecord record = record_of_alloca(alloca, &survey);
   push_record_table(L, &alloca_record_type, &record);
   return 1;
 }
@@ -29,7 +29,11 @@ static int split(lua_State *L) {
   Inst *alloca = check_alloca(L, 1);
   begin_edit(L, function_of(alloca));
   InstVector pieces = {0};
-  if (sroa_split(call_scratch(L), alloca, &pieces))
+  Arena *scratch = function_scratch(function_of(alloca));
+  ArenaMark mark = arena_mark(scratch);
+  bool is_split = sroa_split(call_scratch(L), alloca, &pieces);
+  arena_release(scratch, mark);
+  if (is_split)
     push_values(L, pieces.items, pieces.count);
   else
     lua_pushnil(L);

@@ -272,12 +272,13 @@ static Obstacle obstacle_in(const Slice *slice) {
 // REASON_MERGED is given only if it is the one obstacle, since speculation can remove it.
 static void choose_type(const Survey *survey, Partition *partition, const PieceVector *pieces) {
   *partition = (Partition){partition->begin, partition->end, .type = NULL};
+  bool is_read = false;
   for (uint32_t index = 0; index < pieces->count; index++) {
     const Slice *slice = pieces->items[index].slice;
     Obstacle obstacle = obstacle_in(slice);
     if (obstacle.reason && (!partition->obstacle.reason || partition->obstacle.reason == REASON_MERGED))
       partition->obstacle = obstacle;
-    partition->is_read |= obstacle.reason || slice_reads(slice);
+    is_read |= obstacle.reason || slice_reads(slice);
   }
   Module *module = module_of(&survey->alloca->value);
   uint64_t size = partition->end - partition->begin;
@@ -286,7 +287,8 @@ static void choose_type(const Survey *survey, Partition *partition, const PieceV
   if (!partition->obstacle.reason) partition->type = choose_register(&evidence, declared, module);
   if (partition->type) return;
 
-  if (!partition->obstacle.reason && partition->is_read)
+  partition->is_dead = !is_read;
+  if (!partition->obstacle.reason && is_read)
     partition->obstacle = (Obstacle){evidence.is_typed ? REASON_MIXED_TYPES : REASON_ONLY_COPIED,
                                      evidence.refusal ? evidence.refusal : slice_inst(pieces->items[0].slice)};
   if (evidence.common)

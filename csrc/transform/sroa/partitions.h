@@ -5,7 +5,7 @@
 
 // Finds their bounds. An integer access that begins or ends inside another slice is not split, unless `splits_all`.
 void find_partitions(Survey *survey, bool splits_all);
-// Gives each its type, its obstacle and `is_read`. This costs as much as the rewrite.
+// Gives each its type, its obstacle and `is_dead`. This costs as much as the rewrite.
 void choose_partition_types(Survey *survey);
 
 // The index of the partition in which a slice begins, or of the first after that byte.

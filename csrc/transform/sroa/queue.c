@@ -15,7 +15,7 @@ Candidate *candidate_for(AllocaQueue *queue, Inst *alloca) {
 }
 
 void enqueue(AllocaQueue *queue, Candidate *candidate) {
-  if (candidate->is_queued || candidate->verdict == VERDICT_DECLINED) return;
+  if (candidate->is_queued || candidate->is_exhausted || candidate->verdict == VERDICT_DECLINED) return;
   candidate->is_queued = true;
   PUSH(queue->arena, &queue->waiting, candidate);
 }

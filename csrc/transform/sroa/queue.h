@@ -11,6 +11,7 @@ typedef struct Candidate {
   Obstacle obstacle; // What stopped the last survey.
   Verdict verdict;
   bool is_queued;
+  bool is_exhausted; // Preparing it did not end, as in unreachable code that refers to itself.
   bool is_only_read; // See Survey.
 } Candidate;
 
@@ -25,7 +26,7 @@ typedef struct AllocaQueue {
 
 // Makes it a candidate if it is not one yet.
 Candidate *candidate_for(AllocaQueue *queue, Inst *alloca);
-// Does nothing if it is waiting already, or was declined.
+// Does nothing if it is waiting already, was declined or is exhausted.
 void enqueue(AllocaQueue *queue, Candidate *candidate);
 // Takes any value, and queues the candidates that it may point into.
 void revisit_allocas_under(AllocaQueue *queue, const Value *value);

@@ -32,9 +32,9 @@ static const char *const slice_kinds[] = {
     [SLICE_COPY_IN] = "copy_in", [SLICE_COPY_OUT] = "copy_out", [SLICE_MERGE] = "merge",
 };
 
-AllocaRecord alloca_record(Inst *alloca, Survey *survey) {
+AllocaRecord record_of_scalar(Inst *alloca, Survey *survey) {
   uint64_t size;
-  return (AllocaRecord){alloca, alloca_size(alloca, &size) ? (int64_t)size : 0, .survey = survey};
+  return (AllocaRecord){alloca, alloca_size(alloca, &size) ? (int64_t)size : 0, .growth = 1, .survey = survey};
 }
 
 // An alloca that cannot be split has no partitions, and no slices unless they are complete.
@@ -49,18 +49,22 @@ static Survey *surveyed(AllocaRecord *record) {
   return survey;
 }
 
+AllocaRecord record_of_survey(Survey *survey) {
+  AllocaRecord record = record_of_scalar(survey->alloca, survey);
+  record.is_surveyed = true;
+  if (survey->partitions.count > 1) record.growth = (double)count_pieces(survey) / survey->slices.count;
+  return record;
+}
+
+AllocaRecord record_of_alloca(Inst *alloca, Survey *survey) {
+  return record_of_survey(surveyed(&(AllocaRecord){alloca, .survey = survey}));
+}
+
 static const Survey *typed(AllocaRecord *record) {
   Survey *survey = surveyed(record);
   if (!record->is_typed && survey->partitions.count) choose_partition_types(survey);
   record->is_typed = true;
   return survey;
-}
-
-static void prepare_growth(void *state) {
-  AllocaRecord *record = state;
-  if (record->growth != 0) return;
-  const Survey *survey = surveyed(record);
-  record->growth = survey->partitions.count > 1 ? (double)count_pieces(survey) / survey->slices.count : 1;
 }
 
 static void prepare_slices(void *state) {
@@ -112,7 +116,7 @@ static void prepare_reason(void *state) {
   record->cause = obstacle.cause;
 }
 
-SpeculationRecord speculation_record(const Speculation *plan) {
+SpeculationRecord record_of_speculation(const Speculation *plan) {
   return (SpeculationRecord){
       plan->merge, {plan->loads.items, plan->loads.count}, {plan->stores.items, plan->stores.count}, plan->branches};
 }
@@ -142,7 +146,7 @@ static const RecordType partition_record_type = {"partition", sizeof(PartitionRe
 static const Field alloca_fields[] = {
     {"alloca", FIELD_VALUE, .offset = offsetof(AllocaRecord, alloca)},
     {"size", FIELD_INT, .offset = offsetof(AllocaRecord, size)},
-    {"growth", FIELD_NUMBER, offsetof(AllocaRecord, growth), .prepare = prepare_growth},
+    {"growth", FIELD_NUMBER, .offset = offsetof(AllocaRecord, growth)},
     {"slices", FIELD_RECORDS, offsetof(AllocaRecord, slices), &slice_record_type, prepare_slices},
     {"partitions", FIELD_RECORDS, offsetof(AllocaRecord, partitions), &partition_record_type, prepare_partitions},
     {"reason", FIELD_STRING, offsetof(AllocaRecord, reason), .prepare = prepare_reason},

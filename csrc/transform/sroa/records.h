@@ -27,6 +27,10 @@ typedef struct SpeculationRecord {
 
 extern const RecordType alloca_record_type, speculation_record_type;
 
-// `survey` is used if a script asks for more than the size.
-AllocaRecord alloca_record(Inst *alloca, Survey *survey);
-SpeculationRecord speculation_record(const Speculation *plan);
+// Of any alloca, which it surveys.
+AllocaRecord record_of_alloca(Inst *alloca, Survey *survey);
+// Of one that is only accessed whole. It is surveyed only if a script asks for more than its size.
+AllocaRecord record_of_scalar(Inst *alloca, Survey *survey);
+// Of one that has been surveyed, and has its partitions if it can be split.
+AllocaRecord record_of_survey(Survey *survey);
+SpeculationRecord record_of_speculation(const Speculation *plan);

@@ -332,7 +332,8 @@ bool erase_dead_accesses(Survey *survey, AllocaQueue *queue) {
 void split_alloca(Survey *survey, AllocaQueue *queue, bool names_all) {
   Rewriter rewriter = {survey, function_of(survey->alloca), .merged_pointers = {0}};
   for (uint32_t index = 0; index < survey->partitions.count; index++)
-    if (survey->partitions.items[index].is_read) create_storage(&rewriter, &survey->partitions.items[index], names_all);
+    if (!survey->partitions.items[index].is_dead)
+      create_storage(&rewriter, &survey->partitions.items[index], names_all);
   move_variables(survey);
   for (uint32_t index = 0; index < survey->idle.count; index++) {
     Use *use = survey->idle.items[index];

@@ -8,7 +8,7 @@
 bool split_makes_progress(const Survey *survey);
 
 // The survey must have typed partitions and nothing irregular. A partition without an obstacle can then be promoted,
-// and one that is never read gets no `storage`. Other allocas whose uses changed are queued. Only what stays in memory
+// and a dead one gets no `storage`. Other allocas whose uses changed are queued. Only what stays in memory
 // is named, unless `names_all`.
 void split_alloca(Survey *survey, AllocaQueue *queue, bool names_all);
 

@@ -31,8 +31,8 @@ typedef struct Partition {
   uint64_t begin, end;
   const Type *type;
   Obstacle obstacle; // Why it must stay in memory, if it must.
-  bool is_read;
-  Inst *storage; // Its new alloca, during a rewrite.
+  bool is_dead;      // It is never read, and fits no register in which a debugger could see it.
+  Inst *storage;     // Its new alloca, during a rewrite.
 } Partition;
 
 typedef struct DerivedPointer {

@@ -52,9 +52,12 @@ static void count_change(Sroa *sroa, uint32_t counter, uint64_t count) {
 static bool ask(const Sroa *sroa, Hook *hook, void *record) { return !hook || hook_ask(hook, sroa->function, record); }
 
 // Asked once for each alloca of the input; its pieces inherit the answer.
-static bool is_approved(Sroa *sroa, Candidate *candidate, AllocaRecord *record) {
-  if (candidate->verdict == VERDICT_UNASKED)
-    candidate->verdict = ask(sroa, sroa->options->should_split, record) ? VERDICT_APPROVED : VERDICT_DECLINED;
+static bool is_approved(Sroa *sroa, Candidate *candidate, bool is_surveyed) {
+  if (candidate->verdict == VERDICT_UNASKED) {
+    AllocaRecord record =
+        is_surveyed ? record_of_survey(&sroa->survey) : record_of_scalar(candidate->alloca, &sroa->survey);
+    candidate->verdict = ask(sroa, sroa->options->should_split, &record) ? VERDICT_APPROVED : VERDICT_DECLINED;
+  }
   return candidate->verdict == VERDICT_APPROVED;
 }
 
@@ -68,7 +71,7 @@ static const Type *whole_value_type(const Inst *alloca) {
 static bool approves_speculation(Sroa *sroa, const Speculation *plan) {
   bool **slot = (bool **)map_slot(sroa->arena, &sroa->approvals, plan->merge->id);
   if (!*slot) {
-    SpeculationRecord record = speculation_record(plan);
+    SpeculationRecord record = record_of_speculation(plan);
     *slot = NEW(sroa->arena, bool);
     **slot = ask(sroa, sroa->options->should_speculate, &record);
   }
@@ -133,9 +136,7 @@ static bool survey_and_prepare(Sroa *sroa, Candidate *candidate) {
     candidate->is_only_read = survey->is_only_read;
     if (!can_split) return false;
     find_partitions(survey, false);
-    AllocaRecord record = alloca_record(candidate->alloca, survey);
-    record.is_surveyed = true;
-    if (!is_approved(sroa, candidate, &record)) return false;
+    if (!is_approved(sroa, candidate, true)) return false;
 
     if (survey->irregular.count) {
       if (!normalize_irregular(sroa)) return false;
@@ -145,6 +146,7 @@ static bool survey_and_prepare(Sroa *sroa, Candidate *candidate) {
     }
     sroa->has_changed = true;
   }
+  candidate->is_exhausted = true;
   return false;
 }
 
@@ -158,9 +160,7 @@ static void visit(Sroa *sroa, Candidate *candidate) {
   Survey *survey = &sroa->survey;
   const Type *type = whole_value_type(candidate->alloca);
   if (type) {
-    AllocaRecord record = alloca_record(candidate->alloca, survey);
-    record.growth = 1;
-    if (is_approved(sroa, candidate, &record))
+    if (is_approved(sroa, candidate, false))
       PUSH(sroa->arena, &sroa->ready, (Promotion){candidate->alloca, type, candidate->alloca->name});
     return;
   }
@@ -214,8 +214,7 @@ static void sort_entry_allocas(Sroa *sroa) {
       enqueue(&sroa->queue, candidate_for(&sroa->queue, inst));
       continue;
     }
-    AllocaRecord record = alloca_record(inst, &sroa->survey);
-    record.growth = 1;
+    AllocaRecord record = record_of_scalar(inst, &sroa->survey);
     if (ask(sroa, sroa->options->should_split, &record))
       PUSH(sroa->arena, &sroa->ready, (Promotion){inst, type, inst->name});
     else
@@ -264,9 +263,7 @@ static void forward_stores_in_kept(Sroa *sroa) {
     if (!candidate->is_only_read || inst_is_erased(candidate->alloca)) continue;
     survey_alloca(survey, candidate->alloca);
     if (!survey->is_only_read || !forward_in_read_alloca(survey, NULL)) continue;
-    AllocaRecord record = alloca_record(candidate->alloca, survey);
-    record.is_surveyed = true;
-    if (!is_approved(sroa, candidate, &record)) continue;
+    if (!is_approved(sroa, candidate, true)) continue;
     promotion_begin(&sroa->promoter);
     count_change(sroa, COUNT_FORWARDED, forward_in_read_alloca(survey, &sroa->promoter));
     promotion_end(&sroa->promoter);
@@ -277,7 +274,7 @@ static void report_kept(Sroa *sroa) {
   FOR_EACH_BLOCK(block, sroa->function) {
     FOR_EACH_INST(inst, block) {
       if (inst->opcode != OP_ALLOCA) continue;
-      AllocaRecord record = alloca_record(inst, &sroa->survey);
+      AllocaRecord record = record_of_alloca(inst, &sroa->survey);
       record.is_declined = candidate_for(&sroa->queue, inst)->verdict == VERDICT_DECLINED;
       hook_ask(sroa->options->on_keep, sroa->function, &record);
     }

@@ -7,7 +7,7 @@ void consume(long);
 long walk(int steps) {
   struct point p = { 1, 'p', 2 };
   for (int i = 0; i < steps; i++) p.y += p.x++;
-  consume(p.tag);
+  consume(p.x);
   return p.y;
 }
 ]]
@@ -45,7 +45,7 @@ describe("sroa with debug information", function()
       local output, errors = shell.run({ "opt-22", "-S" }, after)
       assert.equal("", errors)
       local values = expressions(output, "value", "p")
-      for _, fragment in ipairs { "0, 32", "32, 8", "64, 64" } do
+      for _, fragment in ipairs { "0, 32", "32, 32", "64, 64" } do
         assert.is_true(values["(DW_OP_LLVM_fragment, " .. fragment .. ")"], fragment)
       end
       assert.same({ ["()"] = true }, expressions(output, "value", "i"))

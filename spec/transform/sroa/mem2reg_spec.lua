@@ -1,4 +1,5 @@
 local ir = require "spec.support.ir"
+local shapes = require "spec.support.sroa_shapes"
 local sroa = require "spec.support.sroa"
 
 for _, pass in ipairs { "mem2reg", "sroa" } do
@@ -89,16 +90,7 @@ for _, pass in ipairs { "mem2reg", "sroa" } do
     end)
 
     it("follows a chain of allocas that hold each other's addresses", function()
-      local lines = { "%a0 = alloca i32\nstore i32 %x, ptr %a0" }
-      for depth = 1, 50 do
-        lines[#lines + 1] = ("%%a%d = alloca ptr\nstore ptr %%a%d, ptr %%a%d"):format(depth, depth - 1, depth)
-      end
-      lines[#lines + 1] = "%p49 = load ptr, ptr %a50"
-      for depth = 48, 0, -1 do
-        lines[#lines + 1] = ("%%p%d = load ptr, ptr %%p%d"):format(depth, depth + 1)
-      end
-      lines[#lines + 1] = "%v = load i32, ptr %p0\nret i32 %v"
-      assert.equal("entry:\nret i32 %x", promote("i32 (i32 %x)", table.concat(lines, "\n")))
+      assert.not_matches("alloca", (ir.optimize(pass, shapes.address_chain(50))))
     end)
 
     it("forgets assumptions about the address, and keeps the others", function()
@@ -135,16 +127,7 @@ for _, pass in ipairs { "mem2reg", "sroa" } do
     end)
 
     it("puts phis only at each loop's own header in a deep nest", function()
-      local depth, heads, latches = 300, {}, {}
-      for level = 1, depth do
-        heads[level] = ("%i# = alloca i32"):gsub("#", level)
-        heads[depth + level] = ("store i32 0, ptr %i#\nbr label %h#\nh#:"):gsub("#", level)
-        latches[level] = ("l#: %v# = load i32, ptr %i#\n%n# = add i32 %v#, 1\nstore i32 %n#, ptr %i#\n"
-          .. "%c# = icmp eq i32 %n#, 2\nbr i1 %c#, label %l" .. level - 1 .. ", label %h#"):gsub("#", level)
-      end
-      local body = promote("void ()", ("%s\nbr label %%l%d\n%s\nl0: ret void"):format(table.concat(heads, "\n"), depth,
-        table.concat(latches, "\n")))
-      assert.equal(depth, ir.count(body, "phi"))
+      assert.equal(300, ir.count(ir.optimize(pass, shapes.repeat_nest(300)), "phi"))
     end)
   end)
 end

@@ -121,7 +121,8 @@ describe("sroa through a phi", function()
       %v = load i32, ptr %a
       ret i32 %v
     dead:
-      %p = select i1 %c, ptr %b, ptr %q
+      %either = select i1 %c, ptr %a, ptr %b
+      %p = select i1 %c, ptr %either, ptr %q
       %q = %p + 4
       %r = select i1 true, ptr %b, ptr %r
       store i32 0, ptr %r

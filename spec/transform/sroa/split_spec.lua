@@ -322,7 +322,7 @@ ret i32 %x]], body)
         !3 = !{!"int", !5, i64 0}
         !4 = !{!"float", !5, i64 0}
         !5 = !{!"root"}]])
-      assert.matches("load float, ptr %%0, align 4, !tbaa !2\n", body)
+      assert.matches("align 8, !tbaa !1\n.*align 4, !tbaa !2\n", body)
     end)
   end)
 end)
