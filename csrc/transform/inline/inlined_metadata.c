@@ -24,7 +24,7 @@ Metadata *metadata_self_named(Module *module, Arena *arena, Text rest) {
 static Text location_text(Arena *arena, const char *prefix, const Metadata *location, const Metadata *frame) {
   Text text = location->text, old = metadata_field(location, TEXT("inlinedAt"));
   Text outer = frame ? metadata_reference(arena, frame) : TEXT("null");
-  if (text_starts_with(text, TEXT("distinct"))) text = text_after(text, strlen("distinct"));
+  while (text.length && text.bytes[0] != '!') text = text_after(text, 1); // Past "distinct".
   const char *close = memrchr(text.bytes, ')', text.length);
   if (!close) return text;
   Text before = {text.bytes, (size_t)((old.length ? old.bytes : close) - text.bytes)};
