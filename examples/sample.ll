@@ -1,11 +1,12 @@
 ; What a front end emits before any optimization: every variable is in memory. It stands for this C:
 ;
 ;   struct point { int x, y; };
+;   int last_bonus;
 ;
 ;   int distance(int x, int y, int scaled) {
 ;     struct point p = { x, y };
 ;     int bonus = 0;
-;     if (scaled) bonus = (p.x + p.y) * 8;
+;     if (scaled) last_bonus = bonus = (p.x + p.y) * 8;
 ;     return (p.x + p.y) + bonus;
 ;   }
 ;
@@ -18,6 +19,7 @@
 
 %struct.point = type { i32, i32 }
 
+@last_bonus = global i32 0, align 4
 @format = private unnamed_addr constant [4 x i8] c"%d\0A\00"
 
 define i32 @distance(i32 %x, i32 %y, i32 %scaled) {
@@ -47,6 +49,7 @@ if.then:
   %sum = add nsw i32 %3, %4
   %times8 = mul nsw i32 %sum, 8
   store i32 %times8, ptr %bonus, align 4
+  store i32 %times8, ptr @last_bonus, align 4
   br label %if.end
 
 if.end:

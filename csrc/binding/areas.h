@@ -23,11 +23,10 @@ void open_control_flow(lua_State *L);
 void open_facts(lua_State *L);
 void open_copying(lua_State *L);
 void open_plans(lua_State *L);
-
-__attribute__((weak)) void open_sroa(lua_State *L);
-__attribute__((weak)) void open_ssa_updater(lua_State *L);
-__attribute__((weak)) void open_rules(lua_State *L);
-__attribute__((weak)) void open_gvn(lua_State *L);
-__attribute__((weak)) void open_interpreter(lua_State *L);
+void open_sroa(lua_State *L);
+void open_ssa_updater(lua_State *L);
+void open_rules(lua_State *L);
+void open_gvn(lua_State *L);
+void open_interpreter(lua_State *L);
 __attribute__((weak)) void open_terminal(lua_State *L);
-__attribute__((weak)) void open_system(lua_State *L);
+void open_system(lua_State *L);

@@ -26,10 +26,7 @@ int caller_keep(Caller *caller, lua_State *L) {
 }
 
 // A protected body has a frame of its own, with the table of kept values first.
-void caller_push_kept(Caller *caller, lua_State *L, int key) {
-  (void)caller;
-  lua_rawgeti(L, 1, key);
-}
+void push_kept(lua_State *L, int key) { lua_rawgeti(L, 1, key); }
 
 bool caller_call(Caller *caller, int argument_count, int result_count) {
   Context *context = caller->context;
@@ -53,8 +50,7 @@ static int run_body(lua_State *L) {
   return 0;
 }
 
-bool caller_run(Caller *caller, Function *function, void (*body)(lua_State *L, void *state), void *state) {
-  (void)function;
+bool caller_run(Caller *caller, void (*body)(lua_State *L, void *state), void *state) {
   if (caller->has_failed) return false;
   Body call = {body, state};
   lua_pushcfunction(caller->L, run_body);

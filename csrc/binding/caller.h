@@ -25,11 +25,11 @@ bool caller_call(Caller *caller, int argument_count, int result_count);
 // Pops a value and keeps it for as long as the passes may run. Returns its key.
 int caller_keep(Caller *caller, lua_State *L);
 // For the body of `caller_run`.
-void caller_push_kept(Caller *caller, lua_State *L, int key);
+void push_kept(lua_State *L, int key);
 
 // Runs `body` protected, with the trap set, the run's module as the call's, and the IR read-only. It may push handles,
 // use `call_script` and raise. Returns false if this or an earlier call failed.
-bool caller_run(Caller *caller, Function *function, void (*body)(lua_State *L, void *state), void *state);
+bool caller_run(Caller *caller, void (*body)(lua_State *L, void *state), void *state);
 // `lua_call` for such a body.
 void call_script(lua_State *L, int argument_count, int result_count);
 // For such a body: pushes a copy of a builder that adds plain instructions, although the IR is read-only, until the
@@ -38,4 +38,4 @@ void push_lent_builder(lua_State *L, const Builder *builder);
 
 // The value of an OPTION_RULES, once for each run of a pipeline; the call's module is the one to be optimized. The
 // value at `index` is kept. Set `*calls_lua` if the program uses `caller`, so that it stays on the calling thread.
-struct RuleProgram *check_rule_program(lua_State *L, int index, Caller *caller, bool *calls_lua) __attribute__((weak));
+struct RuleProgram *check_rule_program(lua_State *L, int index, Caller *caller, bool *calls_lua);

@@ -95,7 +95,7 @@ static bool load_on_worker(LuaHook *hook, Function *function, uint32_t job) {
   WorkerStart start = {hook, module_of(&function->value), job};
   Caller *caller = &hook->hooks->callers[job];
   if (!caller->L) start_worker(&start);
-  return caller_run(caller, function, require_policy, &start);
+  return caller_run(caller, require_policy, &start);
 }
 
 static bool ask(Hook *base, Function *function, void *data) {

@@ -82,7 +82,7 @@ static void ask_script(lua_State *L, void *state) {
   Question *question = state;
   const ScriptCall *call = question->call;
   luaL_checkstack(L, MAX_SCRIPT_ARGUMENTS + LUA_MINSTACK, NULL);
-  caller_push_kept(question->hosted->caller, L, question->hosted->kept);
+  push_kept(L, question->hosted->kept);
   lua_rawgeti(L, -1, KEPT_FUNCTIONS);
   if (lua_rawgeti(L, -1, (lua_Integer)call->rule + 1) != LUA_TTABLE) luaL_error(L, "a rule has lost its Lua functions");
   lua_rawgeti(L, -1, call->function);
@@ -94,12 +94,12 @@ static void ask_script(lua_State *L, void *state) {
 
 static Value *host_call(RuleHost *host, const ScriptCall *call) {
   Question question = {(HostedProgram *)host, call, NULL};
-  return caller_run(question.hosted->caller, function_of(call->root), ask_script, &question) ? question.answer : NULL;
+  return caller_run(question.hosted->caller, ask_script, &question) ? question.answer : NULL;
 }
 
 static void tell_script(lua_State *L, void *state) {
   const Firing *firing = state;
-  caller_push_kept(firing->hosted->caller, L, firing->hosted->kept);
+  push_kept(L, firing->hosted->kept);
   lua_rawgeti(L, -1, KEPT_TRACE);
   lua_pushinteger(L, (lua_Integer)firing->rule + 1);
   push_value(L, &firing->inst->value);
@@ -109,7 +109,7 @@ static void tell_script(lua_State *L, void *state) {
 
 static void host_trace(RuleHost *host, uint32_t rule, Inst *inst, Value *replacement) {
   Firing firing = {(HostedProgram *)host, rule, inst, replacement};
-  caller_run(firing.hosted->caller, function_of(inst), tell_script, &firing);
+  caller_run(firing.hosted->caller, tell_script, &firing);
 }
 
 static void host_program(lua_State *L, int index, Caller *caller, HostedProgram *hosted) {

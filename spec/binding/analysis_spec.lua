@@ -109,6 +109,9 @@ describe("the analyses of values", function()
       %whole = load i64, ptr %a
       %call = call i32 @keep(ptr %b)
       %small = icmp ult i8 %x, 10
+      %large = icmp ugt i8 %x, 50
+      %bit = shl nuw i8 1, %x
+      %real = uitofp i8 %x to float
       br i1 %small, label %guarded, label %done
     guarded:
       br label %done
@@ -124,6 +127,21 @@ describe("the analyses of values", function()
     assert.is_true(f:value "odd":is_known_non_zero())
     assert.equal(-128, f.args[1]:range().min)
     assert.equal(9, f.args[1]:range(f:block "guarded".first).unsigned_max)
+  end)
+
+  it("decide comparisons, overflow and implications where they can", function()
+    local x, low, guarded = f.args[1], f:value "low", f:block "guarded".first
+    assert.same({ true, false }, { x:known_comparison("ult", 20, guarded), low:known_comparison("eq", f:value "odd") })
+    assert.is_nil(x:known_comparison("ult", 20))
+    assert.same({ false, true }, { low:known_overflow("sadd", 100), f:value "odd":known_overflow("uadd", 255) })
+    assert.is_false(f:value "small":implies(f:value "large"))
+    assert.is_nil(f:value "small":implies(f:value "large", false))
+  end)
+
+  it("know of poison, powers of two and classes of floats", function()
+    assert.same({ false, true }, { f.args[1]:is_never_poison(), f:value "a":is_never_undef() })
+    assert.same({ true, false }, { f:value "bit":is_known_power_of_two(), f:value "odd":is_known_power_of_two() })
+    assert.same({ pzero = true, pnorm = true }, f:value "real":float_classes())
   end)
 
   it("tell what may alias", function()

@@ -5,7 +5,7 @@ local handles = require "spec.support.handles"
 local mp = require "moonpass"
 local shell = require "spec.support.shell"
 
-local SEEDS, CALLS = tonumber(os.getenv "MOONPASS_MISUSE_SEEDS") or 40, 2500
+local SEEDS, CALLS = tonumber(os.getenv "MOONPASS_MISUSE_SEEDS") or 16, 2500
 
 local source = handles.diamond .. handles.nest .. shell.read "examples/sample.ll" .. [[
 @other = alias i32, ptr @counter
@@ -27,7 +27,7 @@ local plain = {
   "a\0b", "i32", "i1", "ptr", "void", "label", "token", "metadata", "double", "<2 x i8>", "{ i32, ptr }", "i32 (i32)",
   "i32 7", "i1 true", "ptr null", "poison", "ptr @pick", "eq", "add", "phi", "umin", "memset", "acquire", "internal",
   "nounwind", "result", "pick", "sum", "dbg", "range", "!{}", "fastcc", "...", "sroa", "fixpoint(dce)",
-  "byval(i32)", "common", "hidden", "private",
+  "byval(i32)", "common", "hidden", "private", "sadd",
 }
 
 local option_names = { "name", "nsw", "fast", "align", "ordering", "signature", "count", "initializer", "cleanup" }

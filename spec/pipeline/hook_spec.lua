@@ -79,7 +79,7 @@ describe("threads", function()
   for number = 1, 40 do
     copies[number] = sample:match "define i32 @distance.-\n}\n":gsub("@distance", "@f" .. number)
   end
-  local many = "%struct.point = type { i32, i32 }\n" .. table.concat(copies)
+  local many = "%struct.point = type { i32, i32 }\n@last_bonus = global i32 0\n" .. table.concat(copies)
 
   -- Runs with a policy that is a named module.
   local function split_by_module(name, source, jobs)

@@ -39,6 +39,46 @@ function Value:range(at) end
 ---@return boolean
 function Value:is_known_non_zero(at) end
 
+---Whether exactly one bit is sure to be set, likewise.
+---@param at? moonpass.Instruction
+---@return boolean
+function Value:is_known_power_of_two(at) end
+
+---Of a value of any type.
+---@param at? moonpass.Instruction
+---@return boolean
+function Value:is_never_poison(at) end
+
+---Likewise.
+---@param at? moonpass.Instruction
+---@return boolean
+function Value:is_never_undef(at) end
+
+---The classes that a float may be in, named as in "nofpclass": "qnan", "ninf", "pzero"...
+---@param at? moonpass.Instruction
+---@return table<string, boolean>
+function Value:float_classes(at) end
+
+---What an icmp or fcmp with `other` would give; nil if that is unknown.
+---@param predicate string
+---@param other moonpass.Operand
+---@param at? moonpass.Instruction
+---@return boolean?
+function Value:known_comparison(predicate, other, at) end
+
+---Whether "sadd", "uadd", "ssub", "usub", "smul" or "umul" with `other` overflows; nil if it may or may not.
+---@param operation string
+---@param other moonpass.Operand
+---@param at? moonpass.Instruction
+---@return boolean?
+function Value:known_overflow(operation, other, at) end
+
+---What another condition is wherever this one is true, or is `holds`; nil if that is unknown.
+---@param other moonpass.Operand
+---@param holds? boolean
+---@return boolean?
+function Value:implies(other, holds) end
+
 ---A constant that is not a global, a metadata node (kind "metadata"), or inline assembly (kind "asm").
 ---@class moonpass.Constant: moonpass.Value
 ---@field value? number|boolean Of a scalar or a splat that Lua can hold: signed, or for i1 a boolean.
