@@ -1,5 +1,6 @@
 // Deciding comparisons: from ranges, from how the operands were computed, and from other conditions.
 #include "analysis/float_class.h"
+#include "analysis/library.h"
 #include "analysis/pointer.h"
 #include "analysis/query.h"
 
@@ -38,7 +39,10 @@ static bool shrinks_below(const Inst *inst, const Value *b, Order order) {
   Intrinsic intrinsic = intrinsic_of(&inst->value);
   if (intrinsic == (order.is_signed ? INTRINSIC_SMIN : INTRINSIC_UMIN) || (inst->opcode == OP_AND && !order.is_signed))
     return is_ordered(operand(inst, 0), b, order) || is_ordered(operand(inst, 1), b, order);
-  if (order.is_signed) return false;
+  uint128 mask;
+  if (order.is_signed)
+    return match_with_constant(&inst->value, OP_AND, &mask) && (mask & sign_bit(type_width(inst->type))) &&
+           is_ordered(operand(inst, 0), b, order);
   if (inst->opcode == OP_UREM && is_ordered(operand(inst, 1), b, (Order){false, false, order.depth})) return true;
   bool shrinks = inst->opcode == OP_LSHR || inst->opcode == OP_UDIV || inst->opcode == OP_UREM ||
                  (inst->opcode == OP_SUB && (inst->flags & FLAG_NUW)) || intrinsic == INTRINSIC_USUB_SAT;
@@ -52,6 +56,9 @@ static bool grows_above(const Inst *inst, const Value *a, Order order) {
       inst->opcode == OP_OR || (inst->opcode == OP_ADD && (inst->flags & FLAG_NUW)) || intrinsic == INTRINSIC_UADD_SAT;
   if (intrinsic == (order.is_signed ? INTRINSIC_SMAX : INTRINSIC_UMAX) || (is_unsigned_sum && !order.is_signed))
     return is_ordered(a, operand(inst, 0), order) || is_ordered(a, operand(inst, 1), order);
+  uint128 mask;
+  if (match_with_constant(&inst->value, OP_OR, &mask) && mask < sign_bit(type_width(inst->type)))
+    return is_ordered(a, operand(inst, 0), order);
   return !order.is_signed && inst->opcode == OP_SHL && (inst->flags & FLAG_NUW) &&
          is_ordered(a, operand(inst, 0), order);
 }
@@ -108,15 +115,56 @@ static bool follows_by_transitivity(Comparison premise, Comparison conclusion) {
          is_ordered(premise.right, conclusion.right, wanted);
 }
 
+// A value as "base + offset", or with `is_mirrored` as "offset - base".
+typedef struct Rotation {
+  const Value *base;
+  uint128 offset;
+  bool is_mirrored;
+} Rotation;
+
+static Rotation rotation_of(const Value *value) {
+  Rotation rotation = {match_not(value), ~(uint128)0, true};
+  if (rotation.base) return rotation;
+  rotation.is_mirrored = false;
+  rotation.base = strip_added_constant(value, &rotation.offset);
+  return rotation;
+}
+
 static Truth implied_by_ranges(Comparison premise, Comparison conclusion) {
-  uint128 given_offset, wanted_offset;
+  Rotation given = rotation_of(premise.left), wanted = rotation_of(conclusion.left);
   Range allowed;
   Query shallow = {NULL, MAX_QUERY_DEPTH - 1, false};
-  if (strip_added_constant(premise.left, &given_offset) != strip_added_constant(conclusion.left, &wanted_offset) ||
-      !range_allowed_by(premise.predicate, walk_range(premise.right, shallow), &allowed))
+  if (given.base != wanted.base || !range_allowed_by(premise.predicate, walk_range(premise.right, shallow), &allowed))
     return TRUTH_UNKNOWN;
-  return range_compare(conclusion.predicate, range_shifted(allowed, wanted_offset - given_offset),
+  allowed = range_shifted(allowed, -given.offset);
+  if (given.is_mirrored != wanted.is_mirrored) allowed = range_negated(allowed);
+  return range_compare(conclusion.predicate, range_shifted(allowed, wanted.offset),
                        walk_range(conclusion.right, shallow));
+}
+
+static bool is_ordered_by(Comparison premise, const Value *value) {
+  return value == premise.left || value == premise.right || float_is_never(value, CLASS_NAN, NULL);
+}
+
+// The outcomes that the conclusion can have. Of two constants, the one that is further out leaves fewer.
+static unsigned float_outcomes_given(Comparison premise, Comparison conclusion) {
+  unsigned possible = FCMP_TRUE, given = premise.predicate;
+  if (!(given & FCMP_UNO) && is_ordered_by(premise, conclusion.left) && is_ordered_by(premise, conclusion.right))
+    possible = FCMP_ORD;
+  if (given == FCMP_UNO && is_ordered_by(conclusion, premise.left) && is_ordered_by(conclusion, premise.right))
+    return FCMP_UNO;
+  const Value *first = strip_splat(premise.right), *second = strip_splat(conclusion.right);
+  if (premise.left != conclusion.left || first->kind != VALUE_FLOAT || second->kind != VALUE_FLOAT ||
+      !float_is_never(first, CLASS_SUBNORMAL | CLASS_NAN, NULL) ||
+      !float_is_never(second, CLASS_SUBNORMAL | CLASS_NAN, NULL))
+    return possible;
+  for (unsigned side = FCMP_OGT; side <= FCMP_OLT; side *= 2) {
+    Evaluated is_beyond =
+        eval_arithmetic(OP_FCMP, (Predicate)side, 0, first->type, const_bits(first), const_bits(second));
+    if (is_beyond.outcome == OUTCOME_VALUE && is_beyond.bits && !(given & (FCMP_ONE ^ side)))
+      possible &= side | FCMP_UNO;
+  }
+  return possible;
 }
 
 Truth comparison_implies(Comparison premise, Comparison conclusion) {
@@ -131,10 +179,15 @@ Truth comparison_implies(Comparison premise, Comparison conclusion) {
     Truth truth = decided_by(possible, conclusion.predicate);
     if (truth) return truth;
   }
+  if (!predicate_is_int(premise.predicate))
+    return decided_by(float_outcomes_given(premise, conclusion), conclusion.predicate);
   if (!type_is_tracked(premise.left->type)) return TRUTH_UNKNOWN;
-  Truth truth = implied_by_ranges(premise, conclusion);
-  if (!truth && premise.right == conclusion.right && !is_constant(premise.right))
-    truth = implied_by_ranges(comparison_swapped(premise), comparison_swapped(conclusion));
+  Truth truth = TRUTH_UNKNOWN;
+  for (unsigned swaps = 0; swaps < 4 && !truth; swaps++) {
+    if (((swaps & 1) && is_constant(premise.right)) || ((swaps & 2) && is_constant(conclusion.right))) continue;
+    truth = implied_by_ranges(swaps & 1 ? comparison_swapped(premise) : premise,
+                              swaps & 2 ? comparison_swapped(conclusion) : conclusion);
+  }
   if (truth) return truth;
   if (follows_by_transitivity(premise, conclusion)) return TRUTH_TRUE;
   return follows_by_transitivity(premise, negation_of(conclusion)) ? TRUTH_FALSE : TRUTH_UNKNOWN;
@@ -162,13 +215,18 @@ Truth condition_implies(const Value *premise, bool holds, const Value *conclusio
   return premise->type == conclusion->type ? walk_implication(premise, holds, conclusion, 0) : TRUTH_UNKNOWN;
 }
 
-Truth comparison_at(Comparison comparison, const Inst *at) {
+static Truth implied_by_facts_of(const Value *value, Comparison comparison, const Inst *at) {
   Facts facts;
-  if (!facts_at(comparison.left, query_at(at), &facts)) return TRUTH_UNKNOWN;
   Truth truth = TRUTH_UNKNOWN;
+  if (!facts_at(value, query_at(at), &facts)) return truth;
   for (uint32_t index = 0; index < facts.count && !truth; index++)
     truth = comparison_implies(facts.items[index], comparison);
   return truth;
+}
+
+Truth comparison_at(Comparison comparison, const Inst *at) {
+  Truth truth = implied_by_facts_of(comparison.left, comparison, at);
+  return truth ? truth : implied_by_facts_of(comparison.right, comparison, at);
 }
 
 Truth condition_at(const Value *condition, const Inst *at) {
@@ -197,7 +255,9 @@ static Truth compare_addresses(Predicate predicate, const Value *a, const Value 
   // Two allocas may share a slot when their lifetimes do not overlap, but then neither address may be relied on.
   if (is_inside_own_storage(left) && is_inside_own_storage(right))
     return decided_by(ORDER_ANY & ~ORDER_EQUAL, predicate);
-  return TRUTH_UNKNOWN;
+  bool is_heap_and_other = (is_removable_allocation(a) && is_inside_own_storage(right)) ||
+                           (is_removable_allocation(b) && is_inside_own_storage(left));
+  return is_heap_and_other ? decided_by(ORDER_ANY & ~ORDER_EQUAL, predicate) : TRUTH_UNKNOWN;
 }
 
 static Truth compare_integers(Comparison comparison, const Inst *at) {

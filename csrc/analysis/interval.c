@@ -141,12 +141,10 @@ static Range wrapping_sum(Range a, Range b) {
   return between(a.low + b.low, a.high + b.high, a.width);
 }
 
-static Range negated(Range range) { return between(-range.high, -range.low, range.width); }
-
 static Range arithmetic(Opcode opcode, Flags flags, Range a, Range b) {
   Range result = range_full(a.width);
   if (opcode == OP_ADD || opcode == OP_SUB) {
-    result = wrapping_sum(a, opcode == OP_ADD ? b : negated(b));
+    result = wrapping_sum(a, opcode == OP_ADD ? b : range_negated(b));
   } else if (!range_is_full(a)) {
     if (range_overflow(opcode, false, a, b) == TRUTH_FALSE)
       flags |= FLAG_NUW;
@@ -160,7 +158,7 @@ static Range arithmetic(Opcode opcode, Flags flags, Range a, Range b) {
 static Range magnitude(Range range) {
   int128 least = range_signed_min(range), greatest = range_signed_max(range);
   if (least >= 0) return range;
-  if (greatest < 0) return negated(range);
+  if (greatest < 0) return range_negated(range);
   return between(0, MAX(-(uint128)least, (uint128)greatest), range.width);
 }
 

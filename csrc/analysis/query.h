@@ -64,6 +64,5 @@ bool facts_exclude_zero(const Facts *facts, const Value *value);
 // What a branch or an assume on this very condition, or on a junction of it, says at `at`.
 Truth guard_truth(const Value *condition, const Inst *at);
 
-Truth comparison_implies(Comparison premise, Comparison conclusion);
 // What the branches and assumes that dominate `at` say of a comparison.
 Truth comparison_at(Comparison comparison, const Inst *at);

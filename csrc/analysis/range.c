@@ -98,7 +98,7 @@ static Range range_of_binary(const Inst *inst, Query query) {
   bool is_bitwise = inst->opcode >= OP_AND || inst->opcode == OP_SHL;
   if (range_is_full(a) && range_is_full(b) && !is_bitwise) return a;
   Range range = range_binary(inst->opcode, inst->flags, a, b);
-  return is_bitwise && query.depth <= 2 ? range_intersection(range, range_of_bits(&inst->value, query)) : range;
+  return is_bitwise && query.depth <= 2 ? range_intersection(range_of_bits(&inst->value, query), range) : range;
 }
 
 static Range range_of_cast(const Inst *cast, Query query) {

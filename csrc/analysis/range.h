@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/known_bits.h"
+#include "analysis/match.h"
 
 // The numbers from `low` up to and including `high`, passing through zero if `high` is the smaller. Never empty.
 typedef struct Range {
@@ -36,6 +37,7 @@ Truth known_overflow(Opcode opcode, bool is_signed, const Value *a, const Value 
 Truth known_comparison(Predicate predicate, const Value *a, const Value *b, const Inst *at);
 // What `conclusion` is wherever `premise` equals `holds`. Both are i1, or vectors of it that are taken lane by lane.
 Truth condition_implies(const Value *premise, bool holds, const Value *conclusion);
+Truth comparison_implies(Comparison premise, Comparison conclusion);
 // What the branches and assumes that dominate `at` say of an i1.
 Truth condition_at(const Value *condition, const Inst *at);
 
@@ -50,6 +52,9 @@ static inline bool range_has(Range range, uint128 bits) {
 static inline Range range_shifted(Range range, uint128 amount) {
   return (Range){(range.low + amount) & low_bits(range.width), (range.high + amount) & low_bits(range.width),
                  range.width};
+}
+static inline Range range_negated(Range range) {
+  return (Range){-range.high & low_bits(range.width), -range.low & low_bits(range.width), range.width};
 }
 static inline uint128 range_unsigned_min(Range range) { return range.low <= range.high ? range.low : 0; }
 static inline uint128 range_unsigned_max(Range range) {

@@ -37,10 +37,6 @@ static bool set_constants(const Cone *cone, uint128 *values) {
   return true;
 }
 
-static bool is_extended_boolean(const Value *value) {
-  return (value->opcode == OP_ZEXT || value->opcode == OP_SEXT) && type_width(operand(as_inst(value), 0)->type) == 1;
-}
-
 static bool computes_from_booleans(const Inst *inst) {
   if (!is_tracked_int(inst->type) || type_width(inst->type) == 1) return false;
   if (inst->opcode == OP_SELECT) return types_have_same_lanes(inst->type, operand(inst, 0)->type);

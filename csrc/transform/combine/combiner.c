@@ -127,12 +127,20 @@ Value *combine_simplified(Combiner *combiner, const Operation *operation, Inst *
   if (is_on_floats && !floats_are_plain(combiner)) return NULL;
   Value *folded = fold_operation(operation);
   if (folded) return folded->kind == VALUE_EXPRESSION && operation->opcode != OP_GEP ? NULL : folded;
-  return combiner->rules.program ? rules_simplify_operation(&combiner->rules, operation, place) : NULL;
+  if (!combiner->rules.program) return NULL;
+  bool commutes = opcode_is(operation->opcode, IS_COMMUTATIVE | IS_COMPARE) ||
+                  intrinsic_is(operation->intrinsic, INTRINSIC_COMMUTATIVE);
+  if (!commutes || operation->count != 2 || !is_constant(operation->operands[0]))
+    return rules_simplify_operation(&combiner->rules, operation, place);
+  Operation swapped = *operation;
+  Value *operands[] = {operation->operands[1], operation->operands[0]};
+  swapped.operands = operands;
+  if (opcode_is(swapped.opcode, IS_COMPARE)) swapped.predicate = predicate_swapped(swapped.predicate);
+  return rules_simplify_operation(&combiner->rules, &swapped, place);
 }
 
 Value *combine_simplified_binary(Combiner *combiner, Opcode opcode, Value *left, Value *right, Inst *place) {
-  bool swaps = is_constant(left) && opcode_is(opcode, IS_COMMUTATIVE);
-  Value *operands[] = {swaps ? right : left, swaps ? left : right};
+  Value *operands[] = {left, right};
   return combine_simplified(
       combiner, &(Operation){.opcode = opcode, .count = 2, .type = left->type, .operands = operands}, place);
 }

@@ -94,6 +94,10 @@ static inline Inst *only_user(const Inst *inst) { return has_one_use(&inst->valu
 
 static inline bool is_tracked_int(const Type *type) { return type_is_int(type->scalar) && type_is_tracked(type); }
 
+static inline bool is_extended_boolean(const Value *value) {
+  return (value->opcode == OP_ZEXT || value->opcode == OP_SEXT) && type_width(operand(as_inst(value), 0)->type) == 1;
+}
+
 static inline Value *build_not(Builder *builder, Value *value) {
   return build_binary(builder, OP_XOR, value, const_signed(value->type, -1), 0);
 }

@@ -116,10 +116,14 @@ static Value *combine_equality_with_constant(Combiner *combiner, Inst *compare, 
   return rewrite(combiner, compare, predicate_inverted(compare->predicate), 0);
 }
 
+Value *combine_decided_compare(Combiner *combiner, Inst *compare) {
+  (void)combiner;
+  Truth truth = known_comparison(compare->predicate, operand(compare, 0), operand(compare, 1), compare);
+  return truth ? const_int(compare->type, truth == TRUTH_TRUE) : NULL;
+}
+
 Value *combine_compare_facts(Combiner *combiner, Inst *compare) {
   Value *left = operand(compare, 0), *right = operand(compare, 1);
-  Truth truth = known_comparison(compare->predicate, left, right, compare);
-  if (truth) return const_int(compare->type, truth == TRUTH_TRUE);
   uint128 constant;
   if (!is_tracked_int(left->type)) return NULL;
   if (match_int(right, &constant))

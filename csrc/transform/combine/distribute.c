@@ -5,21 +5,35 @@
 
 enum { MAX_DISTRIBUTED_EDGES = 16 };
 
-// What `value` is when the select takes that arm.
-static Value *on_arm(Value *value, const Inst *select, uint32_t arm) {
-  const Inst *inst = as_inst(value);
-  Value *condition = operand(select, 0);
+// What `value` is where a select on that condition takes that arm.
+static Value *on_arm(Value *value, Value *condition, uint32_t arm) {
+  const Inst *inst = as_inst(value), *compare = as_op(condition, OP_ICMP);
   if (value == condition) return const_int(value->type, arm == 1);
   if (value->opcode == OP_SELECT && operand(inst, 0) == condition) return operand(inst, arm);
   if ((value->opcode == OP_ZEXT || value->opcode == OP_SEXT) && operand(inst, 0) == condition)
     return const_signed(value->type, arm == 2 ? 0 : value->opcode == OP_SEXT ? -1 : 1);
-  return value;
+  uint128 bits;
+  bool is_equated = compare && operand(compare, 0) == value && compare->predicate == (arm == 1 ? ICMP_EQ : ICMP_NE) &&
+                    match_int(operand(compare, 1), &bits);
+  return is_equated ? operand(compare, 1) : value;
+}
+
+static Value *implied_on_arm(const Operation *operation, const Value *condition, uint32_t arm) {
+  if (condition->opcode != operation->opcode || !opcode_is(operation->opcode, IS_COMPARE) ||
+      condition->type != operation->type)
+    return NULL;
+  Comparison comparison = {operation->operands[0], operation->operands[1], operation->predicate, false};
+  if (is_constant(comparison.left)) comparison = comparison_swapped(comparison);
+  Truth truth = comparison_implies(comparison_of(as_inst(condition), arm == 1), comparison);
+  return truth ? const_int(operation->type, truth == TRUTH_TRUE) : NULL;
 }
 
 static Value *simplified_variant(Combiner *combiner, Variant *variant, Inst *place) {
   const Operation *operation = &variant->operation;
   Value *result = combine_simplified(combiner, operation, place);
-  if (result || operation->opcode != OP_ICMP || !is_constant(operation->operands[1])) return result;
+  if (result || operation->opcode != OP_ICMP ||
+      (!is_constant(operation->operands[0]) && !is_constant(operation->operands[1])))
+    return result;
   Truth truth = known_comparison(operation->predicate, operation->operands[0], operation->operands[1], place);
   return truth ? const_int(operation->type, truth == TRUTH_TRUE) : NULL;
 }
@@ -41,6 +55,8 @@ static bool may_trap(const Inst *inst, const Variant *variant) {
 // Whether moving into one arm alone makes the code no longer: the select goes, and no operand is left over.
 static bool pays_for_one_arm(const Inst *inst, const Inst *select, const Variant *variant) {
   if (!has_one_use(&select->value) || (type_width(select->type) == 1 && inst->opcode != OP_ICMP)) return false;
+  if (inst->opcode == OP_ICMP) return true;
+  if (select->opcode != OP_SELECT) return false;
   for (uint32_t index = 0; index < variant->operation.count; index++) {
     const Value *part = operand(inst, index);
     bool is_resolved = part == &select->value || (part != variant->operands[index] && has_one_use(part));
@@ -58,15 +74,19 @@ static Value *into_select(Combiner *combiner, Inst *inst, Inst *select) {
   for (uint32_t side = 0; side < 2; side++) {
     if (!variant_of(inst, &variants[side])) return NULL;
     for (uint32_t index = 0; index < variants[side].operation.count; index++)
-      variants[side].operands[index] = on_arm(operand(inst, index), select, side + 1);
+      variants[side].operands[index] = on_arm(operand(inst, index), condition, side + 1);
     results[side] = simplified_variant(combiner, &variants[side], inst);
+    if (!results[side]) results[side] = implied_on_arm(&variants[side].operation, condition, side + 1);
   }
   if (!results[0] && !results[1]) return NULL;
+  // One comparison and a select are no fewer than two comparisons, unless the select is an "and" or an "or".
+  if (inst->opcode == OP_ICMP && (!results[0] || !results[1]) && !is_constant(results[!results[0]])) return NULL;
   for (uint32_t side = 0; side < 2; side++) {
     if (results[side]) continue;
     if (!pays_for_one_arm(inst, select, &variants[side]) || may_trap(inst, &variants[side])) return NULL;
     results[side] = build_variant(&combiner->builder, inst, &variants[side]);
   }
+  if (select->opcode != OP_SELECT) return build_select(&combiner->builder, condition, results[0], results[1]);
   Inst *chosen = combine_variant(combiner, select, 1, results[0]);
   set_operand(chosen, 2, results[1]);
   chosen->type = inst->type;
@@ -143,7 +163,9 @@ Value *combine_into_choices(Combiner *combiner, Inst *inst) {
     Inst *choice = as_inst(operand(inst, index));
     Value *result = NULL;
     if (!choice) continue;
-    if (choice->opcode == OP_SELECT) {
+    if (choice->opcode == OP_SELECT ||
+        (is_extended_boolean(&choice->value) &&
+         (inst->opcode == OP_ICMP || inst->opcode == OP_CALL || inst_is(inst, IS_DIVISION)))) {
       result = into_select(combiner, inst, choice);
     } else if (choice->opcode == OP_PHI && has_one_use(&choice->value) &&
                (has_constant_choice(choice) || inst->opcode == OP_ICMP)) {

@@ -59,3 +59,42 @@ Value *combine_class_test(Combiner *combiner, Inst *call) {
   if (test.subject != operand(call, 0)) return build_class_test(combiner, test.subject, test.classes);
   return build_class_comparison(combiner, test.subject, test.classes);
 }
+
+// The least encoding of each class of positive numbers, in the order of their bits, and then the sign bit.
+static void class_bounds(const Type *type, uint128 lowest[7]) {
+  uint128 infinity;
+  float_from_double(type, __builtin_inf(), &infinity);
+  uint128 normal = infinity & -infinity;
+  const uint128 bounds[] = {0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign_bit(type_width(type))};
+  memcpy(lowest, bounds, sizeof bounds);
+}
+
+// An integer test of a float's bits that treats each class alike is a test of its class.
+Value *combine_float_bits_test(Combiner *combiner, Inst *compare) {
+  static const unsigned classes[] = {CLASS_POSITIVE_ZERO,     CLASS_POSITIVE_SUBNORMAL, CLASS_POSITIVE_NORMAL,
+                                     CLASS_POSITIVE_INFINITY, CLASS_SIGNALING_NAN,      CLASS_QUIET_NAN};
+  uint128 mask = ~(uint128)0, bound, lowest[COUNT_OF(classes) + 1];
+  Value *masked = match_with_constant(operand(compare, 0), OP_AND, &mask);
+  const Inst *cast = as_op(masked ? masked : operand(compare, 0), OP_BITCAST);
+  const Type *type = cast ? operand(cast, 0)->type->scalar : NULL;
+  Range accepted;
+  if (!type || type->kind < TYPE_HALF || type->kind > TYPE_DOUBLE ||
+      !types_have_same_lanes(operand(cast, 0)->type, cast->type) || !has_one_use(operand(compare, 0)) ||
+      !match_int(operand(compare, 1), &bound) ||
+      !range_allowed_by(compare->predicate, (Range){bound, bound, type_width(type)}, &accepted) ||
+      attributes_find_named(combiner->function->attributes.function, TEXT("noimplicitfloat")))
+    return NULL;
+  class_bounds(type, lowest);
+  uint128 sign = lowest[COUNT_OF(classes)], ignored = ~mask & (sign - 1);
+  unsigned passing = 0, failing = 0;
+  if (ignored & (ignored + 1)) return NULL;
+  for (unsigned index = 0; index < 2 * COUNT_OF(classes); index++) {
+    uint128 negative = index % 2 ? sign : 0;
+    Range bits = {(lowest[index / 2] | negative) & mask, ((lowest[index / 2 + 1] - 1) | negative) & mask,
+                  accepted.width};
+    unsigned one = negative ? classes_negated(classes[index / 2]) : classes[index / 2];
+    if (!ranges_are_disjoint(bits, accepted)) passing |= one;
+    if (!range_includes(accepted, bits)) failing |= one;
+  }
+  return passing & failing ? NULL : build_class_test(combiner, operand(cast, 0), passing);
+}

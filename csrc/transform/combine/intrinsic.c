@@ -160,6 +160,13 @@ static Value *combine_assume(Combiner *combiner, Inst *call) {
   return NULL;
 }
 
+static Value *combine_pointer_mask(Inst *call) {
+  uint128 cleared = ~known_bits(operand(call, 1), call).one & low_bits(type_width(operand(call, 1)->type));
+  return is_tracked_int(operand(call, 1)->type) && !(cleared & ~known_bits(operand(call, 0), call).zero)
+             ? operand(call, 0)
+             : NULL;
+}
+
 static bool has_poison_argument(const Inst *call) {
   for (uint32_t index = 0; index < call_argument_count(call); index++)
     if (is_poison(operand(call, index))) return true;
@@ -183,7 +190,9 @@ Value *combine_intrinsic(Combiner *combiner, Inst *call) {
   if (!intrinsic_is(intrinsic, INTRINSIC_LANEWISE)) return NULL;
   if (has_poison_argument(call)) return call->type->poison;
   Value *result = NULL;
-  if (intrinsic == INTRINSIC_IS_FPCLASS)
+  if (intrinsic == INTRINSIC_PTRMASK)
+    result = combine_pointer_mask(call);
+  else if (intrinsic == INTRINSIC_IS_FPCLASS)
     result = combine_class_test(combiner, call);
   else if (intrinsic_is(intrinsic, INTRINSIC_ON_INTS))
     result = combine_integer_intrinsic(combiner, call, intrinsic);

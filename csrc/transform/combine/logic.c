@@ -20,12 +20,26 @@ static bool may_expose(const Pair *pair, const Value *value) {
   return !pair->is_shielded || poison_implies(value, pair->first) || is_never_poison(value, pair->root);
 }
 
+// The second condition, if it can stand alone, perhaps once it has given up its flags.
+static Value *second_alone(const Pair *pair) {
+  Inst *compare = opcode_is(pair->second->opcode, IS_COMPARE) ? as_inst(pair->second) : NULL;
+  if (may_expose(pair, pair->second)) return pair->second;
+  if (!compare || !may_expose(pair, operand(compare, 0)) || !may_expose(pair, operand(compare, 1))) return NULL;
+  compare->flags = 0;
+  return pair->second;
+}
+
 static Value *merge_by_implication(const Pair *pair) {
   Truth keeps = truth_of(pair->is_and), truth = condition_implies(pair->first, pair->is_and, pair->second);
   if (truth) return truth == keeps ? pair->first : pair_constant(pair, false);
   truth = condition_implies(pair->second, pair->is_and, pair->first);
   if (truth && truth != keeps) return pair_constant(pair, false);
-  return truth && may_expose(pair, pair->second) ? pair->second : NULL;
+  // An implication that rests on a flag does not outlive it.
+  if (truth && pair->second->flags && !may_expose(pair, pair->second)) {
+    if (pair->second->opcode != OP_ICMP || as_inst(pair->second)->predicate != (pair->is_and ? ICMP_EQ : ICMP_NE))
+      return NULL;
+  }
+  return truth ? second_alone(pair) : NULL;
 }
 
 static Value *build_outcome_test(Combiner *combiner, const Inst *model, unsigned outcomes, Flags flags) {
@@ -228,6 +242,23 @@ static Value *merge_into_chain(Combiner *combiner, Inst *root, Junction outer, b
   return NULL;
 }
 
+// In "(a or b) and c", only the case that c holds matters, and then a or b may be decided.
+static Value *decide_member(Combiner *combiner, Inst *root, Junction outer, uint32_t side) {
+  Value *chain = side ? outer.second : outer.first, *single = side ? outer.first : outer.second;
+  Junction inner;
+  if (!match_junction(chain, &inner) || (outer.is_shielded && !side)) return NULL;
+  for (unsigned member = 0; member < 2; member++) {
+    if (condition_implies(single, outer.is_and, member ? inner.second : inner.first) != truth_of(inner.is_and))
+      continue;
+    Value *rest = member ? inner.first : inner.second;
+    // Where `single` decides, the rest may be poison behind the inner shield.
+    if (inner.is_shielded && !member && !(outer.is_shielded && side) && !poison_is_exposed(rest, root)) continue;
+    return build_junction(&combiner->builder,
+                          (Junction){side ? single : rest, side ? rest : single, outer.is_and, outer.is_shielded});
+  }
+  return NULL;
+}
+
 // The numbers in exactly one of two ranges, if they are a range.
 static bool range_difference(Range a, Range b, Range *result) {
   if (ranges_are_disjoint(a, b)) return range_exact_union(a, b, result);
@@ -262,6 +293,8 @@ Value *combine_conditions(Combiner *combiner, Inst *inst) {
   }
   Value *merged =
       merge(&(Pair){combiner, inst, junction.first, junction.second, junction.is_and, junction.is_shielded});
-  if (merged || (merged = merge_into_chain(combiner, inst, junction, true))) return merged;
-  return merge_into_chain(combiner, inst, junction, false);
+  for (uint32_t side = 0; side < 2 && !merged; side++)
+    if (!(merged = merge_into_chain(combiner, inst, junction, !side)))
+      merged = decide_member(combiner, inst, junction, side);
+  return merged;
 }

@@ -111,11 +111,39 @@ static Value *restated_condition(Combiner *combiner, Inst *phi) {
   return build_not(&builder, operand(branch, 0));
 }
 
+// A phi of constants and of at least two extensions from one type is the extension of a narrower phi.
+static Value *narrowed(Combiner *combiner, Inst *phi) {
+  const Type *type = NULL;
+  uint32_t extensions = 0;
+  uint128 constants = 0;
+  for (uint32_t index = 0; index < phi->operand_count; index++) {
+    const Value *value = operand(phi, index);
+    const Inst *cast = as_single_use(value, OP_ZEXT);
+    if (cast ? type && operand(cast, 0)->type != type : value->kind != VALUE_INT) return NULL;
+    if (cast)
+      type = operand(cast, 0)->type;
+    else
+      constants |= const_bits(value);
+    extensions += cast != NULL;
+  }
+  Inst *place = block_insertion_point(phi->block);
+  if (extensions < 2 || extensions == phi->operand_count || constants > low_bits(type_width(type)) || !place)
+    return NULL;
+  Inst *narrow = combine_phi(combiner, phi->block, type);
+  for (uint32_t index = 0; index < phi->operand_count; index++) {
+    const Value *value = operand(phi, index);
+    set_operand(narrow, index, as_inst(value) ? operand(as_inst(value), 0) : const_int(type, const_bits(value)));
+  }
+  Builder builder = combine_builder(combiner, place);
+  return build_cast(&builder, OP_ZEXT, &narrow->value, phi->type);
+}
+
 Value *combine_phi_node(Combiner *combiner, Inst *phi) {
   Value *result = single_value(phi);
   if (result) return result;
   if (feeds_only_itself(phi)) return phi->type->poison;
-  if ((result = single_value_of_web(phi)) || (result = earlier_twin(phi))) return result;
+  if ((result = single_value_of_web(phi)) || (result = earlier_twin(phi)) || (result = narrowed(combiner, phi)))
+    return result;
   return operand(phi, 0)->kind == VALUE_INT || operand(phi, 1)->kind == VALUE_INT ? restated_condition(combiner, phi)
                                                                                   : NULL;
 }

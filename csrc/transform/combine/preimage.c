@@ -170,8 +170,7 @@ static bool preimage_by_rotation(const Curve *curve, Range accepted, Preimage *p
       !(inst->flags & FLAG_DISJOINT))
     return false;
   bool mirrors = inst->opcode == OP_SUB || (inst->opcode == OP_XOR && constant != sign_bit(accepted.width));
-  Range range = mirrors ? (Range){(constant - accepted.high) & all, (constant - accepted.low) & all, accepted.width}
-                        : range_shifted(accepted, -constant);
+  Range range = mirrors ? range_shifted(range_negated(accepted), constant) : range_shifted(accepted, -constant);
   *preimage = (Preimage){range, false, false};
   return true;
 }

@@ -27,7 +27,7 @@ bool combine_demanded_operand(Combiner *combiner, Inst *user, uint32_t index, ui
 Transform combine_inversion, combine_negation;
 
 // compare.c
-Transform combine_compare_form, combine_compare_facts;
+Transform combine_compare_form, combine_decided_compare, combine_compare_facts;
 // An icmp, perhaps of a sum, that tests for a range.
 Value *build_range_test(Builder *builder, Value *value, Range range);
 bool range_test_needs_offset(Range range);
@@ -90,7 +90,7 @@ Transform combine_target_intrinsic;
 Transform combine_library_call;
 
 // float_test.c
-Transform combine_class_test;
+Transform combine_class_test, combine_float_bits_test;
 // An fcmp if one will do, and otherwise a call of llvm.is.fpclass. NULL if the module's LLVM lacks that.
 Value *build_class_test(Combiner *combiner, Value *subject, unsigned classes);
 
