@@ -9,7 +9,7 @@ enum { MAX_ATTACHMENTS = 1000 };
 // A definition as the first pass found it.
 typedef struct BodySource {
   Function *function;
-  const char *at;             // Its opening brace.
+  Text text;                  // With its braces.
   const Text *argument_names; // As spelled; empty where there is none.
   uint32_t *block_numbers;    // Filled in, in the order of the blocks, for a blockaddress to find an unnamed one by.
 } BodySource;
@@ -35,7 +35,8 @@ struct Body {
   Function *function;
   Block *block; // The one being read.
   ValueVector numbered;
-  Map sparsely_numbered;
+  Map sparsely_numbered; // From `dense_limit` on, so that a gap costs no huge array.
+  uint32_t dense_limit;
   TextMap named;
   uint64_t next_number;
   Mentions early_mentions;     // Of what was not defined at the time.

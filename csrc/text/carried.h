@@ -12,6 +12,7 @@ enum { FIRST_WITH_DEBUG_RECORDS = 19, FIRST_WITH_SPLAT = 20, FIRST_WITH_IMPLICIT
 #define PATH_ARGS(text) (int)MIN((text).length, (size_t)600), (text).bytes
 
 typedef VECTOR(Text) TextVector;
+typedef VECTOR(Attribute) Attributes;
 
 // A named struct, or a name for another type.
 typedef struct TypeName {
@@ -23,7 +24,7 @@ typedef struct TypeName {
 
 typedef struct AttributeGroup {
   Text spelling; // "#N"
-  VECTOR(Attribute) items;
+  Attributes items;
   const AttributeSet *set;
 } AttributeGroup;
 

@@ -53,7 +53,7 @@ Value *recent_int(Parser *parser, const Type *type, uint128 bits);
 Value *parse_int_literal(Parser *parser, const Type *type);
 // The low 128 bits of a signed integer.
 uint128 parse_int_bits(Parser *parser);
-Value *parse_float_literal(Parser *parser, const Type *type);
+uint128 parse_float_bits(Parser *parser, const Type *type);
 
 // parse_attributes.c
 // NULL if there are none. The first pass gets NULL for a function's, since groups are defined later.

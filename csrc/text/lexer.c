@@ -149,9 +149,18 @@ uint64_t parse_long_number(Parser *parser, const char *digits, uint64_t limit) {
   return (uint64_t)number;
 }
 
+// After a stray quote, every string seems to end where the next one starts. Few real ones span lines.
+static _Noreturn void fail_unclosed(Parser *parser, const char *opening) {
+  const char *at = parser->first_broken_string ? parser->first_broken_string : opening;
+  parse_error(parser, at, "this '%c' is never closed", *at);
+}
+
 const char *string_end(Parser *parser, const char *quote) {
-  const char *close = find_either(parser, quote + 1, '"', '"');
-  if (*close != '"') parse_error(parser, quote, "this string is never closed");
+  const char *close = find_either(parser, quote + 1, '"', '\n');
+  if (LIKELY(*close == '"')) return close + 1;
+  if (parser->is_scanning && !parser->first_broken_string) parser->first_broken_string = quote;
+  close = find_either(parser, close, '"', '"');
+  if (*close != '"') fail_unclosed(parser, quote);
   return close + 1;
 }
 
@@ -235,7 +244,7 @@ void skip_brackets(Parser *parser) {
       const char *after = comment_end(parser, at);
       at = MAX(after, at + 1);
     } else {
-      parse_error(parser, parser->at, "this '%c' is never closed", open);
+      fail_unclosed(parser, parser->at);
     }
   } while (depth);
   advance(parser, at);

@@ -24,6 +24,7 @@ typedef struct Parser {
   const char *token_end;              // Of the token before `at`.
   const char *last_gap, *earlier_gap; // The last two places where tokens were apart by more than one space.
   const char *blame;                  // Where a failure is reported; `at` if NULL.
+  const char *first_broken_string;    // The first that spans lines.
   Text source, source_name;
   Module *module;
   ModuleText *text;
@@ -47,7 +48,7 @@ typedef struct Parser {
   Value *recent_ints[RECENT_INTS];
   struct Phrase *phrases; // See phrases.h. NULL unless a whole module is read.
   TextMap sets_by_text;
-  
+
   Map shared_attachments, shared_sites;
 
   // Findings, which are applied to the module once no other thread reads.
@@ -70,16 +71,21 @@ _Noreturn void expected_token(Parser *parser, Text token);
 
 void skip_gap(Parser *parser);
 
-static inline bool may_start_gap(char byte) { static const bool starts[256] = {[' '] = true, ['\n'] = true, ['\t'] = true, ['\r'] = true, [';'] = true, ['/'] = true};
-  return starts[(uint8_t)byte]; }
+static inline bool may_start_gap(char byte) {
+  static const bool starts[256] = {
+      [' '] = true, ['\n'] = true, ['\t'] = true, ['\r'] = true, [';'] = true, ['/'] = true};
+  return starts[(uint8_t)byte];
+}
 
 // Ends the current token at `end`, and moves to the next.
 ALWAYS_INLINE void advance(Parser *parser, const char *end) {
   parser->token_end = end;
   parser->at = end;
   // Branches rather than arithmetic, so that the next token need not wait for this one's bytes.
-  if (*end == ' ' && !may_start_gap(end[1])) parser->at = end + 1;
-  else if (may_start_gap(*end)) skip_gap(parser);
+  if (*end == ' ' && !may_start_gap(end[1]))
+    parser->at = end + 1;
+  else if (may_start_gap(*end))
+    skip_gap(parser);
 }
 
 ALWAYS_INLINE bool accept_char(Parser *parser, char token) {

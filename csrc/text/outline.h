@@ -7,7 +7,7 @@
 // What follows a variable's type or a function's parameters.
 typedef struct Tail {
   Global *global;
-  const char *name_at, *at;
+  const char *name_at, *at, *end;
   const char *attachments_at; // Of a declaration, which has them first.
   bool has_body;
 } Tail;

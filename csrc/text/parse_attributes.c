@@ -2,7 +2,7 @@
 #include "text/grammar.h"
 #include "text/phrases.h"
 
-typedef VECTOR(Attribute) Attributes;
+enum { MAX_ATTRIBUTES = 1000 };
 
 // The words that may stand in an attribute's parentheses, each between spaces.
 static const struct {
@@ -158,16 +158,40 @@ static Attribute parse_known_attribute(Parser *parser, const Keyword *keyword) {
   return attribute_from(JOIN(&parser->scratch, name, TEXT("("), arguments, TEXT(")")), type);
 }
 
-static void add_all(Parser *parser, Attributes *items, const AttributeSet *set) {
-  for (uint32_t index = 0; set && index < set->count; index++) PUSH(&parser->scratch, items, set->items[index]);
+static void add_attribute(Parser *parser, Arena *arena, Attributes *items, Attribute item) {
+  if (items->count == MAX_ATTRIBUTES)
+    parse_error(parser, parser->token_end, "at most %d attributes can stand together", MAX_ATTRIBUTES);
+  PUSH(arena, items, item);
+}
+
+// The attributes of one place, as they are found.
+typedef struct Run {
+  Attributes items;
+  TextVector groups, words; // Its spelling, in which the groups come first.
+} Run;
+
+static void add_to_run(Parser *parser, Run *run, const Attribute *items, uint32_t count, Text spelling) {
+  for (uint32_t index = 0; index < count; index++) add_attribute(parser, &parser->scratch, &run->items, items[index]);
+  TextVector *parts = *spelling.bytes == '#' ? &run->groups : &run->words;
+  PUSH(&parser->scratch, parts, TEXT(" "));
+  PUSH(&parser->scratch, parts, spelling);
+}
+
+static const AttributeSet *finish_run(Parser *parser, const Run *run) {
+  Arena *scratch = &parser->scratch;
+  Text spelling = TEXT("");
+  if (run->groups.count)
+    spelling = JOIN(scratch, join_texts(scratch, run->groups.items + 1, run->groups.count - 1),
+                    join_texts(scratch, run->words.items, run->words.count));
+  return attribute_set(parser->module, run->items.items, run->items.count, spelling);
 }
 
 const AttributeSet *merge_attributes(Parser *parser, const AttributeSet *first, const AttributeSet *second) {
   if (!first || !second) return first ? first : second;
-  Attributes items = {0};
-  add_all(parser, &items, first);
-  add_all(parser, &items, second);
-  return attribute_set(parser->module, items.items, items.count, TEXT(""));
+  Run run = {0};
+  add_to_run(parser, &run, first->items, first->count, first->spelling);
+  add_to_run(parser, &run, second->items, second->count, second->spelling);
+  return finish_run(parser, &run);
 }
 
 // As in LLVM, a group that is never defined is empty.
@@ -178,21 +202,19 @@ static const AttributeSet *parse_group_use(Parser *parser) {
 }
 
 static const AttributeSet *parse_attributes_until(Parser *parser, AttributePlace place, const char *end) {
-  Attributes items = {0};
-  const AttributeSet *group = NULL;
+  Run run = {0};
   while (parser->at < end) {
     if (is_at_group(parser)) {
-      group = parse_group_use(parser);
-      add_all(parser, &items, group);
+      const AttributeSet *group = parse_group_use(parser);
+      if (group) add_to_run(parser, &run, group->items, group->count, group->spelling);
       continue;
     }
     const Keyword *keyword = accept_attribute_name(parser, place);
     Attribute item =
         keyword ? parse_known_attribute(parser, keyword) : attribute_from(parse_string_attribute(parser), NULL);
-    PUSH(&parser->scratch, &items, item);
+    add_to_run(parser, &run, &item, 1, item.spelling);
   }
-  if (group && group->count == items.count) return group;
-  return items.count ? attribute_set(parser->module, items.items, items.count, TEXT("")) : NULL;
+  return finish_run(parser, &run);
 }
 
 static const AttributeSet *parse_attribute_run(Parser *parser, AttributePlace place) {
@@ -256,11 +278,12 @@ void parse_attribute_group(Parser *parser) {
     (*group)->spelling = arena_format(arena, "#%u", number);
     PUSH(arena, &parser->text->groups, *group);
   }
-  // A second definition adds to the first.
+  // A second definition replaces the first.
+  (*group)->items.count = 0;
   do {
     Attribute item = parse_group_member(parser);
     item.spelling = arena_copy_text(arena, item.spelling);
-    PUSH(arena, &(*group)->items, item);
+    add_attribute(parser, arena, &(*group)->items, item);
   } while (!accept_char(parser, '}'));
 }
 

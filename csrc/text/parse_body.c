@@ -3,6 +3,8 @@
 #include "text/body.h"
 #include "text/phrases.h"
 
+enum { SHORTEST_DEFINITION = 8 }; // In bytes of text.
+
 void parse_target(Parser *parser) {
   expect_word(parser, "label");
   Block *target = parse_block_name(parser);
@@ -24,7 +26,7 @@ static void parse_inst_attachments(Parser *parser, Inst *inst) {
     inst->location = parse_metadata_node(parser);
     if (*parser->at != ',') return;
   }
-  
+
   PhraseKey key = phrase_here(parser, 0);
   if (recall_phrase(parser, key)) {
     inst->attachments = key.slot->meaning;
@@ -179,7 +181,7 @@ static void parse_blocks(Parser *parser, BodySource *source) {
 void parse_body(Parser *parser, void *state) {
   BodySource *source = state;
   Function *function = source->function;
-  Body body = {.function = function};
+  Body body = {.function = function, .dense_limit = (uint32_t)(source->text.length / SHORTEST_DEFINITION)};
   parser->body = &body;
   function->worker = parser->worker;
   function_create_arguments(function);

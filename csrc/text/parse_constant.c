@@ -74,15 +74,23 @@ static Value *pop_compound(Parser *parser, uint32_t base, ValueKind kind, const 
   return const_compound(&model);
 }
 
-static Value *pack_array(Parser *parser, const Type *type, Value *const *parts) {
-  size_t size = type->element->store_size;
-  char *bytes = arena_alloc(&parser->scratch, type->count * size), *out = bytes;
-  for (uint64_t index = 0; index < type->count; index++) {
-    if (parts[index]->kind != VALUE_INT && parts[index]->kind != VALUE_FLOAT) return const_aggregate(type, parts);
-    uint64_t bits = (uint64_t)const_bits(parts[index]);
+static bool starts_number(char byte) { return is_digit(byte) || byte == '-' || byte == '+'; }
+
+// An array of nothing but numbers, without making a constant of each. NULL, and no move, for any other.
+static Value *accept_number_array(Parser *parser, const Type *type) {
+  const char *start = parser->at;
+  const Type *element = type->element;
+  if (!type_is_data_element(element) || type->count - 1 >= parser->source.length / 4) return NULL;
+  size_t size = element->store_size;
+  char *bytes = arena_alloc(&parser->scratch, type->count * size), *out = bytes, *end = bytes + type->count * size;
+  for (char before = '['; out < end && accept_char(parser, before); before = ',') {
+    if (*parser->at == ']' || parse_type(parser) != element || !starts_number(*parser->at)) break;
+    uint64_t bits = (uint64_t)(type_is_int(element) ? parse_int_bits(parser) : parse_float_bits(parser, element));
     for (size_t byte = 0; byte < size; byte++) *out++ = (char)(bits >> byte * 8);
   }
-  return const_data(type, (Text){bytes, type->count * size});
+  if (out == end && accept_char(parser, ']')) return const_data(type, text_between(bytes, end));
+  advance(parser, start);
+  return NULL;
 }
 
 static Value *parse_aggregate(Parser *parser, const Type *type) {
@@ -92,6 +100,8 @@ static Value *parse_aggregate(Parser *parser, const Type *type) {
   const char *brackets = is_struct ? "{}" : is_array ? "[]" : "<>";
   if (*parser->at != brackets[0] || type->is_opaque || !(is_struct || is_array || type_is_fixed_vector(type)))
     unsuitable(parser, start, type);
+  Value *numbers = is_array ? accept_number_array(parser, type) : NULL;
+  if (numbers) return numbers;
   uint32_t base = parser->values.count;
   uint64_t count = 0;
   for (bool more = open_list(parser, brackets[0], brackets[1]); more; more = continue_list(parser, brackets[1])) {
@@ -105,9 +115,7 @@ static Value *parse_aggregate(Parser *parser, const Type *type) {
   if (is_struct && type->is_packed) expect_char(parser, '>');
   parser->values.count = base;
   if (!count) return is_array ? type->poison : const_zero(type);
-  Value *const *parts = parser->values.items + base;
-  return is_array && type_is_data_element(type->element) ? pack_array(parser, type, parts)
-                                                         : const_aggregate(type, parts);
+  return const_aggregate(type, parser->values.items + base);
 }
 
 static Value *parse_byte_string(Parser *parser) {
@@ -266,15 +274,13 @@ static Value *parse_word_constant(Parser *parser, const Type *type) {
   unsuitable(parser, at, type);
 }
 
-static bool starts_number(char byte) { return is_digit(byte) || byte == '-' || byte == '+'; }
-
 static bool opens_aggregate(char byte) { return byte == '{' || byte == '[' || byte == '<'; }
 
 Value *parse_constant(Parser *parser, const Type *type) {
   const char *at = parser->at;
   if (starts_number(*at)) {
     if (type_is_int(type)) return parse_int_literal(parser, type);
-    if (type_is_float(type)) return parse_float_literal(parser, type);
+    if (type_is_float(type)) return const_float_bits(type, parse_float_bits(parser, type));
     unsuitable(parser, at, type);
   }
   Value *constant;

@@ -189,6 +189,7 @@ void parse_variable(Parser *parser, Outline *outline, Text spelling) {
   bool is_external =
       prefix.has_linkage && (prefix.linkage == LINKAGE_EXTERNAL || prefix.linkage == LINKAGE_EXTERN_WEAK);
   parse_variable_tail(parser, outline, global, kind != VALUE_VARIABLE || !is_external);
+  LAST(&outline->tails).end = parser->at;
 }
 
 static bool accept_function_property(Parser *parser, Function *function) {
@@ -259,13 +260,15 @@ void parse_function(Parser *parser, Outline *outline, bool is_definition) {
   add_global(parser, (Global *)function, spelling.bytes);
 
   PUSH(&parser->arena, &outline->tails,
-       (Tail){(Global *)function, spelling.bytes, parser->at, attachments_at, is_definition});
+       (Tail){(Global *)function, spelling.bytes, parser->at, NULL, attachments_at, is_definition});
   parse_function_tail(parser, outline, function, is_definition);
+  LAST(&outline->tails).end = parser->at;
   if (!is_definition) return;
   if (*parser->at != '{') expected_token(parser, TEXT("{"));
   const Text *names = arena_copy(&parser->arena, outline->parameter_names.items, count * sizeof(Text));
-  PUSH(&parser->arena, &outline->bodies, (BodySource){function, parser->at, names, NULL});
+  const char *start = parser->at;
   skip_brackets(parser);
+  PUSH(&parser->arena, &outline->bodies, (BodySource){function, text_between(start, parser->token_end), names, NULL});
 }
 
 void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail) {
@@ -280,4 +283,5 @@ void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail) 
     parse_function_tail(parser, outline, function, tail->has_body);
   else
     parse_variable_tail(parser, outline, tail->global, tail->global->initializer);
+  if (parser->at != tail->end) expected(parser, "the end of the constant");
 }

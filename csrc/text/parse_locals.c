@@ -2,9 +2,6 @@
 #include "ir/name.h"
 #include "text/body.h"
 
-// A number this far past those in use goes in a map, so that it costs no huge array.
-enum { LARGEST_NUMBER_GAP = 1 << 12 };
-
 LocalName local_name_of(Parser *parser, const char *at, Text written) {
   if (*written.bytes == '"') {
     Text name = unquote(&parser->scratch, written);
@@ -20,14 +17,11 @@ LocalName local_name_of(Parser *parser, const char *at, Text written) {
   return (LocalName){{0}, (uint32_t)number, at};
 }
 
-
-
 NEVER_INLINE Value **grow_numbered(Parser *parser, uint32_t number) {
   Body *body = parser->body;
   uint32_t old_count = body->numbered.count;
-  if (body->sparsely_numbered.count || number > 4 * (uint64_t)body->function->value_id_limit + LARGEST_NUMBER_GAP)
-    return (Value **)map_slot(&parser->scratch, &body->sparsely_numbered, number);
-  body->numbered.count = 2 * number + 64;
+  if (number >= body->dense_limit) return (Value **)map_slot(&parser->scratch, &body->sparsely_numbered, number);
+  body->numbered.count = MIN(2 * number + 64, body->dense_limit);
   Value **items = NEW_ARRAY(&parser->scratch, Value *, body->numbered.count);
   if (old_count) memcpy((void *)items, (void *)body->numbered.items, old_count * sizeof(Value *));
   body->numbered.items = items;

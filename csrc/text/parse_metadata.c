@@ -152,7 +152,9 @@ static Text respell_constants(Parser *parser, Arena *arena, const char *start) {
     const Mention *constant = &parser->embedded.items[index];
     PUSH(&parser->scratch, &parts, tidy_text(parser, &parser->scratch, text_between(start, constant->at)));
     parser->spelled.length = 0;
-    write_definition(&parser->spelled, constant->value, NULL);
+    buffer_add(&parser->spelled, constant->value->type->spelling);
+    buffer_add_char(&parser->spelled, ' ');
+    write_operand(&parser->spelled, constant->value, NULL);
     PUSH(&parser->scratch, &parts, arena_copy_text(&parser->scratch, buffer_text(&parser->spelled)));
     start = constant->end;
   }

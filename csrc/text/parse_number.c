@@ -108,15 +108,15 @@ static uint128 parse_hex_float(Parser *parser, TypeKind *kind) {
   return bits;
 }
 
-Value *parse_float_literal(Parser *parser, const Type *type) {
+uint128 parse_float_bits(Parser *parser, const Type *type) {
   const char *start = parser->at;
   TypeKind kind = TYPE_DOUBLE;
   uint128 bits = is_at_text(parser, "0x") ? parse_hex_float(parser, &kind) : parse_decimal_double(parser);
-  if (kind == type->kind) return const_float_bits(type, bits);
+  if (kind == type->kind) return bits;
   if (kind != TYPE_DOUBLE || type->kind > TYPE_DOUBLE)
     parse_error(parser, start, "this is not how a constant of type %.*s is spelled", TEXT_ARGS(type->spelling));
   uint64_t narrowed;
   if (!narrow_double((uint64_t)bits, type->kind, &narrowed))
     parse_error(parser, start, "this number is not exact in %.*s", TEXT_ARGS(type->spelling));
-  return const_float_bits(type, narrowed);
+  return narrowed;
 }

@@ -1,6 +1,9 @@
 // Types. A typed pointer is read as `ptr`, and only the first pass may mention a name before its definition.
 #include "text/grammar.h"
 
+// Such a name is spelled out wherever it is used, so a few of them could double a type's spelling without end.
+enum { MAX_ALIASED_SPELLING = 1024 };
+
 uint32_t parse_address_space(Parser *parser, uint32_t otherwise) {
   if (!accept_word(parser, "addrspace")) return otherwise;
   expect_char(parser, '(');
@@ -23,13 +26,13 @@ uint32_t parse_address_space(Parser *parser, uint32_t otherwise) {
   return space;
 }
 
+// The first pass adds a name that is new.
 static TypeName *find_type_name(Parser *parser, Text spelling) {
   TypeName *name = text_map_get(&parser->text->type_names, spelling);
   if (name) return name;
   Text canonical = canonical_spelling(parser, &parser->scratch, spelling);
   name = text_map_get(&parser->text->type_names, canonical);
-  if (name) return name;
-  if (!parser->is_scanning) parse_error(parser, spelling.bytes, "the type %.*s is not defined", TEXT_ARGS(spelling));
+  if (name || !parser->is_scanning) return name;
   Arena *arena = module_arena(parser->module);
   name = NEW(arena, TypeName);
   name->spelling = canonical.bytes == spelling.bytes ? spelling : arena_copy_text(arena, canonical);
@@ -39,7 +42,14 @@ static TypeName *find_type_name(Parser *parser, Text spelling) {
 }
 
 static const Type *parse_named_type(Parser *parser) {
-  TypeName *name = find_type_name(parser, parse_spelling(parser));
+  Text spelling = parse_spelling(parser);
+  TypeName *name = find_type_name(parser, spelling);
+  if (!name) {
+    // A script may have made it since the text was read.
+    const Type *made = type_find_named(parser->module, canonical_spelling(parser, &parser->scratch, spelling));
+    if (!made) parse_error(parser, spelling.bytes, "the type %.*s is not defined", TEXT_ARGS(spelling));
+    return made;
+  }
   if (!name->type) name->type = type_named(parser->module, name->spelling);
   return name->type;
 }
@@ -212,6 +222,9 @@ void parse_type_definition(Parser *parser, Text spelling) {
   } else {
     const Type *type = parse_type(parser);
     if (name->type) parse_error(parser, name->first_mention, "only a struct can be used before its definition");
+    if (type->spelling.length > MAX_ALIASED_SPELLING)
+      parse_error(parser, spelling.bytes, "only a struct can be named if it takes over %d bytes to spell",
+                  MAX_ALIASED_SPELLING);
     name->type = type;
   }
 }

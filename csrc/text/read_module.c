@@ -63,7 +63,7 @@ static void parse_part(void *state, uint32_t job, size_t index) {
   Outline *outline = &reader->outline;
   Parser *parser = &reader->jobs[job].parser;
   if (index < outline->bodies.count) {
-    parser_run(parser, outline->bodies.items[index].at, parse_body, &outline->bodies.items[index]);
+    parser_run(parser, outline->bodies.items[index].text.bytes, parse_body, &outline->bodies.items[index]);
     return;
   }
   size_t first = (index - outline->bodies.count) * NODES_PER_BATCH;
@@ -125,13 +125,14 @@ static void resolve_block_addresses(Parser *parser, Reader *reader) {
       void **blocks = map_slot(&parser->scratch, &labels, address->function->id);
       if (body && !*blocks) *blocks = index_labels(parser, body);
       address->block = body ? text_map_get(*blocks, address->label) : NULL;
-      if (address->block)
+      if (address->block && address->block->previous)
         address->block->is_address_taken = true;
       else if (!unresolved || mention->at < unresolved->at)
         unresolved = mention;
     }
   }
-  if (unresolved) parse_error(parser, unresolved->at, "the function has no such block");
+  if (unresolved)
+    parse_error(parser, unresolved->at, "a blockaddress needs a block of that function other than its entry");
 }
 
 static const char *earlier_of(const char *a, const char *b) { return a && (!b || a < b) ? a : b; }

@@ -49,8 +49,9 @@ static void resolve_block_addresses(Parser *parser) {
     Text name = spelled_name(parser, &parser->scratch, text_between(mention->at, mention->end));
     Value *local = name.length ? local_named(address->function, name) : NULL;
     Block *block = local ? as_block(local) : NULL;
-    if (!block || (address->block && address->block != block))
-      parse_error(parser, mention->at, "a blockaddress needs the name of one of the function's blocks");
+    if (!block || !block->previous || (address->block && address->block != block))
+      parse_error(parser, mention->at,
+                  "a blockaddress needs the name of a block of that function other than its entry");
     address->block = block;
     block->is_address_taken = true;
   }

@@ -1,0 +1,53 @@
+// A libFuzzer target: any bytes are either refused with a place, or give text that is read back to the same bytes.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "text/reader.h"
+#include "text/writer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+// Wider vectors may be written lane by lane, which is slow but no fault.
+enum { MAX_OUTPUT = 1 << 20 };
+
+typedef struct Trip {
+  Text input;
+  Module *module;
+  Buffer output;
+} Trip;
+
+static void collect(void *state, Text piece) { buffer_add(state, piece); }
+
+static void read_and_write(void *state) {
+  Trip *trip = state;
+  trip->module = module_create(TEXT("in"));
+  read_text(trip->module, trip->input, (ReadOptions){.jobs = 1});
+  write_module(trip->module, 1, collect, &trip->output);
+}
+
+static bool travel(Trip *trip, Error *error) {
+  bool succeeded = guarded(read_and_write, trip, error);
+  if (trip->module) module_destroy(trip->module);
+  return succeeded;
+}
+
+static void require(bool condition, const char *complaint) {
+  if (condition) return;
+  (void)fprintf(stderr, "%s\n", complaint);
+  abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+  Error error;
+  Trip first = {.input = {(const char *)bytes, size}}, second = {0};
+  if (!travel(&first, &error)) {
+    require(error.kind == ERROR_INPUT && strncmp(error.message, "in:", 3) == 0, error.message);
+  } else if (first.output.length < MAX_OUTPUT) {
+    second.input = buffer_text(&first.output);
+    require(travel(&second, &error), error.message);
+    require(text_equal(second.input, buffer_text(&second.output)), "the second writing differs from the first");
+  }
+  buffer_free(&first.output);
+  buffer_free(&second.output);
+  return 0;
+}
