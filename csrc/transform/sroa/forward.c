@@ -2,7 +2,7 @@
 
 static bool is_plain_access(const Slice *slice, const Slice *model) {
   return slice_is_typed(slice) && !slice->is_clamped && slice->begin == model->begin && slice->type == model->type &&
-         access_is_simple(slice_inst(slice)) && access_type(slice_inst(slice)) == slice->type;
+         access_is_simple(slice_inst(slice));
 }
 
 // Lists the accesses in a run of overlapping slices that are like its first store, if all its writes are. Returns how

@@ -4,5 +4,6 @@
 #include "transform/sroa/promote.h"
 #include "transform/sroa/slices.h"
 
-// Takes a survey that `is_only_read`. Returns how many loads can be replaced; given a promoter, it hands them over.
+// Takes a survey that `is_only_read`. Returns how many loads can be replaced; given a promoter, it hands them over, and
+// then nothing may be irregular.
 uint32_t forward_in_read_alloca(const Survey *survey, Promoter *promoter);

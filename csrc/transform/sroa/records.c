@@ -128,7 +128,7 @@ static const Field slice_fields[] = {
     {"inst", FIELD_VALUE, .offset = offsetof(SliceRecord, inst)},
     {"type", FIELD_TYPE, .offset = offsetof(SliceRecord, type)},
     {"splittable", FIELD_BOOL, .offset = offsetof(SliceRecord, is_splittable)},
-    {NULL},
+    {0},
 };
 static const RecordType slice_record_type = {"slice", sizeof(SliceRecord), slice_fields};
 
@@ -139,7 +139,7 @@ static const Field partition_fields[] = {
     {"promotable", FIELD_BOOL, .offset = offsetof(PartitionRecord, is_promotable)},
     {"reason", FIELD_STRING, .offset = offsetof(PartitionRecord, reason)},
     {"cause", FIELD_VALUE, .offset = offsetof(PartitionRecord, cause)},
-    {NULL},
+    {0},
 };
 static const RecordType partition_record_type = {"partition", sizeof(PartitionRecord), partition_fields};
 
@@ -152,7 +152,7 @@ static const Field alloca_fields[] = {
     {"reason", FIELD_STRING, offsetof(AllocaRecord, reason), .prepare = prepare_reason},
     {"message", FIELD_STRING, offsetof(AllocaRecord, message), .prepare = prepare_reason},
     {"cause", FIELD_VALUE, offsetof(AllocaRecord, cause), .prepare = prepare_reason},
-    {NULL},
+    {0},
 };
 const RecordType alloca_record_type = {"alloca record", sizeof(AllocaRecord), alloca_fields};
 
@@ -161,6 +161,6 @@ static const Field speculation_fields[] = {
     {"loads", FIELD_VALUES, .offset = offsetof(SpeculationRecord, loads)},
     {"stores", FIELD_VALUES, .offset = offsetof(SpeculationRecord, stores)},
     {"branches", FIELD_INT, .offset = offsetof(SpeculationRecord, branches)},
-    {NULL},
+    {0},
 };
 const RecordType speculation_record_type = {"speculation", sizeof(SpeculationRecord), speculation_fields};

@@ -256,18 +256,24 @@ static bool requeue_unblocked(Sroa *sroa) {
   return sroa->queue.waiting.count;
 }
 
-static void forward_stores_in_kept(Sroa *sroa) {
+static bool is_only_read(Survey *survey, Inst *alloca) {
+  if (inst_is_erased(alloca)) return false;
+  survey_alloca(survey, alloca);
+  return survey->is_only_read;
+}
+
+static void forward_stores_in(Sroa *sroa, Candidate *candidate) {
   Survey *survey = &sroa->survey;
-  for (uint32_t index = 0; index < sroa->queue.all.count; index++) {
-    Candidate *candidate = sroa->queue.all.items[index];
-    if (!candidate->is_only_read || inst_is_erased(candidate->alloca)) continue;
-    survey_alloca(survey, candidate->alloca);
-    if (!survey->is_only_read || !forward_in_read_alloca(survey, NULL)) continue;
-    if (!is_approved(sroa, candidate, true)) continue;
-    promotion_begin(&sroa->promoter);
-    count_change(sroa, COUNT_FORWARDED, forward_in_read_alloca(survey, &sroa->promoter));
-    promotion_end(&sroa->promoter);
+  if (!is_only_read(survey, candidate->alloca) || !forward_in_read_alloca(survey, NULL)) return;
+  if (!is_approved(sroa, candidate, true)) return;
+  if (normalize_irregular(sroa)) {
+    sroa->has_changed = true;
+    if (!is_only_read(survey, candidate->alloca)) return;
   }
+  if (survey->irregular.count) return;
+  promotion_begin(&sroa->promoter);
+  count_change(sroa, COUNT_FORWARDED, forward_in_read_alloca(survey, &sroa->promoter));
+  promotion_end(&sroa->promoter);
 }
 
 static void report_kept(Sroa *sroa) {
@@ -286,7 +292,8 @@ static bool run_sroa(PassRun *run) {
   sort_entry_allocas(&sroa);
   promote_ready(&sroa);
   while (sroa.queue.waiting.count || requeue_unblocked(&sroa)) run_round(&sroa);
-  forward_stores_in_kept(&sroa);
+  for (uint32_t index = 0; index < sroa.queue.all.count; index++)
+    if (sroa.queue.all.items[index]->is_only_read) forward_stores_in(&sroa, sroa.queue.all.items[index]);
   run->counters[COUNT_PHIS] += sroa.promoter.phi_count;
   if (sroa.options->on_keep) report_kept(&sroa);
   return sroa.has_changed;
@@ -316,7 +323,7 @@ static const Option sroa_options[] = {
     {"should_split", OPTION_HOOK, offsetof(SroaOptions, should_split), &alloca_record_type},
     {"should_speculate", OPTION_HOOK, offsetof(SroaOptions, should_speculate), &speculation_record_type},
     {"on_keep", OPTION_HOOK, offsetof(SroaOptions, on_keep), &alloca_record_type},
-    {NULL},
+    {0},
 };
 
 const Pass sroa_pass = {"sroa", .run = run_sroa, sroa_counters, sroa_options, sizeof(SroaOptions)};

@@ -90,6 +90,16 @@ ret i32 %x]], body)
       assert.matches("ret i32 %%v", (check(module("i32 ()", (body:gsub("CALLEE", "escape"))))))
     end)
 
+    it("forwards the leaves of an aggregate likewise", function()
+      assert.matches("ret i32 2", (check(module("i32 ()", [[
+        %a = alloca { i32, i32 }
+        store { i32, i32 } { i32 1, i32 2 }, ptr %a
+        call void @read(ptr %a)
+        %second = %a + 4
+        %v = load i32, ptr %second
+        ret i32 %v]]))))
+    end)
+
     it("forwards no store that another write overlaps in part", function()
       assert.matches("ret i32 %%v", (check(module("i32 ()", [[
         %a = alloca i32
