@@ -48,8 +48,8 @@ end
 
 local function source_digest(z3_version)
   local names, texts = {}, { z3_version }
-  for name in ("abstraction analyses bits cache choices claim decide encoder expressions floats instructions outline "
-    .. "predicates solver terms typings vectors"):gmatch "%S+" do
+  for name in ("abstraction algebra analyses bits cache choices claim decide encoder expressions floats instructions outline "
+    .. "positions predicates solver terms typings vectors"):gmatch "%S+" do
     names[#names + 1] = "moonpass.rules.prover." .. name
   end
   for _, name in ipairs { "moonpass.rules.builtins", "moonpass.rules.operations", table.unpack(names) } do

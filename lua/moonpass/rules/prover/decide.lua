@@ -1,8 +1,11 @@
 -- Decides one case: finds a typing in which it can fire, and then looks for a counterexample in every typing.
 local abstraction = require "moonpass.rules.prover.abstraction"
+local algebra = require "moonpass.rules.prover.algebra"
+local bits = require "moonpass.rules.prover.bits"
 local claims = require "moonpass.rules.prover.claim"
 local counterexample = require "moonpass.rules.prover.counterexample"
 local outline = require "moonpass.rules.prover.outline"
+local positions = require "moonpass.rules.prover.positions"
 local terms = require "moonpass.rules.prover.terms"
 local typings = require "moonpass.rules.prover.typings"
 
@@ -16,10 +19,10 @@ local typings = require "moonpass.rules.prover.typings"
 
 local decide = {}
 
--- Each million takes z3 about half a second.
-local EFFORT = { lemmas = 6000000, hopeful = 400000, token = 100000 }
+-- In z3's units of work, of which it does some ten million a second.
+local EFFORT = { shortcut = 3000000, hopeful = 400000, token = 100000 }
 
-local NARROW, NARROW_FLOAT = 8, 16
+local NARROW, NARROW_FLOAT, WIDE_SHIFT = 8, 16, 16
 local FURTHER_WIDTHS = { 9, 10, 11, 12, 13, 14, 15, 17, 24, 31, 33, 48, 63, 65, 80, 96, 128 }
 
 -- The widest costly operation, whether it is a product or quotient that is too wide, and any unknown function.
@@ -45,7 +48,7 @@ end
 ---@field options moonpass.ProveOptions
 ---@field verdict moonpass.prover.Verdict
 ---@field fires_narrow boolean? It can fire in a typing without wide products, so those may stay open.
----@field lemmas_fail boolean? They did not suffice in an earlier typing.
+---@field has_failed table<string, boolean> By shortcut.
 ---@field gave_up integer? The narrowest width that was left open.
 local Search = {}
 Search.__index = Search
@@ -54,19 +57,47 @@ function Search:limits(effort)
   return { seconds = self.options.timeout, effort = effort }
 end
 
-function Search:holds_by_lemmas(claim, doubt, widest)
-  if widest < NARROW - 1 or self.lemmas_fail then return false end
-  local answer = self.solver:check(abstraction.weaken(claim.encoder, doubt, true), self:limits(EFFORT.lemmas))
-  self.lemmas_fail = answer == "sat"
-  return answer == "unsat"
+-- A weaker formula that was no help at one width is not tried at the next.
+function Search:holds_weakened(method, weaken)
+  if self.has_failed[method] then return false end
+  self.has_failed[method] = self.solver:check(weaken(), self:limits(EFFORT.shortcut)) ~= "unsat"
+  return not self.has_failed[method]
+end
+
+function Search:holds_by_shortcut(claim, doubt, widest)
+  local encoder = claim.encoder
+  return widest > NARROW and self:holds_for_each_power(claim, doubt)
+    or widest >= NARROW - 1 and self:holds_weakened("lemmas", function() return abstraction.weaken(encoder, doubt, true) end)
+    or widest == 0 and positions.widest_shift(doubt) >= WIDE_SHIFT and self:holds_weakened("positions", function()
+      return abstraction.weaken(encoder, positions.weaken(encoder, doubt), false)
+    end)
+end
+
+-- With a constant that must be a power of two, each power in turn makes a product as easy as a shift.
+function Search:holds_for_each_power(claim, doubt)
+  for _, variable in ipairs(claim.encoder.free) do
+    for _, sign in ipairs(math.type(variable.sort) and variable.sort <= 64 and { 1, -1 } or {}) do
+      if terms.rewrite(doubt, { [bits.is_pow2(sign == 1 and variable or -variable)] = terms.FALSE }) == terms.FALSE then
+        for exponent = 0, variable.sort - 1 do
+          local one_case = algebra.simplify(terms.rewrite(doubt, { [variable] = terms.int(variable.sort, sign << exponent) }))
+          if self.solver:check(abstraction.weaken(claim.encoder, one_case, true), self:limits(EFFORT.hopeful)) ~= "unsat" then
+            return false
+          end
+        end
+        return true
+      end
+    end
+  end
+  return false
 end
 
 -- Gives "held", "refuted", or "open" and then whether a proof can do without this typing.
 function Search:examine(typing, is_extra)
   local claim = claims.new(self.case, typing)
   local doubt, is_exact = claim:doubt()
+  doubt = algebra.simplify(doubt)
   local widest, is_wide_product, unknown = survey(doubt)
-  if self:holds_by_lemmas(claim, doubt, widest) then return "held" end
+  if self:holds_by_shortcut(claim, doubt, widest) then return "held" end
   local is_optional = is_extra or is_wide_product and self.fires_narrow
   local is_hopeless = self.gave_up and self.gave_up <= typing.widest
   local limits = self:limits((is_optional or self.verdict.reason) and (is_hopeless and EFFORT.token or EFFORT.hopeful) or nil)
@@ -78,7 +109,7 @@ function Search:examine(typing, is_extra)
       self:limits())
     is_optional = false
   end
-  return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, "z3 ran out of time"
+  return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, self.solver.excuse
 end
 
 -- Returns false once the case is refuted.
@@ -142,7 +173,7 @@ function Search:plan()
     has_typings, is_sure = has_typings or #list > 0, is_sure and was_sure
   end
   self.verdict.status = is_sure and "vacuous" or "unknown"
-  self.verdict.reason = not is_sure and "z3 ran out of time on the guard"
+  self.verdict.reason = not is_sure and self.solver.excuse .. " on the guard"
     or has_typings and "its guard can never be true" or "it has no valid typing"
 end
 
@@ -220,7 +251,7 @@ function decide.case(solver, case, options)
     verdict.status = "unknown"
     return verdict
   end
-  setmetatable({ solver = solver, case = case, options = options, verdict = verdict }, Search):run()
+  setmetatable({ solver = solver, case = case, options = options, verdict = verdict, has_failed = {} }, Search):run()
   local liberties = required_liberties(case)
   if verdict.status == "refuted" and #liberties > 0 and verdict.counterexample.kind == "value" then
     verdict.status, verdict.counterexample = "unknown", nil

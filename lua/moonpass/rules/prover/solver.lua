@@ -9,6 +9,7 @@ local terms = require "moonpass.rules.prover.terms"
 ---@field effort integer? In z3's own units of work, which do not depend on the machine or its load.
 
 ---@class moonpass.prover.Solver
+---@field excuse string Why the latest answer was "unknown", if it was.
 ---@field private process moonpass.Process?
 ---@field private received string
 ---@field private deadline number
@@ -24,9 +25,8 @@ local EFFORT_PER_SECOND, MAX_EFFORT = 30000000, 0xffffffff
 local MAX_MEGABYTES = 4096
 
 local TACTICS = {
-  bits = "(then simplify propagate-values solve-eqs (using-params simplify :som true :hoist_mul false) "
-    .. "max-bv-sharing bit-blast aig sat)",
-  floats = "(then simplify propagate-values fpa2bv simplify propagate-values solve-eqs bit-blast aig sat)",
+  bits = "(then simplify propagate-values solve-eqs bit-blast sat)",
+  floats = "(then simplify propagate-values fpa2bv simplify propagate-values solve-eqs bit-blast sat)",
   quantifiers = "(then simplify fpa2bv simplify bv)",
 }
 
@@ -119,11 +119,11 @@ function Solver:check(formula, limits, wanted)
     tactic_for(problem)), limits.seconds)
   -- z3 goes on after an error, and would answer another question than this one.
   local verdict = answer and answer:match "^(%a+)\n$"
+  local complaint = answer and answer:match '%(error "(line [^\n]*)"%)'
+  self.excuse = complaint and not complaint:find "cancel" and not complaint:find "resource" and "z3 failed: " .. complaint
+    or "z3 ran out of time"
   if not verdict then
-    local complaint = answer and answer:match '%(error "(line [^\n]*)"%)'
     self:stop()
-    assert(not complaint or complaint:find "cancel" or complaint:find "resource" or complaint:find "memory",
-      "z3 refuses a query: " .. tostring(complaint))
     return "unknown"
   end
   if verdict ~= "sat" or not wanted then return verdict end

@@ -9,6 +9,7 @@
 ---@field sort any A moonpass.prover.Sort.
 ---@field id integer
 ---@field is_ground boolean It mentions no variable.
+---@field value integer? Of a numeral.
 ---@field is_variable boolean?
 ---@field [integer] moonpass.prover.Term
 ---@operator add(any): moonpass.prover.Term
@@ -77,7 +78,10 @@ end
 ---@return moonpass.prover.Term
 function terms.int(width, value)
   if width < 64 then value = value & ((1 << width) - 1) end
-  return apply(value < 0 and ("(bvnot (_ bv%d %d))"):format(~value, width) or ("(_ bv%d %d)"):format(value, width), width)
+  local spelling = value < 0 and "(bvnot (_ bv%d %d))" or "(_ bv%d %d)"
+  local term = apply(spelling:format(value < 0 and ~value or value, width), width)
+  term.value = value
+  return term
 end
 
 local function coerce(a, b)
