@@ -4,7 +4,10 @@ local standard = {}
 local folder = debug.getinfo(1, "S").source:match "^@(.*)%.lua$"
 
 ---The files, in the order in which their rules are tried.
-standard.topics = { "undefined" }
+standard.topics = {
+  "undefined", "add", "multiply", "divide", "bitwise", "shift", "cast", "compare", "compare_constant", "extremes",
+  "select", "intrinsics",
+}
 
 ---The compiled rules of one topic.
 ---@param topic string

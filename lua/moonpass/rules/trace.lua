@@ -39,7 +39,7 @@ function trace.for_set(set)
     local entry = entries[position]
     for _, tracer in ipairs(lists[position]) do
       tracer(setmetatable({
-        rule = entry.name, file = entry.file, line = entry.line, function_name = inst.block.parent.name,
+        rule = entry.name, file = entry.file, line = entry.line, function_name = inst.block.func.name,
         before = line_of(inst), after = line_of(replacement), inst = inst, replacement = replacement,
       }, Firing))
     end

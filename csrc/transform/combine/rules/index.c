@@ -21,7 +21,7 @@ static uint32_t step_key(const Step *step) {
 static uint32_t integer_key(const RuleIndex *index, const Value *constant) {
   uint128 bits = const_bits(constant);
   uint32_t width = (uint32_t)constant->type->bits;
-  if (bits <= 1) return bits == 0 ? KEY_ZERO : width == 1 ? KEY_LANES : KEY_ONE; // The true is 1 and -1 at once.
+  if (bits <= 1) return bits == 0 ? KEY_ZERO : width == 1 ? KEY_ANY_NUMBER : KEY_ONE;
   if (bits == low_bits(width)) return KEY_ALL_ONES;
   bool is_listed = bitset_has(index->listed, (size_t)bits % LISTED_LITERAL_BITS) ||
                    bitset_has(index->listed, (size_t)sign_extend(bits, width) % LISTED_LITERAL_BITS);
@@ -34,7 +34,8 @@ static inline uint32_t value_key(const RuleIndex *index, const Value *value) {
   switch (value->kind) {
   case VALUE_INT: return integer_key(index, value);
   case VALUE_FLOAT: return KEY_NUMBER;
-  case VALUE_AGGREGATE: return KEY_LANES;
+  case VALUE_SPELLED:
+  case VALUE_AGGREGATE: return KEY_ANY_NUMBER;
   case VALUE_UNDEF: return KEY_UNDEF;
   case VALUE_POISON: return KEY_POISON;
   case VALUE_NULL: return KEY_NULL;
@@ -128,13 +129,13 @@ static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, 
     uint32_t first = wants[i].first_key[place];
     for (uint32_t key = first; key && key <= wants[i].last_key[place]; key++)
       if (!row_of_key[key]) row_of_key[key] = (uint8_t)row_count++;
-    if (is_number_key(first) && !row_of_key[KEY_LANES]) row_of_key[KEY_LANES] = (uint8_t)row_count++;
+    if (is_number_key(first) && !row_of_key[KEY_ANY_NUMBER]) row_of_key[KEY_ANY_NUMBER] = (uint8_t)row_count++;
   }
   uint64_t *rows = bucket->rows[place] = NEW_ARRAY(arena, uint64_t, row_count * words);
   for (uint32_t i = 0; i < bucket->count; i++) {
     uint32_t first = wants[i].first_key[place];
     for (uint32_t key = first; key <= wants[i].last_key[place]; key++) bitset_add(rows + row_of_key[key] * words, i);
-    if (is_number_key(first)) bitset_add(rows + row_of_key[KEY_LANES] * words, i);
+    if (is_number_key(first)) bitset_add(rows + row_of_key[KEY_ANY_NUMBER] * words, i);
   }
   for (size_t row = 1; row < row_count; row++)
     for (size_t word = 0; word < words; word++) rows[row * words + word] |= rows[word];

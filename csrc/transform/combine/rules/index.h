@@ -15,7 +15,7 @@ enum {
   KEY_ALL_ONES,
   KEY_LISTED, // An integer that some pattern may name.
   KEY_NUMBER,
-  KEY_LANES, // A vector constant that is not a splat.
+  KEY_ANY_NUMBER, // What may match any number: true, an integer over 128 bits, a vector that is not a splat.
   KEY_UNDEF,
   KEY_POISON,
   KEY_NULL,

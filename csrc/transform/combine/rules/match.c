@@ -47,11 +47,13 @@ static inline bool match_constant(Match *match, const Step *step, Value **value)
 static bool is_literal(const Match *match, const Step *step, const Value *number) {
   Case code = case_at(match->entry->header);
   const Term *term = &code.terms[step->detail];
+  if (term->op == TERM_SMALL && number->kind == VALUE_SPELLED && type_is_int(number->type))
+    return number == const_signed(number->type, (int128)literal_bits(&code, term));
   if (term->op != TERM_REAL)
     return number->kind == VALUE_INT &&
            const_bits(number) == (literal_bits(&code, term) & low_bits(type_width(number->type)));
   uint128 bits;
-  return real_literal(&code, term, number->type, &bits) && bits == const_bits(number);
+  return number->kind == VALUE_FLOAT && real_literal(&code, term, number->type, &bits) && bits == const_bits(number);
 }
 
 // Rules take an address for a number of its own width.
@@ -101,7 +103,9 @@ static inline bool match_step(Match *match, const Step *step, uint32_t index) {
       match_constant(match, step, value);
     return *value == match->values[step->detail];
   case STEP_CONSTANT: return match_constant(match, step, value);
-  case STEP_LITERAL: return match_constant(match, step, value) && is_literal(match, step, strip_splat(*value));
+  case STEP_LITERAL:
+    return ((*value)->kind != VALUE_AGGREGATE || match_constant(match, step, value)) &&
+           is_literal(match, step, strip_splat(*value));
   case STEP_UNDEF: return (*value)->kind == VALUE_UNDEF;
   case STEP_POISON: return is_poison(*value);
   case STEP_NULL: return strip_splat(*value)->kind == VALUE_NULL;

@@ -1,0 +1,109 @@
+local mp = require "moonpass"
+local rules = require "spec.support.rules"
+local shell = require "spec.support.shell"
+
+local function sets()
+  return mp.rules.parse("rule div_a: sdiv %x, 3 => srem %x, 5  rule div_b: sdiv %x, 7 => %x", { name = "lib/div.rules" }),
+    mp.rules.parse("rule other: sdiv %x, C => 0", { name = "other.rules" })
+end
+
+local function module() return rules.module("i8 %x", "%r = sdiv i8 %x, 3") end
+
+local function run(set, target, options)
+  mp.pipeline { mp.passes.instcombine { rules = set } }:run(target or module(), options)
+end
+
+describe("a rule set", function()
+  it("tries the rules of a combination in order", function()
+    local div, other = sets()
+    assert.equal("srem i8 %x, 5", (rules.rewrite(div + other, module())))
+    assert.equal("i8 0", (rules.rewrite(mp.rules.combine { other, { div } }, module())))
+  end)
+
+  it("is filtered by name, file or function, and stays as it was", function()
+    local all = mp.rules.combine(sets())
+    assert.same({ "div_a", "div_b" }, all:filter "div_*":names())
+    assert.same({ "div_a", "div_b" }, all:filter { file = "div" }:names())
+    assert.same({ "other" }, all:filter(function(rule) return rule.file == "other.rules" end):names())
+    assert.equal("i8 0", (rules.rewrite(all:without "div_a", module())))
+    assert.equal(3, #all)
+    assert.error_matches(function() all:without "div_c" end, "unknown rule 'div_c'; did you mean 'div_a'")
+    assert.error_matches(function() return all + 3 end, "expected a rule set")
+  end)
+
+  it("describes its rules", function()
+    local rule = mp.rules.parse "; why\nrule a:\n  add %x, 0 => %x\n\n; next\nrule b: sub %x, 0 => %x":get "a"
+    assert.same({ "rules", 2, "rule a:\n  add %x, 0 => %x" }, { rule.file, rule.line, rule.text })
+    assert.matches("^rule add_self", mp.rules.standard:get "add_self".text)
+  end)
+
+  it("counts firings, also inside a list that is gone", function()
+    local div, other = sets()
+    for _ = 1, 20 do
+      run { div, other }
+      collectgarbage()
+    end
+    assert.same({ div_a = 20, div_b = 0 }, div:firings())
+    assert.same({ "div_b", "other" }, (div + other):never_fired())
+    div:reset_firings()
+    assert.equal(0, div:firings().div_a)
+  end)
+
+  it("counts the firings of all threads", function()
+    local div, functions = sets(), {}
+    for index = 1, 200 do
+      functions[index] = ("define i8 @f%d(i8 %%x) {\n%%r = sdiv i8 %%x, 3\nret i8 %%r\n}"):format(index)
+    end
+    run(div, mp.parse(table.concat(functions, "\n")), { jobs = 4 })
+    assert.equal(200, div:firings().div_a)
+  end)
+
+  it("traces only the part that is traced", function()
+    local div, other = sets()
+    local seen = {}
+    local function note(firing) seen[#seen + 1] = tostring(firing) end
+    run { other, div:traced(note) }
+    assert.same({}, seen)
+    run { div:traced(note), other }
+    assert.matches("^div_a in @f:\n%- %%r = sdiv i8 %%x, 3\n%+ %%%d = srem i8 %%x, 5$", seen[1])
+  end)
+
+  it("tells a global watcher until that is removed", function()
+    local div, names = sets(), {}
+    mp.rules.on_firing(function(firing) names[#names + 1] = firing.rule end)
+    run(div)
+    mp.rules.on_firing(nil)
+    run(div)
+    assert.same({ "div_a" }, names)
+  end)
+
+  it("runs the Lua file beside it only if a rule needs it", function()
+    local folder <close> = shell.folder()
+    shell.write(folder / "a.lua", "error 'it ran'")
+    shell.write(folder / "b.lua", "return { yes = function() return true end }")
+    local input = tostring(module())
+    local plain = shell.write(folder / "a.rules", "rule a: sdiv %x, 3 => 41")
+    local scripted = shell.write(folder / "b.rules", "rule b: sdiv %x, 3 if lua.yes() => 42")
+    assert.matches("ret i8 41", shell.output({ "moonpass", "opt", "-r", plain, "-" }, input))
+    assert.matches("ret i8 42", shell.output({ "moonpass", "opt", "-r", scripted, "-" }, input))
+  end)
+end)
+
+describe("the standard rules", function()
+  it("run without the parser", function()
+    local script = [[
+      local mp = require "moonpass"
+      local m = mp.parse "define i8 @f(i8 %x) {\n%r = mul i8 %x, 4\nret i8 %r\n}"
+      mp.pipeline "instcombine":run(m)
+      print(package.loaded.lpeg, m)]]
+    assert.matches("^nil\t.*shl i8 %%x, 2", shell.output({ "lua5.4", "-" }, script))
+  end)
+
+  it("are what their text compiles to", function()
+    local standard = require "moonpass.rules.standard"
+    local compiled = mp.rules.standard:filter { file = "shift" }:entries()
+    for index, entry in ipairs(standard.load "shift") do
+      assert(entry.code == compiled[index].code, entry.name)
+    end
+  end)
+end)
