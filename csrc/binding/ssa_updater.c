@@ -2,6 +2,7 @@
 #include "binding/areas.h"
 #include "binding/arguments.h"
 #include "binding/handle.h"
+#include "binding/incoming.h"
 #include "ir/effects.h"
 #include "transform/ssa/batch.h"
 #include "transform/ssa/updater.h"
@@ -52,6 +53,17 @@ static void begin_update(lua_State *L, SsaUpdater *updater) {
   updater->arena = function_arena(updater->function);
 }
 
+// An edge that a script has added since left a stand-in in each phi of its target. The updater fills in its own.
+static void begin_query(lua_State *L, SsaUpdater *updater) {
+  begin_update(L, updater);
+  if (updater->cfg_version == updater->function->cfg_version) return;
+  for (uint32_t index = 0, count = updater->inserted_phis.count; index < count; index++) {
+    Inst *phi = updater->inserted_phis.items[index];
+    for (uint32_t at = 0; !inst_is_erased(phi) && at < phi->operand_count; at++)
+      if (incoming_is_stand_in(operand(phi, at))) ssa_rewrite_use(updater, &phi->operands[at]);
+  }
+}
+
 static int define(lua_State *L) {
   SsaUpdater *updater = check_updater(L);
   Block *block = check_own_block(L, 2, updater->function);
@@ -70,7 +82,7 @@ static int has_value(lua_State *L) {
 static int push_answer(lua_State *L, Value *(*query)(SsaUpdater *updater, Block *block)) {
   SsaUpdater *updater = check_updater(L);
   Block *block = check_own_block(L, 2, updater->function);
-  begin_update(L, updater);
+  begin_query(L, updater);
   push_value(L, query(updater, block));
   return 1;
 }
@@ -82,7 +94,7 @@ static int value_at_end(lua_State *L) { return push_answer(L, ssa_value_at_end);
 static int rewrite_use(lua_State *L) {
   SsaUpdater *updater = check_updater(L);
   Use *use = check_use(L, 2, updater->function, updater->type);
-  begin_update(L, updater);
+  begin_query(L, updater);
   ssa_rewrite_use(updater, use);
   push_value(L, use->value);
   return 1;

@@ -14,11 +14,13 @@ typedef struct SsaUpdater {
   InstVector inserted_phis; // In order of insertion. The caller may have erased some since.
   bool refuses_erased;      // A query that meets an erased definition fails with ERROR_INPUT, and does not take poison.
 
+  uint64_t cfg_version; // The function's, at the last walk.
+
   // Private.
   Arena *arena;
   Map blocks;
   struct SsaBlock *newest;
-  uint64_t cfg_version, epoch, query;
+  uint64_t epoch, query;
 } SsaUpdater;
 
 // The updater watches values from `arena`, so call `ssa_updater_release` before releasing that.

@@ -167,6 +167,19 @@ self: br label %self]]
     assert.equal(a, x:value_at_start(at.join))
   end)
 
+  it("gives its own phis their values for an edge that was added since", function()
+    local f, x, at, a, b = parse(diamond())
+    x:define(at.left, a)
+    x:define(at.right, b)
+    local phi, third = x:rewrite_use(at.join.terminator, 1), f:add_block "third"
+    at.right.terminator:erase()
+    mp.builder(at.right):cond_br(f.args[1], at.join, third)
+    mp.builder(third):br(at.join)
+    x:define(third, 9)
+    assert.equal(phi, x:value_at_start(at.join))
+    assert.equal(9, f:run(false, 3, 7))
+  end)
+
   it("walks a long chain of blocks without recursing", function()
     local lines = { "entry: br label %b1" }
     for index = 1, 20000 do
