@@ -15,6 +15,7 @@ local PROGRAM = [[
   int main(int count, char **) {
     Wide wide = {{1, 2, 3, 4, 5, count}};
     int total = 0;
+    for (volatile int state = count;; state = state + 1) { int s = state; if (s == 2) continue; if (s == 5) break; }
     try { repeat(100, [&](int i) { Guard guard{&total}; total += checked(i) + days(i % 9) + sum(wide); }); }
     catch (int n) { printf("%d %d\n", n, total); }
   }]]
@@ -35,7 +36,7 @@ describe("O1", function()
     local optimized = ir.optimize("O1", text)
     assert.are.equal(ir.execute(text), (ir.execute(optimized)))
     assert.are.equal(1, ir.count(optimized, "\ndefine "))
-    assert.are.equal(0, ir.count(optimized, " alloca "))
+    assert.are.equal(1, ir.count(optimized, " alloca "))
   end)
 
   for _, compiler in ipairs { "clang-22", "clang-15" } do

@@ -2,6 +2,7 @@
 #include "transform/cfg/edit.h"
 #include "transform/cfg/redirect.h"
 #include "transform/cfg/simplifier.h"
+#include "transform/loop/properties.h"
 
 // Bypassing a chain of joins would move the same edges again at each link, so a wide join stays.
 enum { MAX_EDGES_TO_NARROWER_BLOCK = 32, MAX_COMPARED_PHIS = 16 };
@@ -89,7 +90,7 @@ static bool can_bypass(Simplifier *simplifier, const Block *block, uint32_t inde
   Edge edge = block->preds[index];
   if (!edge_can_split(edge.block, edge.index)) return false;
   // The loop's metadata moves to the new latch, where it must not describe a second loop.
-  if (inst_metadata(block->last, MD_LOOP) && has_other_cycle(simplifier, edge.block)) return false;
+  if (loop_properties(block->last) && has_other_cycle(simplifier, edge.block)) return false;
   const Block *target = successor(block, 0);
   int64_t twin = target->first->opcode == OP_PHI ? find_edge(simplifier, edge.block, target) : -1;
   if (twin < 0) return true;
@@ -105,12 +106,7 @@ static void bypass(Simplifier *simplifier, Block *block, uint32_t index, ValueVe
   FOR_EACH_PHI(phi, target) PUSH(simplifier->scratch, operands, operand_through(phi, block, index));
   uint32_t added = edge_redirect(edge.block, edge.index, target), next = 0;
   FOR_EACH_PHI(phi, target) set_operand(phi, added, operands->items[next++]);
-
-  Inst *branch = edge.block->last;
-  Metadata *loop = inst_metadata(block->last, MD_LOOP);
-  if (loop)
-    branch->attachments = attachments_with(function_arena(simplifier->function), branch->attachments,
-                                           attachment_name_of(module_of(&branch->value), MD_LOOP), loop);
+  loop_metadata_pass_on(block->last, edge.block->last);
   revisit(simplifier, edge.block);
 }
 

@@ -8,6 +8,7 @@
 #include "transform/cfg/redirect.h"
 #include "transform/cfg/simplifier.h"
 #include "transform/dead_code.h"
+#include "transform/loop/properties.h"
 
 enum { MAX_SPECULATED = 32 }; // Bounds the look at a branch; the policy sets the real limit.
 
@@ -185,7 +186,7 @@ static bool merge_with_successor(Simplifier *simplifier, Block *block, uint32_t 
   if (!is_private_successor(block, !early) || !ends_in_test(inner)) return false;
   uint32_t late = successor(inner, 0) != shared;
   if (successor(inner, late) != shared || successor(inner, !late) == shared) return false;
-  if (inst_metadata(block->last, MD_LOOP) != inst_metadata(inner->last, MD_LOOP)) return false;
+  if (loop_properties(block->last) != loop_properties(inner->last)) return false;
   Speculation speculation = {.block = block, .kind = "conditions", .selects = 1};
   if (!add_speculated(&speculation, inner) ||
       !phis_agree(shared, block->succs[early].index, inner->succs[late].index) || !is_wanted(simplifier, &speculation))

@@ -6,6 +6,7 @@
 #include "transform/cfg/redirect.h"
 #include "transform/cfg/simplifier.h"
 #include "transform/dead_code.h"
+#include "transform/loop/properties.h"
 
 // NULL if it has none.
 static uint64_t *read_weights(Simplifier *simplifier, const Inst *inst) {
@@ -173,7 +174,8 @@ typedef struct Dispatch {
 
 static Dispatch dispatch_of(const Block *block) {
   const Inst *last = block->last;
-  if (last->attachments) return (Dispatch){0};
+  if (inst_metadata(last, MD_PROF) || inst_metadata(last, MD_UNPREDICTABLE) || loop_properties(last))
+    return (Dispatch){0};
   if (last->opcode == OP_SWITCH) return (Dispatch){operand(last, 0), NULL, 0};
   Inst *test = ends_in_test(block) ? as_op(operand(last, 0), OP_ICMP) : NULL;
   if (!test || !predicate_is_equality(test->predicate) || operand(test, 1)->kind != VALUE_INT) return (Dispatch){0};

@@ -1,15 +1,12 @@
-// What a loop's metadata asks for or promises.
+// What a loop's metadata asks for or promises. It is on the terminators of the loop's latches. With debug information
+// even a loop without properties has a node, for its location, and such a node must not sway any decision.
 #pragma once
 
-#include "ir/inst.h"
-#include "text/metadata.h"
+#include "ir/function.h"
 
-// Whether the !llvm.loop node of a latch's terminator lists a property, such as "llvm.loop.mustprogress".
-static inline bool loop_has_property(const Inst *latch, Text name) {
-  Metadata *node = inst_metadata(latch, MD_LOOP);
-  for (uint32_t index = 1; node && index < metadata_operands(node)->count; index++) {
-    Metadata *property = metadata_node_at(node, index);
-    if (property && text_equal(metadata_string(metadata_node_at(property, 0)), name)) return true;
-  }
-  return false;
-}
+// The terminator's !llvm.loop node if that has any property; else NULL.
+Metadata *loop_properties(const Inst *latch);
+// Whether it lists a property such as "llvm.loop.mustprogress".
+bool loop_has_property(const Inst *latch, Text name);
+// Gives `heir` the node of `latch`, if there is one and no properties are lost by that.
+void loop_metadata_pass_on(const Inst *latch, Inst *heir);

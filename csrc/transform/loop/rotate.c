@@ -4,6 +4,7 @@
 #include "transform/cfg/edit.h"
 #include "transform/cfg/redirect.h"
 #include "transform/loop/preheader.h"
+#include "transform/loop/properties.h"
 #include "transform/loop/reshape.h"
 
 enum { SEARCHES_PER_BLOCK = 64, MAX_LOOP_BLOCKS = 512 };
@@ -59,11 +60,9 @@ static void move_loop_metadata(const Loops *loops, const Loop *loop) {
   Arena *arena = function_arena(header->function);
   for (uint32_t index = 0; index < header->pred_count; index++) {
     Inst *latch = predecessor(header, index)->last;
-    Metadata *node = inst_metadata(latch, MD_LOOP);
-    if (!node || loop_of(loops, latch->block) != loop || latch->block->succ_count > 1) continue;
-    const AttachmentName *name = attachment_name_of(module_of(&header->value), MD_LOOP);
-    latch->attachments = attachments_with(arena, latch->attachments, name, NULL);
-    header->last->attachments = attachments_with(arena, header->last->attachments, name, node);
+    if (loop_of(loops, latch->block) != loop || latch->block->succ_count > 1) continue;
+    loop_metadata_pass_on(latch, header->last);
+    latch->attachments = attachments_keep(arena, latch->attachments, ~MD_BIT(MD_LOOP));
   }
 }
 

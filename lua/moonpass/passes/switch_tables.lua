@@ -14,13 +14,14 @@ end
 -- The block where all cases meet, their lowest value, and for each value from there on the block that it arrives from.
 local function find_rows(switch, options)
   local cases, low, high = switch.cases, math.maxinteger, math.mininteger
-  if #cases < options.min_cases or switch.condition.type.width > 64 then
+  local width = switch.condition.type.width
+  if #cases < math.max(options.min_cases, 1) or width == 1 or width > 64 then
     return
   end
   for _, case in ipairs(cases) do
     low, high = math.min(low, case.value.value), math.max(high, case.value.value)
   end
-  local span, width = high - low, switch.condition.type.width
+  local span = high - low
   if span < 0 or span >= #cases * options.max_sparseness or (width < 63 and span + 1 == 1 << width) then
     return
   end
@@ -108,15 +109,12 @@ return {
       return false
     end
     local changed = false
-    for block in f:blocks() do
-      local switch = block.terminator
-      if switch.opcode == "switch" and switch.condition.type.width > 1 then
-        local join, low, rows = find_rows(switch, options)
-        local columns = rows and find_columns(join, rows)
-        if columns then
-          replace(switch, join, low, #rows, columns)
-          counters.tables, changed = counters.tables + 1, true
-        end
+    for switch in f:instructions "switch" do
+      local join, low, rows = find_rows(switch, options)
+      local columns = rows and find_columns(join, rows)
+      if columns then
+        replace(switch, join, low, #rows, columns)
+        counters.tables, changed = counters.tables + 1, true
       end
     end
     return changed

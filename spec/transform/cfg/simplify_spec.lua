@@ -106,7 +106,7 @@ describe("simplifycfg", function()
         done:
           ret void
         }
-        !0 = distinct !{!0}]]:has "br i1 %c, label %loop, label %done, !llvm.loop !0"
+        !0 = distinct !{!0, !{!"llvm.loop.mustprogress"}}]]:has "br i1 %c, label %loop, label %done, !llvm.loop !0"
     end)
   end)
 
