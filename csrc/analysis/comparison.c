@@ -260,6 +260,14 @@ static Truth compare_addresses(Predicate predicate, const Value *a, const Value 
   return is_heap_and_other ? decided_by(ORDER_ANY & ~ORDER_EQUAL, predicate) : TRUTH_UNKNOWN;
 }
 
+// Whether its bits may show more about equality than its range does.
+static bool may_have_gaps(const Value *value) {
+  Opcode opcode = value->opcode;
+  return opcode_is(opcode, IS_BINARY) || opcode == OP_SELECT || opcode == OP_PHI || opcode == OP_FREEZE ||
+         (opcode_is(opcode, IS_CAST) && operand(as_inst(value), 0)->opcode != OP_LOAD) || intrinsic_of(value) ||
+         (is_local(value) && !has_one_use(value));
+}
+
 static Truth compare_integers(Comparison comparison, const Inst *at) {
   Query query = {at, 0, predicate_is_signed(comparison.predicate)};
   Range left = walk_range(comparison.left, query), right = walk_range(comparison.right, query);
@@ -284,6 +292,9 @@ Truth known_comparison(Predicate predicate, const Value *a, const Value *b, cons
   else if (comparison.right->kind == VALUE_NULL)
     truth = decided_by(predicate_outcomes(ICMP_UGE), comparison.predicate);
   if (truth) return truth;
+  // The facts about an integer went into its range, which only leaves out single values.
+  bool is_number = comparison.right->kind == VALUE_INT;
+  if (is_number && (!predicate_is_equality(predicate) || !may_have_gaps(comparison.left))) return TRUTH_UNKNOWN;
   if (predicate_is_equality(predicate) && are_known_unequal(a, b, at)) return truth_of(predicate == ICMP_NE);
-  return comparison_at(comparison, at);
+  return is_zero(comparison.right) && predicate_is_equality(predicate) ? TRUTH_UNKNOWN : comparison_at(comparison, at);
 }

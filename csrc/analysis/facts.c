@@ -66,12 +66,16 @@ static void add_fact(Facts *facts, const Value *value, const Inst *compare, bool
 }
 
 static void add_if_guarding(Facts *facts, const Value *value, const Inst *user, const Inst *at) {
-  Truth truth = user != at && type_is_bool(user->type) ? truth_from_users(&user->value, at, 0) : TRUTH_UNKNOWN;
+  bool is_only_for_later =
+      user->block == at->block && user->uses && !user->uses->next && user->uses->user->opcode == OP_BR;
+  Truth truth = user != at && !is_only_for_later && type_is_bool(user->type) ? truth_from_users(&user->value, at, 0)
+                                                                             : TRUTH_UNKNOWN;
   if (truth) add_fact(facts, value, user, truth == TRUTH_TRUE);
 }
 
 bool facts_at(const Value *value, Query query, Facts *facts) {
-  if (!query.at || !is_local(value) || (query.depth > 0 && has_one_use(value))) return false;
+  if (!query.at || !is_local(value)) return false;
+  if (has_one_use(value) && (query.depth > 0 || as_local(value)->uses->user == query.at)) return false;
   if (!query.at->block || (query.depth > MAX_FACT_DEPTH && query.at != query.at->block->last)) return false;
   facts->count = 0;
   uint32_t budget = MAX_SCANNED_USES;

@@ -70,14 +70,17 @@ bool range_allowed_by(Predicate predicate, Range other, Range *allowed) {
   }
 }
 
-static bool may_hold(Predicate predicate, Range a, Range b) {
-  Range allowed;
-  return range_allowed_by(predicate, b, &allowed) && !ranges_are_disjoint(a, allowed);
-}
-
 Truth range_compare(Predicate predicate, Range a, Range b) {
-  if (!may_hold(predicate, a, b)) return TRUTH_FALSE;
-  return may_hold(predicate_inverted(predicate), a, b) ? TRUTH_UNKNOWN : TRUTH_TRUE;
+  if (predicate_is_equality(predicate)) {
+    bool are_equal = a.low == a.high && b.low == b.high && a.low == b.low;
+    return are_equal || ranges_are_disjoint(a, b) ? truth_of(are_equal == (predicate == ICMP_EQ)) : TRUTH_UNKNOWN;
+  }
+  if (predicate_is_signed(predicate)) return range_compare(as_unsigned(predicate), rebased(a), rebased(b));
+  bool swaps = predicate == ICMP_UGT || predicate == ICMP_ULE,
+       asks_less = predicate == ICMP_ULT || predicate == ICMP_UGT;
+  const Range *left = swaps ? &b : &a, *right = swaps ? &a : &b;
+  if (range_unsigned_max(*left) < range_unsigned_min(*right)) return truth_of(asks_less);
+  return range_unsigned_min(*left) >= range_unsigned_max(*right) ? truth_of(!asks_less) : TRUTH_UNKNOWN;
 }
 
 Range range_from_known(KnownBits known, bool is_signed) {

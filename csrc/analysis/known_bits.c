@@ -180,6 +180,7 @@ static KnownBits bits_of_constant(const Value *value, Query query) {
 KnownBits walk_bits(const Value *value, Query query) {
   uint32_t width = type_width(value->type);
   if (value->kind == VALUE_INT) return known_constant(const_bits(value), width);
+  if (is_opaque_leaf(value, query)) return known_nothing(width);
   const Inst *inst = query_enters(query, value);
   KnownBits known = inst ? bits_of_inst(inst, query) : bits_of_constant(value, query);
   Range range;

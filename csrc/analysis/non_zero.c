@@ -121,7 +121,11 @@ bool walk_non_zero(const Value *value, Query query) {
   Facts facts;
   if (inst && inst_is_non_zero(inst, query)) return true;
   if (facts_at(value, query, &facts) && facts_exclude_zero(&facts, value)) return true;
-  return !is_pointer && !range_has(walk_range(value, (Query){query.at, MAX(query.depth, 2), false}), 0);
+  Range stated;
+  if (is_pointer || !inst || inst->opcode == OP_LOAD)
+    return !is_pointer && stated_range(value, &stated) && !range_has(stated, 0);
+  bool is_covered = inst->opcode == OP_SELECT || inst->opcode == OP_ZEXT || inst->opcode == OP_SEXT;
+  return !is_covered && !range_has(walk_range(value, (Query){query.at, MAX(query.depth, 3), false}), 0);
 }
 
 bool is_known_non_zero(const Value *value, const Inst *at) { return walk_non_zero(value, query_at(at)); }

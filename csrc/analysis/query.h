@@ -35,6 +35,14 @@ uint32_t walk_sign_bits(const Value *value, Query query);
 Range walk_range(const Value *value, Query query);
 bool walk_non_zero(const Value *value, Query query);
 
+// A value of which nothing can be learned: a load without promises, used only by the instruction that the walk came
+// from.
+static inline bool is_opaque_leaf(const Value *value, Query query) {
+  const Inst *load = as_op(value, OP_LOAD);
+  return load && has_one_use(value) && (query.depth > 0 || load->uses->user == query.at) &&
+         !(load->attachments && (load->attachments->present & MD_POISONING));
+}
+
 // The range that metadata or an attribute promises.
 bool stated_range(const Value *value, Range *range);
 

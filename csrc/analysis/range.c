@@ -147,7 +147,9 @@ static Range range_of_constant(const Value *value) {
 }
 
 Range walk_range(const Value *value, Query query) {
+  if (value->kind == VALUE_INT) return (Range){const_bits(value), const_bits(value), (uint32_t)value->type->bits};
   if (is_constant(value)) return range_of_constant(value);
+  if (is_opaque_leaf(value, query)) return range_full(type_width(value->type));
   const Inst *inst = query_enters(query, value);
   Range range = inst ? range_of_inst(inst, query) : range_full(type_width(value->type)), stated;
   Facts facts;

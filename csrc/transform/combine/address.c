@@ -15,11 +15,14 @@ static void drop_last_operand(Inst *gep) { use_clear(&gep->operands[--gep->opera
 static Flags merged_flags(Flags a, Flags b) { return a & b & (a & b & FLAG_INBOUNDS ? FLAGS_GEP : FLAG_NUW); }
 
 // A constant offset is counted in bytes from the last address that is not one itself.
-static Value *combine_constant_offset(Combiner *combiner, Inst *gep, int64_t offset) {
+Value *combine_constant_offset(Combiner *combiner, Inst *gep) {
   Value *base = operand(gep, 0);
-  int64_t earlier;
+  int64_t offset, earlier;
+  if (!type_is_pointer(gep->type) || gep->type->index_bits > 64 || !gep_constant_offset(&gep->value, &offset))
+    return NULL;
   bool merges = base->opcode == OP_GEP && base->type == gep->type && gep_constant_offset(base, &earlier);
   if (offset == 0) return base;
+  if (merges && (uint64_t)offset + (uint64_t)earlier == 0) return operand(as_inst(base), 0);
   if (!merges && is_byte_step(gep) && type_width(operand(gep, 1)->type) == gep->type->index_bits) return NULL;
   if (merges) {
     offset = (int64_t)((uint64_t)offset + (uint64_t)earlier);
@@ -88,12 +91,10 @@ static Value *undo_exact_scaling(Combiner *combiner, Inst *gep) {
 
 Value *combine_address(Combiner *combiner, Inst *gep) {
   Value *base = operand(gep, 0), *result;
-  int64_t offset;
   if (is_poison(base)) return gep->type->poison;
   if (gep->operand_count == 1) return base;
-  if (base->type == gep->type && type_is_pointer(gep->type) && gep->type->index_bits <= 64 &&
-      gep_constant_offset(&gep->value, &offset))
-    return combine_constant_offset(combiner, gep, offset);
+  if (is_byte_step(gep) && operand(gep, 1)->kind == VALUE_INT && type_is_pointer(gep->type))
+    return base->opcode == OP_SELECT ? combine_into_choices(combiner, gep) : NULL;
   bool stays = base->type == gep->type,
        is_sizeless = gep->source_type->has_fixed_size && gep->source_type->alloc_size == 0;
   for (uint32_t index = 1; index < gep->operand_count; index++) {

@@ -182,11 +182,18 @@ static bool has_one_ordered_type(const Cone *cone) {
   return type_width(type) > 1;
 }
 
+static bool has_ordering_operand(const Inst *inst) {
+  for (uint32_t index = 0; index < inst->operand_count; index++)
+    if (as_inst(operand(inst, index)) && only_orders(as_inst(operand(inst, index)))) return true;
+  return false;
+}
+
 Value *combine_order_cases(Combiner *combiner, Inst *root) {
   Cone cone;
   uint128 values[MAX_CONE_SIZE];
-  if (!only_orders(root) || !cone_collect(&cone, root, MAX_CASE_DEPTH, only_orders) || !cone.has_repeats ||
-      cone.leaf_count > MAX_ORDERED_LEAVES || !has_one_ordered_type(&cone) || !set_constants(&cone, values))
+  if (!only_orders(root) || !has_ordering_operand(root) || !cone_collect(&cone, root, MAX_CASE_DEPTH, only_orders) ||
+      !cone.has_repeats || cone.leaf_count > MAX_ORDERED_LEAVES || !has_one_ordered_type(&cone) ||
+      !set_constants(&cone, values))
     return NULL;
   Survivors survivors = {.nodes = (1U << (cone.count - 1)) - 1};
   bool is_condition = type_width(root->type) == 1;

@@ -6,36 +6,22 @@
 #include "ir/fold.h"
 #include "ir/name.h"
 
-static void cover_new_ids(Combiner *combiner) {
+void combine_reserve(Combiner *combiner) {
   uint32_t limit = combiner->function->value_id_limit;
-  limit += limit / 2 + 16;
+  limit += limit / 4 + 16;
   uint8_t *grown = NEW_ARRAY(combiner->scratch, uint8_t, limit);
   if (combiner->id_limit) memcpy(grown, combiner->is_pending, combiner->id_limit);
   combiner->is_pending = grown;
   combiner->id_limit = limit;
-}
-
-void combine_queue(Combiner *combiner, Value *value) {
-  if (value->kind != VALUE_INST) return;
-  if (UNLIKELY(value->id >= combiner->id_limit)) cover_new_ids(combiner);
-  if (combiner->is_pending[value->id]) return;
-  combiner->is_pending[value->id] = true;
-  PUSH(combiner->scratch, &combiner->pending, (Inst *)value);
+  // No instruction is on the stack twice, so it never overflows.
+  Inst **stack = UNSET_ARRAY(combiner->scratch, Inst *, limit);
+  if (combiner->pending_count) memcpy(stack, combiner->pending, combiner->pending_count * sizeof(Inst *));
+  combiner->pending = stack;
 }
 
 void combine_queue_users(Combiner *combiner, const Value *value) {
   if (!is_local(value)) return;
   FOR_EACH_USE(use, as_local(value)) combine_queue(combiner, &use->user->value);
-}
-
-Inst *combine_next(Combiner *combiner) {
-  while (combiner->created.count) combine_queue(combiner, &POP(&combiner->created)->value);
-  while (combiner->pending.count) {
-    Inst *inst = POP(&combiner->pending);
-    combiner->is_pending[inst->id] = false;
-    if (!inst_is_erased(inst)) return inst;
-  }
-  return NULL;
 }
 
 static void note_created(void *state, Inst *inst) {

@@ -20,10 +20,10 @@ typedef struct Combiner {
   RuleRun rules;   // Its program is NULL if there are none.
   Aliases aliases;
 
-  InstVector pending; // A stack.
+  Inst **pending;     // A stack.
   InstVector created; // Since the last visit; they join `pending` so as to be visited in order.
   uint8_t *is_pending;
-  uint32_t id_limit;
+  uint32_t pending_count, id_limit;
 
   InstVector objects;           // Allocas and allocations, which are examined once the worklist is empty.
   struct DeadEdges *dead_edges; // NULL until a branch is decided.
@@ -34,11 +34,30 @@ typedef struct Combiner {
 // value that takes its place.
 typedef Value *Transform(Combiner *combiner, Inst *inst);
 
+// Makes room on the worklist for all of the function's instructions, and some more.
+void combine_reserve(Combiner *combiner);
+
 // These two take any value.
-void combine_queue(Combiner *combiner, Value *value);
+static inline void combine_queue(Combiner *combiner, Value *value) {
+  if (value->kind != VALUE_INST) return;
+  if (UNLIKELY(value->id >= combiner->id_limit)) combine_reserve(combiner);
+  if (combiner->is_pending[value->id]) return;
+  combiner->is_pending[value->id] = true;
+  combiner->pending[combiner->pending_count++] = (Inst *)value;
+}
+
 void combine_queue_users(Combiner *combiner, const Value *value);
+
 // NULL when nothing is left.
-Inst *combine_next(Combiner *combiner);
+static inline Inst *combine_next(Combiner *combiner) {
+  while (combiner->created.count) combine_queue(combiner, &POP(&combiner->created)->value);
+  while (combiner->pending_count) {
+    Inst *inst = combiner->pending[--combiner->pending_count];
+    combiner->is_pending[inst->id] = false;
+    if (!inst_is_erased(inst)) return inst;
+  }
+  return NULL;
+}
 
 // A builder whose instructions are queued.
 Builder combine_builder(Combiner *combiner, Inst *before);

@@ -250,12 +250,19 @@ static Value *simplify_node(Demand demand, Node *node) {
   return inst->opcode >= OP_AND ? simplify_bitwise(demand, node) : simplify_carrying(demand, node);
 }
 
+static bool may_lack_bits(const Value *value) {
+  Opcode opcode = value->opcode;
+  return is_constant(value) || (opcode >= OP_MUL && opcode <= OP_ZEXT) || opcode == OP_SELECT;
+}
+
 Value *combine_demanded_bits(Combiner *combiner, Inst *inst) {
   if (!is_tracked_int(inst->type) || !is_walkable(inst)) return NULL;
-  // Sums demand all bits, which leaves nothing to find below that was not found when the operands were visited.
-  bool is_shallow = inst->opcode >= OP_ADD && inst->opcode <= OP_MUL;
+  // Arithmetic demands all bits, so it only remains to find a sum that cannot carry.
+  bool is_arithmetic = inst->opcode >= OP_ADD && inst->opcode <= OP_MUL;
+  if (is_arithmetic && (inst->opcode != OP_ADD || !may_lack_bits(operand(inst, 0)) || !may_lack_bits(operand(inst, 1))))
+    return NULL;
   Node node = {.inst = inst, .demanded = low_bits(type_width(inst->type)), .is_editable = true};
-  if (is_shallow && !operand(inst, 0)->opcode && !operand(inst, 1)->opcode) return NULL;
+
   Value *result = simplify_node((Demand){combiner, inst, 0}, &node);
   return !result && is_settled(&node) ? const_int(inst->type, node.known.one) : result;
 }

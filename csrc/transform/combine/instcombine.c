@@ -35,8 +35,12 @@ static Value *move_constant_right(Inst *inst) {
 
 // What gives an instruction the form that the rules expect.
 static Value *canonicalize(Combiner *combiner, Inst *inst) {
+  if (inst->opcode == OP_GEP) return combine_constant_offset(combiner, inst);
   if (inst_is(inst, IS_COMMUTATIVE)) return move_constant_right(inst);
-  if (inst_is(inst, IS_COMPARE)) return move_constant_right(inst) ? &inst->value : combine_compare_form(combiner, inst);
+  if (inst_is(inst, IS_COMPARE)) {
+    Value *moved = move_constant_right(inst);
+    return combine_compare_form(combiner, inst) ? &inst->value : moved;
+  }
   if (!intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_COMMUTATIVE) || !move_constant_right(inst)) return NULL;
   AttributeList old = inst->call->attributes;
   if (old.parameter_count) {
@@ -155,36 +159,54 @@ static void commit(Run *run, Inst *inst, Value *result, unsigned counter) {
   spend_fuel(run, inst, counter);
 }
 
-static bool sink(Run *run, Inst *inst) {
+static inline bool sink(Run *run, Inst *inst) {
   if (!inst->uses || inst->uses->user->block == inst->block || !run->options->sink || !combine_sink(inst)) return false;
   run->has_changed = true;
   run->counters[COUNT_SUNK]++;
   return true;
 }
 
+// Constant folding, the canonical form and the rules. Returns whether the visit is over.
+static bool visit_computation(Run *run, Inst *inst) {
+  Combiner *combiner = &run->combiner;
+  Value *result = inst->operand_count && is_constant(operand(inst, 0)) ? fold_inst(inst) : NULL;
+  unsigned counter = COUNT_FOLDED;
+  if (!result && (result = canonicalize(combiner, inst)) == &inst->value) {
+    run->has_changed = true;
+    combine_queue_users(combiner, result);
+    result = NULL;
+  }
+  if (!result && combiner->rules.program) {
+    result = rules_apply(&combiner->rules, inst, &combiner->builder);
+    counter = COUNT_RULES;
+  }
+  if (result) commit(run, inst, result, counter);
+  return result;
+}
+
+static bool is_computation(const Inst *inst) {
+  if (inst->opcode != OP_CALL) return inst_is(inst, IS_PURE);
+  return !type_is_void(inst->type) && intrinsic_of(&inst->value) && inst->call->tail != TAIL_MUST;
+}
+
+static bool is_unused_and_removable(const Inst *inst) {
+  return !inst->uses && inst->opcode != OP_STORE && !inst_is(inst, IS_TERMINATOR) && inst_is_removable(inst);
+}
+
 static void visit(Run *run, Inst *inst) {
   Combiner *combiner = &run->combiner;
-  if (!inst->uses && inst->opcode != OP_STORE && !inst_is(inst, IS_TERMINATOR) && inst_is_removable(inst)) {
+  if (is_unused_and_removable(inst)) {
     combine_erase(combiner, inst);
     return;
   }
   if (sink(run, inst))
     for (uint32_t index = 0; index < inst->operand_count; index++) combine_queue(combiner, operand(inst, index));
-  combiner->builder = combine_builder(combiner, inst);
-  Value *result;
-  if (inst_is(inst, IS_PURE) || (inst->opcode == OP_CALL && !type_is_void(inst->type) && intrinsic_of(&inst->value) &&
-                                 inst->call->tail != TAIL_MUST)) {
-    if (inst->operand_count && is_constant(operand(inst, 0)) && (result = fold_inst(inst))) {
-      commit(run, inst, result, COUNT_FOLDED);
-      return;
-    }
-    while (canonicalize(combiner, inst)) run->has_changed = true;
-    if (combiner->rules.program && (result = rules_apply(&combiner->rules, inst, &combiner->builder))) {
-      commit(run, inst, result, COUNT_RULES);
-      return;
-    }
-  }
-  if ((result = transform(combiner, inst))) commit(run, inst, result, COUNT_BUILT_IN);
+  combiner->builder.block = inst->block;
+  combiner->builder.before = inst;
+  combiner->builder.location = inst->location;
+  if (is_computation(inst) && visit_computation(run, inst)) return;
+  Value *result = transform(combiner, inst);
+  if (result) commit(run, inst, result, COUNT_BUILT_IN);
 }
 
 // Backwards, so that chains of dead or sinkable code go in one sweep, and the stack yields reverse postorder.
@@ -198,6 +220,7 @@ static void queue_function(Run *run) {
         combiner->erased++;
         continue;
       }
+      if (inst->opcode == OP_BR && !inst->operand_count) continue;
       sink(run, inst);
       if (inst->opcode == OP_ALLOCA || (inst_is(inst, IS_CALL) && is_removable_allocation(&inst->value)))
         PUSH(combiner->scratch, &combiner->objects, inst);
@@ -238,8 +261,10 @@ static bool run_instcombine(PassRun *pass) {
   if (options->rules) run.combiner.rules = rules_begin(options->rules, function);
   dominators_ensure(function);
   if (function->order_count != function->block_count) run.has_changed = remove_unreachable_blocks(function);
+  run.combiner.builder = combine_builder(&run.combiner, function->entry->first);
+
   queue_function(&run);
-  run.fuel = BASE_FUEL + MIN(options->fuel, INT32_MAX) * run.combiner.pending.count;
+  run.fuel = BASE_FUEL + MIN(options->fuel, INT32_MAX) * run.combiner.pending_count;
   drain(&run);
   for (uint32_t round = 0; round < MAX_OBJECT_ROUNDS && visit_objects(&run); round++) drain(&run);
   pass->counters[COUNT_ERASED] += run.combiner.erased;

@@ -11,6 +11,11 @@ typedef struct Web {
   uint32_t count;
 } Web;
 
+static void web_start(Web *web, Inst *phi) {
+  web->members[0] = phi;
+  web->count = 1;
+}
+
 // False if the web is full.
 static bool web_add(Web *web, Inst *inst) {
   for (uint32_t index = 0; index < web->count; index++)
@@ -40,7 +45,8 @@ static Value *single_value(Inst *phi) {
 
 // The one value that enters a group of phis from outside, if there is only one.
 static Value *single_value_of_web(Inst *phi) {
-  Web web = {{phi}, 1};
+  Web web;
+  web_start(&web, phi);
   Value *found = NULL;
   for (uint32_t next = 0; next < web.count; next++) {
     const Inst *member = web.members[next];
@@ -55,7 +61,8 @@ static Value *single_value_of_web(Inst *phi) {
 }
 
 static bool feeds_only_itself(Inst *phi) {
-  Web web = {{phi}, 1};
+  Web web;
+  web_start(&web, phi);
   uint32_t budget = MAX_WEB_OPERANDS;
   for (uint32_t next = 0; next < web.count; next++) {
     FOR_EACH_USE(use, web.members[next]) {

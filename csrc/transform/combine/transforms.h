@@ -62,7 +62,8 @@ Transform combine_integer_cast, combine_pointer_cast;
 bool is_good_type_change(const Type *from, const Type *to);
 
 // address.c
-Transform combine_address, combine_address_compare, combine_address_difference, combine_address_as_integer;
+Transform combine_constant_offset, combine_address, combine_address_compare, combine_address_difference,
+    combine_address_as_integer;
 
 // access.c
 Transform combine_load, combine_store;

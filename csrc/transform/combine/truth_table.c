@@ -145,7 +145,9 @@ static Value *simplify_cone(Combiner *combiner, Inst *root, const Cone *cone) {
 }
 
 Value *combine_truth_table(Combiner *combiner, Inst *root) {
-  if (!is_logic(root)) return NULL;
+  const Inst *first = as_inst(operand(root, 0)), *second = as_inst(operand(root, 1));
+  if (!is_logic(root) || (root->opcode != OP_SELECT && !(first && is_logic(first)) && !(second && is_logic(second))))
+    return NULL;
   Cone cone;
   for (uint32_t depth = MAX_LOGIC_DEPTH; depth >= 2; depth--) {
     if (!cone_collect(&cone, root, depth, is_logic)) continue;
