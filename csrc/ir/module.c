@@ -182,7 +182,7 @@ static void list_requested_functions(Module *module) {
   uint32_t count = module->requested_functions.count;
   if (count == 0) return;
   module->requested_functions.count = 0;
-  module->requests = (InternTable){0};
+  module->requests = (InternTable){.count = 0};
   qsort(functions, count, sizeof(Function *), compare_requested);
   // One that was asked for with two types is listed once: a call carries its own type, and the name is the same.
   for (uint32_t i = 0; i < count; i++) list_declaration(module, functions[i]);
