@@ -52,7 +52,7 @@ int main(int argc, char **) {
   std::vector<long> numbers(40);
   std::generate(numbers.begin(), numbers.end(), [state = 12345L]() mutable { return state = state * 48271 % 65537; });
   std::function<bool(long, long)> by_remainder = [&](long a, long b) { return a % (argc + 96) < b % (argc + 96); };
-  std::stable_sort(numbers.begin(), numbers.end(), by_remainder);
+  std::sort(numbers.begin(), numbers.end(), by_remainder);
   auto result = divide(numbers.front(), 7L);
   std::printf("%ld %ld %d\n", std::get<0>(result), std::get<1>(result), std::get<2>(result));
   std::printf("%d\n", dynamic_cast<Named *>(shapes[0].get()) != nullptr);

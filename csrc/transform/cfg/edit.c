@@ -6,7 +6,7 @@
 #include "ir/name.h"
 
 bool edge_can_split(const Block *from, uint32_t index) {
-  return from->last->opcode != OP_INDIRECTBR && from->last->opcode != OP_CALLBR &&
+  return from->last->opcode != OP_INDIRECTBR &&
          !block_is_pad(successor(from, index));
 }
 

@@ -1,0 +1,54 @@
+// Ctrl-C at the prompt. The standalone interpreter handles only the first one, and dies of the second.
+#include <lauxlib.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "binding/areas.h"
+#include "binding/object.h"
+
+// A signal handler can reach nothing else.
+static lua_State *volatile interruptible;
+
+static void raise_interruption(lua_State *L, lua_Debug *event) {
+  (void)event;
+  lua_sethook(L, NULL, 0, 0);
+  lua_pushliteral(L, "interrupted!");
+  lua_error(L);
+}
+
+// lua_sethook is the one function that Lua allows in a signal handler.
+static void on_interrupt(int number) {
+  (void)number;
+  lua_sethook(interruptible, raise_interruption, LUA_MASKCOUNT, 1); // NOLINT(bugprone-signal-handler)
+}
+
+// Calls a function, in which Ctrl-C raises an error, and returns what pcall would.
+static int call_interruptibly(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_State *outer = interruptible;
+  struct sigaction action = {.sa_handler = on_interrupt}, previous;
+  interruptible = L;
+  sigaction(SIGINT, &action, &previous);
+  int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  sigaction(SIGINT, &previous, NULL);
+  interruptible = outer;
+  if (!outer && lua_gethook(L) == raise_interruption) lua_sethook(L, NULL, 0, 0);
+  lua_pushboolean(L, status == LUA_OK);
+  lua_insert(L, 1);
+  return lua_gettop(L);
+}
+
+// The wait is short, since a signal that comes just before it does not end it.
+static int wait_for_input(lua_State *L) {
+  enum { MILLISECONDS = 200 };
+  struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+  lua_pushboolean(L, poll(&input, 1, MILLISECONDS) > 0);
+  return 1;
+}
+
+void open_terminal(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"call_interruptibly", call_interruptibly}, {"wait_for_input", wait_for_input}, {NULL, NULL}};
+  add_functions(L, functions);
+}

@@ -1,0 +1,110 @@
+-- Asks clang's driver what it would run, so that it alone interprets its command line, and splits a compilation into
+-- the steps around a pipeline.
+local core = require "moonpass.core"
+
+local clang = {}
+
+---Starts a program, or raises.
+---@param words string[]
+---@param is_connected? boolean
+---@return moonpass.Process
+local function start(words, is_connected)
+  local process, problem = core.spawn(words, is_connected)
+  return process or error(("cannot run %s: %s"):format(words[1], problem), 0)
+end
+
+---Runs a program with this one's standard streams, and returns its exit status.
+---@param words string[]
+---@return integer
+function clang.run(words)
+  local process <close> = start(words)
+  return process:wait()
+end
+
+---What a program prints on both of its streams, and its exit status.
+---@param words string[]
+---@return string
+---@return integer
+function clang.capture(words)
+  local process <close> = start({ "sh", "-c", 'exec "$@" 2>&1', "sh", table.unpack(words) }, true)
+  local pieces = {}
+  for piece in process.read, process do
+    pieces[#pieces + 1] = piece
+    if piece == "" then core.wait_for_any({ process }, 1) end
+  end
+  return table.concat(pieces), process:wait()
+end
+
+---A private folder that is removed when its variable goes out of scope.
+---@return { path: string }
+function clang.scratch_folder()
+  local path, problem = core.make_unique_folder((os.getenv "TMPDIR" or "/tmp") .. "/moonpass-")
+  return setmetatable({ path = path or error(problem, 0) }, { __close = function() core.remove_tree(path) end })
+end
+
+local function listing_grammar()
+  local lpeg = require "lpeg"
+  local P, rest_of_line = lpeg.P, (1 - lpeg.P "\n") ^ 0
+  local word = ' "' * lpeg.Cs((P "\\" / "" * 1 + (1 - P '"')) ^ 0) * '"'
+  return lpeg.Ct(((lpeg.Ct(word ^ 1) + lpeg.C(rest_of_line)) * "\n") ^ 0)
+end
+
+---The commands that the driver would run, and its own messages. None if it refuses the command line.
+---@param words string[] The compiler and its arguments.
+---@param folder string Where the commands may keep their temporary files.
+---@return string[][] jobs
+---@return string messages
+function clang.jobs(words, folder)
+  local colors = core.is_terminal(io.stderr) and "-fcolor-diagnostics" or "-fno-color-diagnostics"
+  local listing, status = clang.capture { "env", "TMPDIR=" .. folder, words[1], "-###", colors, table.unpack(words, 2) }
+  local jobs, messages = {}, {}
+  for _, line in ipairs(listing_grammar():match(listing)) do
+    if type(line) == "table" then
+      jobs[#jobs + 1] = line
+    elseif line:find "error: " then
+      status = 1
+    elseif line:find "warning: " or line:find "note: " then
+      messages[#messages + 1] = line .. "\n"
+    end
+  end
+  return status == 0 and jobs or {}, table.concat(messages)
+end
+
+local GENERATES_CODE = { ["-emit-obj"] = true, ["-S"] = true, ["-emit-llvm"] = true, ["-emit-llvm-bc"] = true }
+
+---Whether a job turns a source file into code, which is where the optimizer would run.
+---@param job string[]
+---@return boolean
+function clang.generates_code(job)
+  for _, word in ipairs(job[2] == "-cc1" and job[#job - 2] == "-x" and job or {}) do
+    if GENERATES_CODE[word] then return true end
+  end
+  return false
+end
+
+-- The last of each option wins, so a step is the job with more options before its input.
+local function step(job, action, input, options)
+  local words = {}
+  for index = 1, #job - 3 do
+    words[#words + 1] = not (action and GENERATES_CODE[job[index]]) and job[index] or nil
+  end
+  words[#words + 1] = action
+  table.move(options, 1, #options, #words + 1, words)
+  return table.move(input and { "-x", "ir", input } or job, input and 1 or #job - 2, input and 3 or #job, #words + 1, words)
+end
+
+---The three commands that do such a job without LLVM's optimizer. The second lowers what code generation cannot take
+---(always_inline, coroutines) and adds the instrumentation that was asked for, as at -O0.
+---@param job string[]
+---@param bitcode string A temporary file.
+---@param text string The IR that the second writes and the third reads.
+---@return string[] front_end
+---@return string[] lowering
+---@return string[] code_generation
+function clang.split(job, bitcode, text)
+  return step(job, "-emit-llvm-bc", nil, { "-disable-llvm-passes", "-disable-O0-optnone", "-o", bitcode }),
+    step(job, "-emit-llvm", bitcode, { "-O0", "-w", "-o", text }),
+    step(job, nil, text, { "-disable-llvm-passes", "-Wno-unknown-warning-option" })
+end
+
+return clang

@@ -1,0 +1,100 @@
+-- One self-contained HTML page that shows each function after each pass that changed it.
+local mp = require "moonpass"
+local stable_text = require "moonpass.stable_text"
+
+---What a run has done so far.
+---@class moonpass.Page
+---@field private histories { name: string, [integer]: { pass: string, text: string, rules: string[] } }[]
+local Page = {}
+Page.__index = Page
+
+local page = {}
+
+local function functions_of(unit)
+  if unit.kind ~= "module" then
+    return { unit }
+  end
+  local functions = {}
+  for f in unit:functions() do
+    functions[#functions + 1] = f
+  end
+  return functions
+end
+
+---Makes a run's options record what each pass does.
+---@param options moonpass.RunOptions Its `before` and `after` are extended.
+---@return moonpass.Page
+function page.record(options)
+  local histories, history_of, print_function = {}, {}, stable_text()
+  local before, after, fired, observer = options.before, options.after, {}, nil
+
+  local function note(f, pass)
+    if not history_of[f] then
+      history_of[f] = { name = f.ref }
+      table.insert(histories, history_of[f])
+    end
+    local history, text = history_of[f], print_function(f)
+    if #history == 0 or history[#history].text ~= text then
+      history[#history + 1] = { pass = pass, text = text, rules = fired }
+    end
+  end
+
+  function options.before(pass, unit)
+    fired = {}
+    for _, f in ipairs(functions_of(unit)) do
+      if not history_of[f] then note(f, "input") end
+    end
+    if before then before(pass, unit) end
+    local firings = {}
+    fired, observer = firings, mp.rules.on_firing(function(firing) firings[#firings + 1] = firing.rule end)
+  end
+
+  function options.after(pass, unit, changed)
+    mp.rules.on_firing(observer)
+    for _, f in ipairs(changed and functions_of(unit) or {}) do
+      note(f, pass)
+    end
+    if after then after(pass, unit, changed) end
+  end
+
+  return setmetatable({ histories = histories }, Page)
+end
+
+-- With "<" escaped, no text can end the script that holds it.
+local function literal(text)
+  return '"' .. text:gsub('[%c"\\<\127-\255]', function(byte) return ("\\u%04x"):format(byte:byte()) end) .. '"'
+end
+
+local function list(items, convert)
+  local converted = {}
+  for index, item in ipairs(items) do
+    converted[index] = convert(item)
+  end
+  return "[" .. table.concat(converted, ",") .. "]"
+end
+
+local function stage_json(stage)
+  return ('{"pass":%s,"text":%s,"rules":%s}'):format(literal(stage.pass), literal(stage.text), list(stage.rules, literal))
+end
+
+---The page's text.
+---@return string
+function Page:html()
+  local data = list(self.histories, function(history)
+    return ('{"name":%s,"stages":%s}\n'):format(literal(history.name), list(history, stage_json))
+  end)
+  local template <close> = assert(io.open(debug.getinfo(1, "S").source:match "^@(.*)init%.lua$" .. "template.html"))
+  return (template:read "a":gsub("FUNCTIONS", function() return data end, 1))
+end
+
+---Writes the page.
+---@param path string
+function Page:write(path)
+  local text = self:html()
+  local file <close>, problem = io.open(path, "wb")
+  if not (file and file:write(text) and file:flush()) then
+    error("cannot write the page to " .. (problem or path), 0)
+  end
+end
+
+return page

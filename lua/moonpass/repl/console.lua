@@ -1,0 +1,59 @@
+-- Reading lines: with editing, history and completion on a terminal that has lua-readline, and plainly otherwise.
+local core = require "moonpass.core"
+
+---@class moonpass.repl.Console
+---@field is_terminal boolean
+---@field read fun(prompt: string): string? Nil at the end of the input.
+---@field close fun()
+
+local function plain(is_terminal)
+  local function read(prompt)
+    if is_terminal then io.stdout:write(prompt):flush() end
+    return io.stdin:read "l"
+  end
+  return { is_terminal = is_terminal, read = read, close = function() end }
+end
+
+-- readline's blocking call would act on Ctrl-C only after Enter, so it is fed one key at a time.
+local function edited(readline, complete)
+  readline.set_options { histfile = "~/.moonpass_history", keeplines = 1000 }
+  readline.set_readline_name "moonpass"
+  readline.set_complete_function(function(line, first, past_end)
+    readline.set_completion_append_character ""
+    return complete(line:sub(1, past_end - 1), line:sub(first, past_end - 1))
+  end)
+
+  local pasted = {}
+  local function read(prompt)
+    if #pasted > 0 then return table.remove(pasted, 1) end
+    local is_done, text = false, nil
+    -- Removing the handler twice would close the terminal's stream twice.
+    local function finish(line)
+      if not is_done then
+        is_done, text = true, line
+        readline.handler_remove()
+      end
+    end
+    readline.handler_install(prompt, finish)
+    local _ <close> = setmetatable({}, { __close = function() finish() end })
+    while not is_done do
+      if core.wait_for_input() then readline.read_char() end
+    end
+    if not text then return nil end
+    if text:find "%S" then readline.add_history(text) end
+    -- A paste arrives as one line with line breaks in it.
+    for line in (text .. "\n"):gmatch "(.-)\n" do
+      pasted[#pasted + 1] = line
+    end
+    return table.remove(pasted, 1)
+  end
+  return { is_terminal = true, read = read, close = function() pcall(readline.save_history) end }
+end
+
+---@param complete fun(line: string, word: string): string[]
+---@return moonpass.repl.Console
+return function(complete)
+  local is_terminal = core.is_terminal(io.stdin)
+  local has_readline, readline = pcall(is_terminal and require or error, "readline")
+  return has_readline and edited(readline, complete) or plain(is_terminal)
+end
