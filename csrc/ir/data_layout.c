@@ -4,7 +4,6 @@
 #include "support/bits.h"
 
 static const LayoutRule default_rules[] = {
-    {.letter = 'i', .key = 1},
     {.letter = 'i', .key = 8},
     {.letter = 'i', .key = 16, .align_log2 = 1, .preferred_align_log2 = 1},
     {.letter = 'i', .key = 32, .align_log2 = 2, .preferred_align_log2 = 2},

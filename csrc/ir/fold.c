@@ -205,7 +205,7 @@ static bool meets_subnormal(const Operation *operation, const Value *result) {
   return holds_subnormal(result);
 }
 
-__attribute__((weak)) bool function_keeps_subnormals(const Function *function) {
+bool function_keeps_subnormals(const Function *function) {
   const AttributeSet *set = function->attributes.function;
   for (uint32_t i = 0; set && i < set->count; i++) {
     const Attribute *item = &set->items[i];

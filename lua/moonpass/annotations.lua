@@ -45,7 +45,7 @@ local function add_member(index, member)
 end
 
 local function read_file(index, path)
-  local owners, words, details, class, number = {}, {}, {}, nil, 0
+  local owners, functions, words, details, class, number = {}, {}, {}, {}, nil, 0
   local function member(name, owner)
     return { name = name, class = owner, description = table.concat(words, " "), details = details,
       source = "@" .. path, line = number }
@@ -69,16 +69,16 @@ local function read_file(index, path)
     elseif not line:find "^%-%-%-" then
       local variable = line:match "^local ([%w_]+) ="
       local owner, separator, name, parameters = line:match "^function ([%w_]+)([.:])([%w_]+)(%b())"
-      local alias_owner, alias, original = line:match "^([%w_]+)%.([%w_]+) = %1%.([%w_]+)$"
-      local last = index.members[#index.members]
+      local alias, original = line:match '^%u%w*[.[]"?([%w_]+)"?%]? = %u%w*%.([%w_]+)$'
       if variable then
         owners[variable] = class
       elseif name and #words > 0 then
         local found = member(name, owners[owner])
         found.parameters, found.is_method = parameters, separator == ":"
+        functions[name] = found
         add_member(index, found)
-      elseif alias and owners[alias_owner] and last and last.name == original then
-        add_member(index, setmetatable({ name = alias }, { __index = last }))
+      elseif functions[original] then
+        add_member(index, setmetatable({ name = alias }, { __index = functions[original] }))
       end
       words, details, class = {}, {}, nil
     end

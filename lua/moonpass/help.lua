@@ -80,6 +80,7 @@ end
 
 local function name_text(path)
   local name, texts, known = path:match "[^.:]*$", {}, {}
+  name = (name == "and" or name == "or") and name .. "_" or name
   local function consider(candidate, describe, ...)
     known[candidate] = true
     texts[#texts + 1] = candidate == name and describe(...) or nil

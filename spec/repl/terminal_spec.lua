@@ -29,8 +29,9 @@ describe("the prompt, on a terminal #unsanitized", function()
   it("colours IR, completes names and recalls history", function()
     local terminal <close> = open_terminal("moonpass", "repl")
     terminal.await "\n>"
-    terminal.keys("define i8 @answer(i8 %s, i8 %n) { ret i8 42 }", "Enter", "m:ge", "Tab", " 'ans", "Tab", ".ent", "Tab", "Enter")
-    assert.matches("\27%[33m42", terminal.await "m:get 'answer'.entry\n.*ret")
+    terminal.keys("define i8 @answer(i8 %s, i8 %n) { ret i8 42 }", "Enter", "f = m:ge", "Tab", " 'ans", "Tab", "Enter",
+      "f.ent", "Tab", "Enter")
+    assert.matches("\27%[33m42", terminal.await "m:get 'answer'\n> f.entry\n.*ret")
     terminal.keys("n = (n or 70) + 1", "Enter", "Up", "Enter", "mp.passes.gvn_", "Tab", " and n", "Enter")
     terminal.await "gvn_pre and n\n72\n"
   end)

@@ -25,7 +25,7 @@ end
 
 local function names_after(environment, path)
   local is_found, value = pcall(look_up, environment, path)
-  local names = is_found and names_of(value) or {}
+  local names = is_found and not path:find "^[.:]" and names_of(value) or {}
   for _, name in ipairs(value == passes.constructors and passes.names() or {}) do
     names[name:gsub("-", "_")] = true
   end

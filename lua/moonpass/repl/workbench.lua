@@ -83,23 +83,24 @@ function commands.open(bench, path, ...)
 end
 
 local function without_function(text, name)
-  local header = "\nde%a+ [^\n@]*@" .. name:gsub("%p", "%%%0") .. "%([^\n]*"
-  return (("\n" .. text):gsub(header .. "{\n.-\n}", ""):gsub(header, ""))
+  local header = "\n *de%a+ [^\n@]*@" .. name:gsub("%p", "%%%0") .. "%([^\n]*"
+  return ("\n" .. text):gsub(header .. "{ *\n.-\n *}", ""):gsub(header, ""):sub(2)
 end
 
 ---Adds IR to `m`, in place of any function of the same name. A whole module replaces `m`. Typing IR does the same.
 ---@param text string
 function commands.paste(bench, text)
   local pasting = bench.pasting or { base = tostring(bench.environment.m), text = "" }
-  local whole, base = pasting.text .. text .. "\n", pasting.base
-  if ("\n" .. whole):find "\nsource_filename" or whole:find "^%s*; ModuleID" then base = "" end
-  for name in ("\n" .. whole):gmatch '\n%s*de%a+ [^\n@]*@("?[^("]*"?)%(' do
-    base = without_function(base, name)
+  local base, earlier = pasting.base, pasting.text
+  if ("\n" .. text):find "\nsource_filename" or text:find "^%s*; ModuleID" then base = "" end
+  for name in ("\n" .. text):gmatch '\n%s*de%a+ [^\n@]*@("?[^("]*"?)%(' do
+    base, earlier = without_function(base, name), without_function(earlier, name)
   end
+  local whole = earlier .. text .. "\n"
   local is_valid, result = pcall(mp.parse, whole .. base, "pasted")
   -- What is pasted next may yet define a missing name.
-  if not is_valid and not result:find "^[^\n]*defined" then error(result, 0) end
-  bench.pasting = { base = pasting.base, text = whole, problem = not is_valid and result or nil }
+  if not is_valid and not result:find "^[^\n]*is not defined" then error(result, 0) end
+  bench.pasting = { base = base, text = whole, problem = not is_valid and result or nil }
   if is_valid then bench.environment.m = result end
 end
 
@@ -156,8 +157,9 @@ end
 function commands.rule(bench, text)
   local set = mp.rules.parse(text, { name = "typed", lua = bench.environment })
   for _, result in ipairs(set:prove()) do
-    if result.status == "refuted" then error(tostring(result), 0) end
-    print(tostring(result))
+    local verdict = require "moonpass.rules.prover.report".proof(result)
+    if result.status == "refuted" then error(verdict, 0) end
+    print(verdict)
   end
   bench.rules = { set, table.unpack(bench.rules) }
   local m = bench.environment.m
