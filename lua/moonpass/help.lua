@@ -125,9 +125,6 @@ local function function_text(wanted)
   for _, member in ipairs(mp_members()) do
     if mp[member.name] == wanted then return member_text(member, "mp") end
   end
-  for _, name in ipairs(passes.names()) do
-    if mp.passes[name:gsub("-", "_")] == wanted then return pass_text(name) end
-  end
   for _, handle in ipairs(sample_handles()) do
     for _, member in ipairs(annotations.all_members(class_of(handle))) do
       if member.is_method and select(2, pcall(function() return handle[member.name] end)) == wanted then
@@ -155,6 +152,9 @@ local function describe(subject)
     return name_text(subject)
   elseif type(subject) == "function" then
     return function_text(subject)
+  end
+  for _, name in ipairs(passes.names()) do
+    if mp.passes[name:gsub("-", "_")] == subject then return pass_text(name) end
   end
   local class = class_of(subject)
   return class and class_text(class)

@@ -48,9 +48,9 @@ describe("the prompt, through a pipe", function()
 
   it("proves a typed rule and applies it, and refuses a wrong one #unsanitized", function()
     local output, errors = type_in(FUNCTION .. "rule wrong: xor %a, %b => or %a, %b\n"
-      .. "rule spell_out:\n  xor %a, %b => sub (or %a, %b), (and %a, %b)\n")
+      .. "rule by_eight:\n  mul %a, 8 => shl %a, 3\n")
     assert.matches("wrong[^\n]*refuted", errors)
-    assert.matches("spell_out[^\n]*proved", output)
+    assert.matches("by_eight[^\n]*proved.*\n%+[^\n]*shl i32 %%x, 3", output)
   end)
 
   it("steps through rule firings", function()

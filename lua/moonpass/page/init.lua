@@ -5,6 +5,7 @@ local stable_text = require "moonpass.stable_text"
 ---What a run has done so far.
 ---@class moonpass.Page
 ---@field private histories { name: string, [integer]: { pass: string, text: string, rules: string[] } }[]
+---@field private observer? function Who watched rules fire before.
 local Page = {}
 Page.__index = Page
 
@@ -26,7 +27,8 @@ end
 ---@return moonpass.Page
 function page.record(options)
   local histories, history_of, print_function = {}, {}, stable_text()
-  local before, after, fired, observer = options.before, options.after, {}, nil
+  local before, after, fired = options.before, options.after, {}
+  local observer = mp.rules.on_firing(function(firing) fired[#fired + 1] = firing.rule end)
 
   local function note(f, pass)
     if not history_of[f] then
@@ -45,19 +47,17 @@ function page.record(options)
       if not history_of[f] then note(f, "input") end
     end
     if before then before(pass, unit) end
-    local firings = {}
-    fired, observer = firings, mp.rules.on_firing(function(firing) firings[#firings + 1] = firing.rule end)
+    fired = {}
   end
 
   function options.after(pass, unit, changed)
-    mp.rules.on_firing(observer)
     for _, f in ipairs(changed and functions_of(unit) or {}) do
       note(f, pass)
     end
     if after then after(pass, unit, changed) end
   end
 
-  return setmetatable({ histories = histories }, Page)
+  return setmetatable({ histories = histories, observer = observer }, Page)
 end
 
 -- With "<" escaped, no text can end the script that holds it.
@@ -77,9 +77,10 @@ local function stage_json(stage)
   return ('{"pass":%s,"text":%s,"rules":%s}'):format(literal(stage.pass), literal(stage.text), list(stage.rules, literal))
 end
 
----The page's text.
+---Ends the recording, and gives the page's text.
 ---@return string
 function Page:html()
+  mp.rules.on_firing(self.observer)
   local data = list(self.histories, function(history)
     return ('{"name":%s,"stages":%s}\n'):format(literal(history.name), list(history, stage_json))
   end)
@@ -87,7 +88,7 @@ function Page:html()
   return (template:read "a":gsub("FUNCTIONS", function() return data end, 1))
 end
 
----Writes the page.
+---Ends the recording, and writes the page.
 ---@param path string
 function Page:write(path)
   local text = self:html()
