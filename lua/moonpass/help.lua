@@ -153,10 +153,8 @@ local function describe(subject)
   elseif type(subject) == "function" then
     return function_text(subject)
   end
-  for _, name in ipairs(passes.names()) do
-    if mp.passes[name:gsub("-", "_")] == subject then return pass_text(name) end
-  end
   local class = class_of(subject)
+  if class and class.name == "moonpass.PassConstructor" then return pass_text(subject.name) end
   return class and class_text(class)
 end
 
