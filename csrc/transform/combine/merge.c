@@ -56,6 +56,7 @@ static bool vary_only_in(Choices *choices, uint32_t index) {
   for (uint32_t item = 0; item < choices->count; item++) {
     const Inst *inst = choices->items[item];
     Value *varied = operand(inst, index);
+    if (inst->opcode == OP_CALL && call_callee(inst) != call_callee(first)) return false;
     if (commutes && index < 2) {
       varied = other_operand(inst, operand(first, 1 - index));
     } else {

@@ -163,7 +163,7 @@ static bool preimage_by_bisection(const Curve *curve, Range accepted, bool prefe
 // Adding, subtracting and flipping the sign bit only turn the circle of numbers.
 static bool preimage_by_rotation(const Curve *curve, Range accepted, Preimage *preimage) {
   const Inst *inst = curve->inst;
-  uint128 constant = curve->operands[1 - curve->index], all = low_bits(accepted.width);
+  uint128 constant = curve->operands[!curve->index], all = low_bits(accepted.width);
   if (inst->opcode == OP_XOR && constant != sign_bit(accepted.width) && constant != all && constant != all >> 1)
     return false;
   if (inst->opcode != OP_XOR && inst->opcode != OP_ADD && !(inst->opcode == OP_SUB && curve->index == 1) &&
