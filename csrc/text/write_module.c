@@ -190,23 +190,29 @@ typedef struct Batch {
   size_t index;
 } Batch;
 
+// False if another batch has failed.
+static bool await_turn(Writer *writer, size_t index) {
+  pthread_mutex_lock(&writer->lock);
+  while (writer->turn != index && !writer->has_failed) pthread_cond_wait(&writer->turn_changed, &writer->lock);
+  bool has_failed = writer->has_failed;
+  pthread_mutex_unlock(&writer->lock);
+  return !has_failed;
+}
+
 static void format_and_flush(void *state) {
   const Batch *batch = state;
   Writer *writer = batch->writer;
   Printer *printer = &batch->job->printer;
-  size_t global_batches = writer->batch_ends.count;
-  if (batch->index < global_batches)
-    put_globals(printer, writer, batch->index);
-  else if (batch->index == global_batches)
+  size_t middle = writer->batch_ends.count;
+  if (batch->index < middle) put_globals(printer, writer, batch->index);
+  if (batch->index > middle) put_nodes(printer, batch->index - middle - 1);
+  if (!await_turn(writer, batch->index)) return;
+  // Only now have all functions been written.
+  if (batch->index == middle) {
+    put_debug_declarations(printer, writer);
     put_groups_and_named_metadata(printer, writer->text);
-  else
-    put_nodes(printer, batch->index - global_batches - 1);
-
-  pthread_mutex_lock(&writer->lock);
-  while (writer->turn != batch->index && !writer->has_failed) pthread_cond_wait(&writer->turn_changed, &writer->lock);
-  bool has_failed = writer->has_failed;
-  pthread_mutex_unlock(&writer->lock);
-  if (!has_failed) flush(writer, printer);
+  }
+  flush(writer, printer);
 }
 
 static void write_batch(void *state, uint32_t job, size_t index) {
@@ -232,7 +238,6 @@ static void write_batches(void *state) {
     *job = (Job){.printer = {.out = &job->buffer, .module = module}};
   }
   parallel_for(writer->job_count, count, write_batch, writer);
-  put_debug_declarations(&writer->jobs[0].printer, writer);
   put_lines(&writer->jobs[0].printer, &writer->text->summaries);
   flush(writer, &writer->jobs[0].printer);
 }

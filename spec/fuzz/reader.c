@@ -7,9 +7,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-// Wider vectors may be written lane by lane, which is slow but no fault.
-enum { MAX_OUTPUT = 1 << 20 };
-
 typedef struct Trip {
   Text input;
   Module *module;
@@ -42,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   Trip first = {.input = {(const char *)bytes, size}}, second = {0};
   if (!travel(&first, &error)) {
     require(error.kind == ERROR_INPUT && strncmp(error.message, "in:", 3) == 0, error.message);
-  } else if (first.output.length < MAX_OUTPUT) {
+  } else {
     second.input = buffer_text(&first.output);
     require(travel(&second, &error), error.message);
     require(text_equal(second.input, buffer_text(&second.output)), "the second writing differs from the first");

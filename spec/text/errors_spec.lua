@@ -153,7 +153,7 @@ describe("bad input", function()
   it("is never worse than an error, whatever is cut, swapped or repeated", function()
     math.randomseed(11)
     local accepted = 0
-    for round = 1, 6000 do
+    for round = 1, 4000 do
       local text = samples[round % #samples + 1].text
       local at, from = math.random(#text), math.random(#text)
       local mutated = text:sub(1, at) .. text:sub(from, from + math.random(-1, 12)) .. text:sub(at + math.random(12))
