@@ -3,6 +3,7 @@
 
 #include "ir/effects.h"
 #include "support/bits.h"
+#include "text/metadata.h"
 
 enum { ERASED };
 
@@ -22,17 +23,49 @@ static void mark_operands(Marking *marking, const Inst *inst) {
   }
 }
 
+enum { IN_SCOPE = 1, APART_FROM_SCOPE = 2 };
+
+static void note_scopes(Map *mentions, Metadata *list, uint8_t how, Arena *arena) {
+  for (uint32_t index = 0; list && index < metadata_operands(list)->count; index++) {
+    void **slot = map_slot(arena, mentions, (uintptr_t)metadata_node_at(list, index));
+    if (!*slot) *slot = NEW(arena, uint8_t);
+    *(uint8_t *)*slot |= how;
+  }
+}
+
+// A noalias scope says something only if one access is in it and another is apart from it.
+static uint64_t erase_idle_scope_markers(const Function *function, const InstVector *markers, Arena *arena) {
+  Map mentions = {0};
+  FOR_EACH_BLOCK(block, function) {
+    FOR_EACH_INST(inst, block) {
+      note_scopes(&mentions, inst_metadata(inst, MD_ALIAS_SCOPE), IN_SCOPE, arena);
+      note_scopes(&mentions, inst_metadata(inst, MD_NO_ALIAS), APART_FROM_SCOPE, arena);
+    }
+  }
+  uint64_t erased = 0;
+  for (uint32_t at = 0; at < markers->count; at++) {
+    Metadata *list = (Metadata *)operand(markers->items[at], 0);
+    if (list->kind != VALUE_METADATA || metadata_operands(list)->count != 1) continue;
+    const uint8_t *how = map_get(&mentions, (uintptr_t)metadata_node_at(list, 0));
+    if (how && *how == (IN_SCOPE | APART_FROM_SCOPE)) continue;
+    inst_erase(markers->items[at]);
+    erased++;
+  }
+  return erased;
+}
+
 static bool run_dce(PassRun *run) {
   size_t words = bitset_words(run->function->value_id_limit);
   Marking marking = {.scratch = run->scratch,
                      .live = NEW_ARRAY(run->scratch, uint64_t, words),
                      .passed = NEW_ARRAY(run->scratch, uint64_t, words)};
-  InstVector doubtful = {0};
+  InstVector doubtful = {0}, scope_markers = {0};
   for (Block *block = run->function->last_block; block; block = block->previous) {
     for (Inst *inst = block->last; inst; inst = inst->previous) {
       if (bitset_has(marking.live, inst->id) || !inst_is_removable(inst)) {
         bitset_add(marking.live, inst->id);
         mark_operands(&marking, inst);
+        if (intrinsic_of(&inst->value) == INTRINSIC_SCOPE_DECLARATION) PUSH(run->scratch, &scope_markers, inst);
       } else {
         bitset_add(marking.passed, inst->id);
         PUSH(run->scratch, &doubtful, inst);
@@ -49,6 +82,8 @@ static bool run_dce(PassRun *run) {
     inst_erase(inst);
     run->counters[ERASED]++;
   }
+  if (scope_markers.count)
+    run->counters[ERASED] += erase_idle_scope_markers(run->function, &scope_markers, run->scratch);
   return run->counters[ERASED] != before;
 }
 

@@ -45,6 +45,21 @@ describe("dce", function()
       }]]):has "@spins":lacks "@pure"
   end)
 
+  it("erases the marker of a noalias scope that tells no accesses apart", function()
+    check("dce", [[
+      declare void @llvm.experimental.noalias.scope.decl(metadata)
+      define void @f(ptr %p, ptr %q) {
+        call void @llvm.experimental.noalias.scope.decl(metadata !{!1})
+        call void @llvm.experimental.noalias.scope.decl(metadata !{!2})
+        store i8 0, ptr %p, !alias.scope !{!1, !2}
+        store i8 0, ptr %q, !noalias !{!1}
+        ret void
+      }
+      !0 = distinct !{!0}
+      !1 = distinct !{!1, !0}
+      !2 = distinct !{!2, !0}]]):has "metadata !{!1}":lacks "metadata !{!2}"
+  end)
+
   it("erases unreachable code that refers to itself", function()
     check("dce", [[
       define void @f() {
