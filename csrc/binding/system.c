@@ -195,11 +195,6 @@ static int processor_count(lua_State *L) {
   return 1;
 }
 
-static int seconds_now(lua_State *L) {
-  lua_pushnumber(L, (lua_Number)nanoseconds_now() / 1e9);
-  return 1;
-}
-
 void open_system(lua_State *L) {
   static const luaL_Reg functions[] = {{"spawn", spawn},
                                        {"wait_for_any", wait_for_any},
@@ -208,7 +203,6 @@ void open_system(lua_State *L) {
                                        {"make_unique_folder", make_unique_folder},
                                        {"remove_tree", remove_tree},
                                        {"processor_count", processor_count},
-                                       {"seconds_now", seconds_now},
                                        {NULL, NULL}};
   add_functions(L, functions);
 }

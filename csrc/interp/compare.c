@@ -218,6 +218,7 @@ static bool is_repeatable(Comparison *comparison, uint64_t seed) {
   record_open(control, &comparison->options, seed);
   control->machine.frames.next += CONTROL_SHIFT;
   control->machine.heap.next += CONTROL_SHIFT;
+  control->machine.statics.next += CONTROL_SHIFT;
   record_run(control, control->function);
   return run_refines(&(Pair){comparison, &comparison->before, control});
 }

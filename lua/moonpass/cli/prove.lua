@@ -7,41 +7,39 @@ local report = require "moonpass.rules.prover.report"
 local BAR_WIDTH = 30
 
 local function chosen_rules(args)
-  local sets, rules, wanted, known = { #args.files == 0 and mp.rules.standard or nil }, {}, {}, {}
+  local sets, wanted, known = { #args.files == 0 and mp.rules.standard or nil }, {}, {}
   for index, path in ipairs(args.files) do
     sets[index] = mp.rules.read(path, { sidecar = true })
   end
-  for _, name in ipairs(args.only) do
-    wanted[name] = true
-  end
-  for _, set in ipairs(sets) do
-    for _, rule in ipairs(set:rules()) do
-      rules[#rules + 1], known[rule.name] = (#args.only == 0 or wanted[rule.name]) and rule or nil, true
-    end
+  local set = mp.rules.combine(sets)
+  for _, name in ipairs(set:names()) do
+    known[name] = true
   end
   for _, name in ipairs(args.only) do
-    if not known[name] then error("error: " .. core.unknown_name("rule", name, known), 0) end
+    wanted[name] = known[name] or error(core.unknown_name("rule", name, known), 0)
   end
-  return rules
+  return #args.only == 0 and set or set:filter(function(rule) return wanted[rule.name] end)
 end
 
 local function parse_widths(text)
   local widths = {}
   for word in (text .. ","):gmatch "([^,]*)," do
-    widths[#widths + 1] = math.tointeger(tonumber(word)) or error("error: --widths takes a list such as 1,4,8", 0)
+    widths[#widths + 1] = math.tointeger(tonumber(word)) or error("--widths takes a list such as 1,4,8", 0)
   end
   return widths
 end
 
-local function write_counterexample(folder, proof)
-  assert(core.make_folder(folder))
-  local path = ("%s/%s.ll"):format(folder, proof.name:gsub("[^%w_.-]", "_"))
+local function write_file(folder, name, text)
+  local path = ("%s/%s.ll"):format(folder, name)
+  core.make_folder(folder)
   local file <close>, problem = io.open(path, "wb")
-  local comments = { proof.name .. ": " .. proof.reason, table.unpack(report.counterexample(proof.counterexample)) }
-  if not (file and file:write("; ", table.concat(comments, "\n; "), "\n\n", proof.counterexample.ir) and file:flush()) then
-    error("error: cannot write " .. (problem or path), 0)
-  end
+  if not (file and file:write(text) and file:flush()) then error("cannot write " .. (problem or path), 0) end
   return path
+end
+
+local function write_counterexample(folder, proof)
+  local comments = { proof.name .. ": " .. proof.reason, table.unpack(report.counterexample(proof.counterexample)) }
+  return write_file(folder, proof.name, ("; %s\n\n%s"):format(table.concat(comments, "\n; "), proof.counterexample.ir))
 end
 
 -- Prints proofs in the order of the rules, as soon as those before them are in.
@@ -66,20 +64,39 @@ local function printer(args, rules)
   end
 end
 
-local function run(args)
-  local rules = chosen_rules(args)
+local function prove(set, args)
+  local rules = set:rules()
   local proofs = prover.prove(rules, {
     jobs = args.jobs, timeout = args.timeout, widths = args.widths and parse_widths(args.widths),
     cache = not args.no_cache, on_result = printer(args, rules),
   })
-  print(report.summary(proofs))
+  io.stdout:write(report.summary(proofs), "\n"):flush()
+  local failures = {}
   for _, proof in ipairs(proofs) do
-    if proof.status ~= "proved" then
-      io.stdout:flush()
-      local place = ("%s:%d:%d"):format(proof.rule.file, proof.rule.line, proof.rule.column or 1)
-      error(("%s: error: rule %s is not proved: %s"):format(place, proof.name, proof.reason), 0)
-    end
+    failures[#failures + 1] = proof.status ~= "proved" and report.failure(proof) or nil
   end
+  return failures
+end
+
+local function fire(set, args)
+  local trials = require "moonpass.rules.prover.firing".try(set, { jobs = args.jobs or core.processor_count() })
+  local failures = {}
+  for _, trial in ipairs(trials) do
+    for index, pair in ipairs(args.pairs and trial.pairs or {}) do
+      write_file(args.pairs, ("%s.%d.src"):format(trial.name, index), pair.before)
+      write_file(args.pairs, ("%s.%d.tgt"):format(trial.name, index), pair.after)
+    end
+    if trial.status ~= "agreed" or not args.quiet then print(report.trial(trial)) end
+    failures[#failures + 1] = trial.mismatch and report.failure(trial) or nil
+  end
+  io.stdout:write(report.trials(trials), "\n"):flush()
+  return failures
+end
+
+local function run(args)
+  if args.jobs and args.jobs < 1 then error("--jobs must be at least 1", 0) end
+  local failures = ((args.fire or args.pairs) and fire or prove)(chosen_rules(args), args)
+  if #failures > 0 then error(table.concat(failures, "\n"), 0) end
   return 0
 end
 
@@ -94,6 +111,8 @@ return {
     { name = "counterexamples", value = "DIR", help = "Write each counterexample there, as NAME.ll." },
     { name = "no_cache", help = "Neither use nor keep earlier proofs." },
     { name = "quiet", short = "q", help = "Do not list the rules that are proved." },
+    { name = "fire", help = "Instead of proving, fire each rule on made-up IR and compare in the interpreter." },
+    { name = "pairs", value = "DIR", help = "Like --fire, and write each function before and after there." },
     { name = "times", help = "Show the time that each rule took." },
   },
   run = run,

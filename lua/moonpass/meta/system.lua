@@ -62,7 +62,3 @@ function core.remove_tree(path) end
 ---How many processors this process may use.
 ---@return integer
 function core.processor_count() end
-
----A monotonic clock.
----@return number
-function core.seconds_now() end

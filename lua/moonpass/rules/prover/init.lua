@@ -107,9 +107,9 @@ function prover.prove(rules, given)
       tasks[#tasks + 1] = function(solver)
         local key, verdict = cache:find(case, options.widths)
         if not verdict then
-          local started = core.seconds_now()
+          local started = core.nanoseconds()
           verdict = decide.case(solver, case, options)
-          seconds = seconds + core.seconds_now() - started
+          seconds = seconds + (core.nanoseconds() - started) / 1e9
           cache:keep(key, verdict)
         end
         verdicts[index], waiting = verdict, waiting - 1

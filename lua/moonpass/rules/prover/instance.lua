@@ -191,17 +191,16 @@ end
 ---@param definitions string[]
 ---@return string
 function Writer:module(definitions)
-  local declarations, layout = {}, ""
+  local declarations, pointers = {}, ""
   for _, declaration in pairs(self.declarations) do
     declarations[#declarations + 1] = declaration
   end
   table.sort(declarations)
   for _, element in ipairs(self.encoder.case.elements) do
     local scalar = self.encoder:scalar(element)
-    if scalar.class == "pointer" and scalar.width ~= 64 then
-      layout = ('target datalayout = "p:%d:32"\n\n'):format(scalar.width)
-    end
+    if scalar.class == "pointer" and scalar.width ~= 64 then pointers = ("p:%d:32-"):format(scalar.width) end
   end
+  local layout = ('target datalayout = "%sn8:16:32:64"\n\n'):format(pointers)
   return layout .. table.concat(definitions, "\n") .. (#declarations > 0 and "\n" or "") .. table.concat(declarations)
 end
 

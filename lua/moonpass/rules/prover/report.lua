@@ -38,7 +38,7 @@ function report.counterexample(example)
   return lines
 end
 
----One line for a proved rule, and an explanation with the rule's place for any other.
+---One line for a proved rule, and an explanation for any other.
 ---@param proof moonpass.Proof
 ---@return string
 function report.proof(proof)
@@ -46,9 +46,8 @@ function report.proof(proof)
     local idle = #proof.idle_members > 0 and "; never fires for " .. table.concat(proof.idle_members, " or ") or ""
     return ("%s: proved (%s%s)"):format(proof.name, coverage(proof), idle)
   end
-  local verdict = proof.never_fires and "can never fire" or proof.status == "refuted" and "is refuted" or "is unknown"
-  local lines = { ("%s:%d:%d: error: rule %s %s%s: %s"):format(proof.rule.file, proof.rule.line, proof.rule.column or 1,
-    proof.name, verdict, proof.member and " for " .. proof.member or "", proof.reason) }
+  local lines = { ("%s: %s%s: %s"):format(proof.name, proof.never_fires and "never fires" or proof.status,
+    proof.member and " for " .. proof.member or "", proof.reason) }
   if proof.counterexample then
     lines[2] = table.concat(report.counterexample(proof.counterexample), "\n  ")
   elseif coverage(proof) ~= "" then
@@ -70,6 +69,41 @@ function report.summary(proofs)
     counts.open > 0 and (" (%d with widths left open)"):format(counts.open) or "",
     counts.refuted > 0 and (", %d refuted"):format(counts.refuted) or "",
     counts.unknown > 0 and (", %d unknown"):format(counts.unknown) or "")
+end
+
+---The error for a rule that is not proved, or that the interpreter found wrong.
+---@param result moonpass.Proof|moonpass.Trial
+---@return string
+function report.failure(result)
+  local rule = result.rule
+  local verdict = result.never_fires and "can never fire" or result.status == "unknown" and "is not proved" or "is wrong"
+  return ("%s:%d:1: error: rule %s %s: %s"):format(rule.file, rule.line, rule.name, verdict,
+    result.reason or "its result differs in the interpreter")
+end
+
+---What firing a rule showed.
+---@param trial moonpass.Trial
+---@return string
+function report.trial(trial)
+  local mismatch, pair = trial.mismatch, trial.pairs[#trial.pairs]
+  if mismatch then
+    return ("%s: differed\n  arguments: %s\n  before: %s\n  after:  %s\n%s\n%s"):format(trial.name, mismatch.arguments,
+      mismatch.before, mismatch.after, pair.before:match "define.-\n}", pair.after:match "define.-\n}")
+  end
+  return pair and ("%s: agreed (%d instances, %d inputs)"):format(trial.name, #trial.pairs, trial.runs)
+    or trial.name .. ": fired on no instance"
+end
+
+---The totals of firing.
+---@param trials moonpass.Trial[]
+---@return string
+function report.trials(trials)
+  local counts, instances, runs = { agreed = 0, differed = 0, idle = 0 }, 0, 0
+  for _, trial in ipairs(trials) do
+    counts[trial.status], instances, runs = counts[trial.status] + 1, instances + #trial.pairs, runs + trial.runs
+  end
+  return ("%d of %d rules agreed, on %d instances and %d inputs; %d differed, %d fired on no instance")
+    :format(counts.agreed, #trials, instances, runs, counts.differed, counts.idle)
 end
 
 return report

@@ -54,7 +54,7 @@ end
 ---@return string?
 function Solver:exchange(commands, seconds)
   if not self.process then self:start() end
-  self.received, self.deadline = "\n", core.seconds_now() + seconds
+  self.received, self.deadline = "\n", core.nanoseconds() + seconds * 1e9
   self.process:write(commands .. '(echo "end of answer")\n')
   return coroutine.yield()
 end
@@ -65,7 +65,7 @@ function Solver:poll()
   local text = self.process:read()
   self.received = self.received .. (text or "")
   if self.received:sub(-#END) == END then return true, self.received:sub(2, -#END) end
-  if text and core.seconds_now() < self.deadline then return false end
+  if text and core.nanoseconds() < self.deadline then return false end
   self:stop()
   return true
 end

@@ -1,0 +1,105 @@
+-- Explains a mismatch: finds the rule firing that caused it, reduces the function, and writes it to a file.
+local oracle = require "moonpass.check.oracle"
+local reduce = require "moonpass.check.reduce"
+local Set = require "moonpass.rules.set"
+
+local diagnosis = {}
+
+local function position_of(value)
+  local position = 0
+  for inst in value.func:instructions() do
+    position = position + 1
+    if inst == value then return position end
+  end
+end
+
+local function instruction_at(f, position)
+  for inst in f:instructions() do
+    position = position - 1
+    if position == 0 then return inst end
+  end
+end
+
+local function counterpart(copy, value)
+  return value.kind == "instruction" and instruction_at(copy, position_of(value))
+    or value.kind == "argument" and copy.args[value.index] or copy.module:constant(tostring(value.type), value.ref)
+end
+
+-- Replays the pass. Gives the number of firings and, for one of them, the function just before and just after it.
+local function watch(trial, f, wanted)
+  local count, caught = 0, nil
+  local previous = Set.on_firing(function(firing)
+    count = count + (firing.inst.func.ref == f.ref and 1 or 0)
+    if count == wanted and not caught then
+      local function copy() return firing.inst.module:clone():get(f.ref) end
+      caught = { firing = firing, before = copy(), after = copy() }
+      counterpart(caught.after, firing.inst):replace_with(counterpart(caught.after, firing.replacement))
+    end
+  end)
+  pcall(trial.apply, f.module:clone():get(f.ref))
+  Set.on_firing(previous)
+  return count, caught
+end
+
+-- The first firing after which the function is wrong, unless it was wrong before that one too.
+local function guilty_firing(trial, f)
+  local function is_wrong(state)
+    return state.module:verify() and oracle.compare(trial, f, state).mismatch
+  end
+  local low, high, guilty = 1, watch(trial, f), nil
+  while low <= high do
+    local middle = (low + high) // 2
+    local _, caught = watch(trial, f, middle)
+    if caught and is_wrong(caught.after) then
+      guilty, high = caught, middle - 1
+    else
+      low = middle + 1
+    end
+  end
+  return guilty and not is_wrong(guilty.before) and guilty.firing or nil
+end
+
+local function indented(text, margin)
+  return margin .. text:gsub("\n+$", ""):gsub("\n", "\n" .. margin)
+end
+
+local function describe(mismatch)
+  return ("arguments: %s\nbefore: %s\nafter:  %s"):format(mismatch.arguments == "" and "none" or mismatch.arguments,
+    mismatch.before, mismatch.after)
+end
+
+local function write_case(path, heading, mismatch, before, after)
+  local file <close>, problem = io.open(path, "wb")
+  local comment = ("%s\n%s\nThe pass turns the function below into:\n%s"):format(heading, describe(mismatch), after)
+  if file and file:write(indented(comment, "; "), "\n\n", tostring(before.module)) and file:flush() then
+    return ("a case of %d instructions is in %s"):format(before.size, path)
+  end
+  return "cannot write the reduced case to " .. (problem or path)
+end
+
+---The message for a mismatch.
+---@param trial moonpass.check.Trial
+---@param before moonpass.Function
+---@param after moonpass.Function
+---@param mismatch moonpass.Mismatch
+---@return string
+function diagnosis.explain(trial, before, after, mismatch)
+  local heading = ("the pass %s changed what %s does"):format(trial.name, before.ref)
+  local lines, small_mismatch = { describe(mismatch) }, mismatch
+  if oracle.replay(trial, before) then
+    local firing = guilty_firing(trial, before)
+    if firing then
+      heading = ("%s, by the rule %s (%s:%d)"):format(heading, firing.rule, firing.file, firing.line)
+      table.insert(lines, 1, ("- %s\n+ %s"):format(firing.before, firing.after))
+    end
+    before = reduce(trial, before)
+    local again, small_after = oracle.replay(trial, before)
+    small_mismatch, after = again or mismatch, small_after or after
+  end
+  if trial.options.reduced ~= false then
+    lines[#lines + 1] = write_case(trial.options.reduced or "moonpass-reduced.ll", heading, small_mismatch, before, after)
+  end
+  return ("%s: error: %s\n%s"):format(before.module.name, heading, indented(table.concat(lines, "\n"), "  "))
+end
+
+return diagnosis
