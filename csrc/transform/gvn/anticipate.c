@@ -61,14 +61,14 @@ static void add_generated(Solver *solver, const Block *block, Anticipated *sets)
 static bool survives_back_edges(Gvn *gvn, Number *number) {
   const Block *home = number->home;
   for (uint32_t pred = 0; pred < home->pred_count; pred++)
-    if (is_back_edge(home, pred) && translate(gvn, &number->value, home, pred) != &number->value) return false;
+    if (closes_cycle(home, pred) && translate(gvn, &number->value, home, pred) != &number->value) return false;
   return true;
 }
 
 // What a member of the set at an edge's target is called at its source, or NULL if it does not cross.
-static Number *carry(Solver *solver, Number *number, Edge edge, const Block *from) {
+static Number *carry(Solver *solver, Number *number, Edge edge) {
   if (!number_changes_at(number, edge.block)) return number;
-  if (from->order >= edge.block->order) {
+  if (closes_cycle(edge.block, edge.index)) {
     // A translation is not translated round a cycle again, or there would be no end of new ones.
     if (!number->occurrences.count) return NULL;
   } else if (facts_of(solver->gvn, edge.block)->heads_cycle && !solver->admits_all) {
@@ -94,7 +94,7 @@ static void intersect_successors(Solver *solver, const Block *block) {
     gvn->mark++;
     solver->budget -= next.count;
     for (uint32_t at = 0; at < next.count; at++) {
-      Number *carried = carry(solver, next.items[at], block->succs[index], block);
+      Number *carried = carry(solver, next.items[at], block->succs[index]);
       if (!carried || carried->mark == gvn->mark) continue;
       carried->mark = gvn->mark;
       if (!index && number_is_expression(carried)) PUSH(gvn->arena, set, carried);

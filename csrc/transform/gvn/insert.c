@@ -76,7 +76,7 @@ static GvnCounter obstacle(Gvn *gvn, Candidate *candidate) {
     uint32_t pred = candidate->missing_edges[at];
     Place place = place_on_edge(block, pred);
     // To compute the next iteration's value early saves nothing, and makes a new loop variable.
-    if (is_back_edge(block, pred) && number->opcode != OP_LOAD) return REFUSED_INDUCTION;
+    if (closes_cycle(block, pred) && number_changes_at(number, block) && number->opcode != OP_LOAD) return REFUSED_INDUCTION;
     if (!edge_takes_code(block, pred)) return REFUSED_EDGE;
     uint32_t cost = cost_to_provide(gvn, translate(gvn, &number->value, block, pred), place, number->may_trap);
     if (cost == UNBUILDABLE) return REFUSED_OPERAND;

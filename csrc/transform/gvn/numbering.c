@@ -64,10 +64,10 @@ static void apply_facts_to_phis(Gvn *gvn, Block *block) {
 // Returns whether the block can be reached, and adds the facts of the edge if only one leads to it.
 static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
   uint32_t ways = 0, way = 0;
-  bool closes_cycle = false;
+  bool heads_cycle = false;
   for (uint32_t index = 0; index < block->pred_count; index++) {
     if (!edge_may_be_taken(gvn, block, index)) continue;
-    closes_cycle |= predecessor(block, index)->enter >= block->enter;
+    heads_cycle |= closes_cycle(block, index);
     if (is_back_edge(block, index)) continue;
     ways++;
     way = index;
@@ -76,8 +76,8 @@ static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
   // An edge's facts may name any value that dominates its source.
   if (ways == 1 && predecessor(block, way) == block->dominator)
     assume_edge(gvn, block->dominator, block->preds[way].index);
-  facts_of(gvn, block)->heads_cycle = closes_cycle;
-  if (closes_cycle) PUSH(gvn->arena, headers, block);
+  facts_of(gvn, block)->heads_cycle = heads_cycle;
+  if (heads_cycle) PUSH(gvn->arena, headers, block);
   gvn->has_merges |= block->pred_count > 1;
   facts_of(gvn, block)->merge = block->pred_count > 1 ? block : facts_of(gvn, block->dominator)->merge;
   return true;

@@ -114,6 +114,11 @@ static inline bool is_back_edge(const Block *block, uint32_t pred) {
   return block_is_reachable(predecessor(block, pred)) && block_dominates(block, predecessor(block, pred));
 }
 
+// A back edge, or one that does as much in an irreducible cycle.
+static inline bool closes_cycle(const Block *block, uint32_t pred) {
+  return block_is_reachable(predecessor(block, pred)) && predecessor(block, pred)->order >= block->order;
+}
+
 const Loops *gvn_loops(Gvn *gvn);
 
 // A search may take `own` steps, and then draws on steps that all searches share, so their sum stays linear.

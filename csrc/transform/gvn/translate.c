@@ -135,7 +135,7 @@ static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint
   if (key.state) key.state = gvn->memory->at_end[from->id];
   if (key.opcode == OP_LOAD) return translate_load(gvn, &key, from);
   if (key.opcode == OP_GEP && !key.is_offset) key_use_offset(&key);
-  if (key.opcode == OP_ADD && join_additions(gvn, number, &key, from)) return operands[0];
+  if (key.opcode == OP_ADD && closes_cycle(number->home, pred) && join_additions(gvn, number, &key, from)) return operands[0];
   if (key.is_offset && !key.detail) return operands[0];
   Value *simpler = !may_simplify ? NULL : key.is_offset ? constant_address(&key) : simplify_key(gvn, &key);
   return simpler ? simpler : &number_for_key(&gvn->numbers, &key)->value;
