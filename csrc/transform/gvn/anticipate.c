@@ -69,8 +69,9 @@ static bool survives_back_edges(Gvn *gvn, Number *number) {
 static Number *carry(Solver *solver, Number *number, Edge edge) {
   if (!number_changes_at(number, edge.block)) return number;
   if (closes_cycle(edge.block, edge.index)) {
-    // A translation is not translated round a cycle again, or there would be no end of new ones.
-    if (!number->occurrences.count) return NULL;
+    // A translation is not translated round a cycle again, or there would be no end of new ones. Only a load gains from
+    // being done an iteration early.
+    if (!number->occurrences.count || (number->opcode != OP_LOAD && !solver->admits_all)) return NULL;
   } else if (facts_of(solver->gvn, edge.block)->heads_cycle && !solver->admits_all) {
     // The insertion at the header may be refused, and one above it would then be wasted.
     solver->budget -= edge.block->pred_count;

@@ -203,5 +203,7 @@ void insert_anticipated(Gvn *gvn) {
   do {
     sweep(&inserter);
   } while (gvn->has_cycles && inserter.has_inserted && inserter.sweeps < MAX_SWEEPS);
+  // What waits on an edge is no occurrence, so a later sweep cannot have replaced it.
+  gvn->is_stale |= inserter.sweeps > 2 && gvn->edge_insts.count;
   finish_insertions(gvn);
 }
