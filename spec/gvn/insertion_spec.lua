@@ -131,15 +131,16 @@ describe("insertion on awkward edges", function()
     assert.matches("invoke.*add", body)
   end)
 
-  for name, terminator in pairs {
-    indirectbr = "indirectbr ptr %target, [label %join, label %elsewhere]",
-    callbr = 'callbr void asm "", "!i"() to label %elsewhere [label %join]',
-  } do
-    it("refuses the edge of " .. name, function()
-      local _, counters = with_edge(terminator)
-      assert.same({ 0, 1 }, { counters.inserted, counters.refused_edge })
-    end)
-  end
+  it("splits the edge of a callbr", function()
+    local body, counters = with_edge 'callbr void asm "", "!i"() to label %elsewhere [label %join]'
+    assert.equal(1, counters.edges_split)
+    assert.matches("callbr.*add", body)
+  end)
+
+  it("refuses the edge of an indirectbr", function()
+    local _, counters = with_edge "indirectbr ptr %target, [label %join, label %elsewhere]"
+    assert.same({ 0, 1 }, { counters.inserted, counters.refused_edge })
+  end)
 
   it("handles an irreducible loop that never ends", function()
     local _, counters = gvn.optimize(([[

@@ -1,6 +1,7 @@
 // Simplifies an instruction, makes its key, and replaces it if a leader dominates it.
 #include "transform/gvn/number_inst.h"
 
+#include "analysis/range.h"
 #include "ir/constant.h"
 #include "ir/effects.h"
 #include "ir/fold.h"
@@ -56,6 +57,7 @@ static void make_key(Gvn *gvn, Inst *inst, Number *key, Value **storage) {
   key->is_offset = false;
   key->count = count;
   key->detail = 0;
+  key->source_type = inst->source_type;
   key->state = NULL;
   key->model = inst;
   key->may_be_copied = true;
@@ -64,10 +66,20 @@ static void make_key(Gvn *gvn, Inst *inst, Number *key, Value **storage) {
   for (uint32_t at = 0; at < count; at++) key->operands[at] = number_of(&gvn->numbers, operand(inst, at));
 }
 
+// Forwarding often brings two addresses in one object together.
+static Value *compare_addresses(const Inst *compare) {
+  const Value *left = operand(compare, 0), *right = operand(compare, 1);
+  if (!type_is_pointer(left->type) || (left->opcode != OP_GEP && right->opcode != OP_GEP && left->opcode != OP_ALLOCA)) return NULL;
+  if (right->kind != VALUE_NULL && underlying_object(left) != underlying_object(right)) return NULL;
+  Truth truth = known_comparison(compare->predicate, left, right, NULL);
+  return truth ? const_bool(compare->type->module, truth == TRUTH_TRUE) : NULL;
+}
+
 static bool simplify(Gvn *gvn, Inst *inst) {
   bool starts_constant = !inst->operand_count || !is_local(operand(inst, 0));
   Value *simpler = starts_constant ? fold_inst(inst) : NULL;
   if (!simpler && inst_is(inst, IS_COMPARE) && gvn->facts.count) simpler = implied_result(gvn, inst);
+  if (!simpler && inst->opcode == OP_ICMP) simpler = compare_addresses(inst);
   if (!simpler && gvn->options->rules) simpler = rules_simplify(&gvn->rules, inst);
   if (simpler) gvn_replace(gvn, inst, simpler, COUNT_SIMPLIFIED);
   return simpler;
@@ -104,14 +116,13 @@ static void number_pure(Gvn *gvn, Inst *inst) {
   Value *storage[FEW_OPERANDS];
   make_key(gvn, inst, &key, storage);
   if (inst->opcode == OP_GEP) {
-    key.detail = (uintptr_t)inst->source_type;
-    key_use_offset(&key);
-    if (key.is_offset && !key.detail) {
-      gvn_replace(gvn, inst, operand(inst, 0), COUNT_SIMPLIFIED);
-      return;
-    }
+    key_normalize_gep(&key);
   } else if (inst->opcode == OP_EXTRACTVALUE) {
     key_use_arithmetic(gvn, &key);
+  }
+  if (key.is_offset ? !key.detail : inst->opcode == OP_BITCAST && inst->type == operand(inst, 0)->type) {
+    gvn_replace(gvn, inst, operand(inst, 0), COUNT_SIMPLIFIED);
+    return;
   }
   number_by_key(gvn, inst, &key, inst->opcode != OP_FREEZE && inst->type->kind != TYPE_TOKEN);
 }

@@ -85,6 +85,7 @@ static bool has_key(const Number *number, const Number *key) {
     return false;
   for (uint32_t at = 0; at < key->count; at++)
     if (number->operands[at] != key->operands[at]) return false;
+  if (key->opcode == OP_GEP && key->count == 2) return number->source_type->is_scalable == key->source_type->is_scalable;
   if (key->opcode == OP_LOAD && key->state)
     return number->model->ordering == key->model->ordering && number->model->sync_scope == key->model->sync_scope;
   return key->opcode != OP_CALL || call_sites_are_alike(number->model->call, key->model->call);
@@ -136,6 +137,7 @@ Number *number_for_key(Numbers *numbers, Number *key) {
   number->predicate = key->predicate;
   number->is_offset = key->is_offset;
   number->detail = key->detail;
+  number->source_type = key->source_type;
   number->state = key->state;
   number->model = key->model;
   number->may_trap = key->may_trap;
@@ -149,8 +151,7 @@ Number *number_for_key(Numbers *numbers, Number *key) {
   return number;
 }
 
-void key_use_offset(Number *key) {
-  if (!type_is_pointer(key->type)) return;
+static void use_offset(Number *key) {
   // Steps that go both ways, or that may overflow, promise more than their sum does.
   for (uint32_t at = 1; at < key->count; at++) {
     if (key->operands[at]->kind != VALUE_INT) return;
@@ -160,13 +161,33 @@ void key_use_offset(Number *key) {
   CompoundConstant gep = {.value = {.kind = VALUE_EXPRESSION, .type = key->type},
                           .operation = OP_GEP,
                           .count = key->count,
-                          .source_type = key->model->source_type,
+                          .source_type = key->source_type,
                           .parts = key->operands};
   int64_t offset;
   if (gep.source_type->alloc_size > INT32_MAX || !gep_constant_offset(&gep.value, &offset)) return;
   key->is_offset = true;
   key->detail = (uint64_t)offset;
   key->count = 1;
+}
+
+static void use_last_index(Number *key) {
+  const Type *type = key->source_type;
+  for (uint32_t at = 1; at < key->count - 1; at++) {
+    if (!is_int(key->operands[at], 0)) return;
+    if (at > 1) type = type_part(type, 0);
+  }
+  if (key->count > 2 && type->kind != TYPE_ARRAY) return;
+  key->source_type = key->count > 2 ? type->element : type;
+  key->detail = key->source_type->alloc_size;
+  key->operands[1] = key->operands[key->count - 1];
+  key->count = 2;
+}
+
+void key_normalize_gep(Number *key) {
+  key->detail = (uintptr_t)key->source_type;
+  if (!type_is_pointer(key->type) || !key->source_type->has_fixed_size) return;
+  use_offset(key);
+  if (!key->is_offset) use_last_index(key);
 }
 
 Value *value_now(const Numbers *numbers, Value *value) {

@@ -22,6 +22,7 @@ typedef struct Number {
   bool is_offset;     // A getelementptr that adds `detail` bytes to its one operand.
   uint32_t count;     // Of operands.
   uint64_t detail;    // Tells apart operations that the other fields do not.
+  const Type *source_type; // Of any other getelementptr. With one index, only its size counts, which is `detail`.
   MemoryState *state; // The memory that it reads, or NULL.
   Inst *model;        // An instruction, perhaps erased, that does the same to other operands.
   Value **operands;   // Numbered values.
@@ -96,8 +97,8 @@ static inline Value *number_of(Numbers *numbers, Value *value) {
 
 // The number with the key of `key`, whose other fields are not read. This puts the key's operands in canonical order.
 Number *number_for_key(Numbers *numbers, Number *key);
-// Turns the key of a getelementptr with constant indices into that of an offset, so that its spelling does not count.
-void key_use_offset(Number *key);
+// Rewrites the key of a getelementptr as an offset or a single scaled index if it can, so that spelling does not count.
+void key_normalize_gep(Number *key);
 
 // What stands for `value` after the replacements so far; NULL if that has been erased.
 Value *value_now(const Numbers *numbers, Value *value);

@@ -120,7 +120,7 @@ static Inst *copy_model(Gvn *gvn, const Number *number) {
   inst->attachments = model->attachments;
   if (number->opcode == OP_CALL) inst->call = model->call;
   if (number->opcode == OP_GEP)
-    inst->source_type = number->is_offset ? type_int(number->type->module, 8) : model->source_type;
+    inst->source_type = number->is_offset ? type_int(number->type->module, 8) : number->source_type;
   if (number->is_offset) set_operand(inst, 1, const_signed(type_of_index(number->type), (int64_t)number->detail));
   if (number->opcode == OP_LOAD) {
     inst->align_log2 = model->align_log2;

@@ -33,7 +33,7 @@ static Value *simplify_key(Gvn *gvn, const Number *key) {
                          .intrinsic = is_call ? (Intrinsic)key->detail : INTRINSIC_NONE,
                          .count = count,
                          .type = key->type,
-                         .source_type = key->opcode == OP_GEP ? key->model->source_type : NULL,
+                         .source_type = key->opcode == OP_GEP ? key->source_type : NULL,
                          .operands = operands};
   // The folder alone knows nothing of the function's floating-point environment.
   bool is_float = type_is_float(key->type->scalar) || (count && type_is_float(operands[0]->type->scalar));
@@ -134,7 +134,7 @@ static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint
   // Nothing between the start of the block and the instruction writes what it reads.
   if (key.state) key.state = gvn->memory->at_end[from->id];
   if (key.opcode == OP_LOAD) return translate_load(gvn, &key, from);
-  if (key.opcode == OP_GEP && !key.is_offset) key_use_offset(&key);
+  if (key.opcode == OP_GEP && !key.is_offset) key_normalize_gep(&key);
   if (key.opcode == OP_ADD && closes_cycle(number->home, pred) && join_additions(gvn, number, &key, from)) return operands[0];
   if (key.is_offset && !key.detail) return operands[0];
   Value *simpler = !may_simplify ? NULL : key.is_offset ? constant_address(&key) : simplify_key(gvn, &key);

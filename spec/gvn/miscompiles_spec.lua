@@ -1,0 +1,227 @@
+-- The known ways in which value numbering and code motion go wrong.
+local gvn = require "spec.support.gvn"
+local ir = require "spec.support.ir"
+
+local function straight(body, before)
+  local text = ("%s\ndefine i32 @f(i32 %%a, i32 %%b, i1 %%c, ptr %%p, ptr %%q) {\n%s\n}"):format(before or "", body)
+  return (gvn.optimize(text))
+end
+
+local function partial(first, second, before)
+  return gvn.optimize(gvn.diamond { before = before, left = first .. "\ncall void @use(i32 %x)", join = second .. "\nret i32 %r" })
+end
+
+describe("GVN-PRE does not miscompile", function()
+  describe("flags on a merged value:", function()
+    it("a leader keeps the flags of both", function()
+      local body = straight "%x = add nuw nsw i32 %a, %b\n%y = add nuw i32 %a, %b\n%r = mul i32 %x, %y\nret i32 %r"
+      assert.matches("%x = add nuw i32", body, 1, true)
+    end)
+
+    it("and the call attributes of both", function()
+      local body = straight("%x = call range(i32 0, 4) i32 @g()\n%y = call i32 @g()\n%r = mul i32 %x, %y\nret i32 %r",
+        "declare i32 @g() memory(none)")
+      assert.same({ 1, 0 }, { ir.count(body, "@g"), ir.count(body, "range") })
+    end)
+
+    it("the operands of a phi lose theirs", function()
+      local body, counters = partial("%x = add nsw i32 %a, %b", "%r = add i32 %a, %b")
+      assert.same({ 1, 0 }, { counters.phis_inserted, ir.count(body, "nsw") })
+    end)
+
+    it("and so does what they are computed from, when that alone stays", function()
+      local body, counters = gvn.optimize(gvn.diamond {
+        left = "%t = add nsw i32 %a, 1\n%x = mul i32 %t, %b\ncall void @use(i32 %x)",
+        join = "%v = phi i32 [ %a, %left ], [ %b, %right ]\n%u = add i32 %v, 1\n%r = mul i32 %u, %b\nret i32 %r",
+      }, { should_insert = function(candidate) return candidate.opcode == "mul" end })
+      assert.same({ 2, 0 }, { counters.inserted, ir.count(body, "nsw") })
+    end)
+
+    it("a sum that stands for an overflowing one may wrap", function()
+      assert.not_matches("nsw", (straight [[
+        %x = add nsw i32 %a, %b
+        store i32 %x, ptr %p
+        %pair = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %a, i32 %b)
+        %r = extractvalue { i32, i1 } %pair, 0
+        ret i32 %r]]))
+    end)
+  end)
+
+  it("a select that shields poison: a true 'or' says nothing of its second operand", function()
+    assert.matches("yes:\nret i32 %a", straight [[
+      %e = icmp eq i32 %a, 5
+      %t = select i1 %c, i1 true, i1 %e
+      br i1 %t, label %yes, label %no
+    yes:
+      ret i32 %a
+    no:
+      ret i32 0]], 1, true)
+  end)
+
+  it("undef, which is not poison", function()
+    assert.matches("ret i32 undef", straight "%m = alloca i32\n%r = load i32, ptr %m\nret i32 %r")
+    assert.matches("phi", (gvn.optimize(gvn.diamond { join = "%r = phi i32 [ undef, %left ], [ %a, %right ]\nret i32 %r" })))
+  end)
+
+  it("undef read twice: a freeze is merged and never copied", function()
+    assert.equal(1, ir.count(straight "%x = freeze i32 %a\n%y = freeze i32 %a\n%r = mul i32 %x, %y\nret i32 %r", "freeze"))
+    assert.equal(0, select(2, partial("%x = freeze i32 %a", "%r = freeze i32 %a")).inserted)
+  end)
+
+  describe("speculation:", function()
+    for name, operation in pairs { division = "udiv i32 %a, %b", load = "load i32, ptr %p" } do
+      it("a " .. name .. " moves up, but not past a call that may not return", function()
+        assert.equal(1, select(2, partial("%x = " .. operation, "%r = " .. operation)).inserted)
+        assert.equal(0, select(2, partial("%x = " .. operation, "call void @may_exit()\n%r = " .. operation)).inserted)
+      end)
+
+      it("nor past a loop that may not end", function()
+        local wait = "br label %wait\nwait:\n%t = icmp eq i32 %b, 0\nbr i1 %t, label %wait, label %on\non:\n%r = "
+        assert.equal("", gvn.opcodes(select(3, partial("%x = " .. operation, wait .. operation)), "right"))
+      end)
+    end
+
+    it("nor as the operand of something that may pass", function()
+      local _, _, m = partial("%t = udiv i32 %a, %b\n%x = add i32 %t, 1",
+        "call void @may_exit()\n%u = udiv i32 %a, %b\n%r = add i32 %u, 1")
+      assert.equal("", gvn.opcodes(m, "right"))
+    end)
+  end)
+
+  describe("metadata on a merged load:", function()
+    local facts = ", !range !{i32 0, i32 9}, !unknown !{}"
+
+    it("a leader keeps only what is true of both", function()
+      local body = straight("%x = load i32, ptr %p" .. facts .. "\n%y = load i32, ptr %p\n%r = mul i32 %x, %y\nret i32 %r")
+      assert.same({ 1, 0 }, { ir.count(body, "load"), ir.count(body, "!") })
+    end)
+
+    it("and so do the loads of a phi", function()
+      local body, counters = partial("%x = load i32, ptr %p" .. facts, "%r = load i32, ptr %p")
+      assert.same({ 1, 0 }, { counters.inserted, ir.count(body, "!") })
+    end)
+
+    it("an inserted load claims no alignment from another path", function()
+      local body = partial("%x = load i32, ptr %p, align 16", "%r = load i32, ptr %p, align 1")
+      assert.matches("right:\n%S+ = load i32, ptr %%p, align 1\n", body)
+    end)
+  end)
+
+  it("duplicate predecessors", function()
+    local body, counters = gvn.optimize [[
+      define i32 @f(i32 %a, i32 %b) {
+      entry:
+        switch i32 %a, label %join [ i32 1, label %join  i32 2, label %other ]
+      other:
+        br label %join
+      join:
+        %r = phi i32 [ %a, %entry ], [ %a, %entry ], [ %b, %other ]
+        ret i32 %r
+      }]]
+    assert.equal(2, ir.count(body, "%[ %%a, %%entry %]"))
+    assert.equal(0, counters.operands_replaced)
+  end)
+
+  it("endianness and odd widths", function()
+    local narrow = "store i64 4294967298, ptr %p\n%r = load i32, ptr %p\nret i32 %r"
+    assert.matches("ret i32 2", straight(narrow, 'target datalayout = "e"'))
+    assert.matches("ret i32 1", straight(narrow, 'target datalayout = "E"'))
+    assert.matches("load", straight "%x = trunc i32 %a to i12\nstore i12 %x, ptr %p\n%y = load i8, ptr %p\n%r = zext i8 %y to i32\nret i32 %r")
+  end)
+
+  it("poison across lanes", function()
+    local body = straight [[
+      %v = insertelement <2 x i32> poison, i32 %a, i32 0
+      store <2 x i32> %v, ptr %p
+      %r = load i32, ptr %p
+      ret i32 %r]]
+    assert.not_matches("i64", body:gsub("i64 0", ""))
+    assert.not_matches("load", body)
+  end)
+
+  it("lost bytes: a copy writes its whole range, padding too", function()
+    assert.matches("ret i32 %r", straight [[
+      %padding = getelementptr i8, ptr %p, i64 4
+      store i32 7, ptr %padding
+      call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 16, i1 false)
+      %r = load i32, ptr %padding
+      ret i32 %r]], 1, true)
+  end)
+
+  it("provenance", function()
+    assert.matches("load i32, ptr %q", straight [[
+      %t = icmp eq ptr %p, %q
+      br i1 %t, label %yes, label %no
+    yes:
+      %r = load i32, ptr %q
+      ret i32 %r
+    no:
+      ret i32 0]], 1, true)
+  end)
+
+  describe("stale memory facts:", function()
+    it("a store on one path says nothing of the other", function()
+      local text = gvn.diamond { left = "store i32 7, ptr %p", join = "%r = load i32, ptr %p\nret i32 %r" }
+      assert.matches("join:\n%%r = load", (gvn.optimize(text, { should_insert = gvn.never })))
+    end)
+
+    it("a partial overlap clobbers the next iteration", function()
+      local _, _, m = gvn.optimize [[
+        define i32 @f(ptr %p) {
+        entry:
+          store i32 0, ptr %p
+          br label %loop
+        loop:
+          %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+          %at = getelementptr i8, ptr %p, i64 %i
+          %r = load i32, ptr %at, align 1
+          %next = add i64 %i, 4
+          %after = getelementptr i8, ptr %p, i64 %next
+          store i32 1, ptr %after, align 1
+          %inside = getelementptr i8, ptr %at, i64 7
+          store i8 2, ptr %inside
+          %more = icmp ult i64 %next, 8
+          br i1 %more, label %loop, label %done
+        done:
+          ret i32 %r
+        }]]
+      assert.matches("load", tostring(m))
+    end)
+  end)
+
+  it("self-replacement, in unreachable code or round a loop", function()
+    assert.matches("ret i32 %a", straight [[
+    entry:
+      br label %loop
+    dead:
+      %self = getelementptr i8, ptr %self, i64 0
+      %x = load i32, ptr %self
+      %y = add i32 %y, %x
+      br label %loop
+    loop:
+      %r = phi i32 [ %a, %entry ], [ %y, %dead ], [ %same, %loop ]
+      %same = add i32 %r, 0
+      br i1 %c, label %loop, label %done
+    done:
+      ret i32 %same]], 1, true)
+  end)
+
+  it("SSA updating: a stored value that is later replaced is followed", function()
+    local body = gvn.optimize(gvn.diamond {
+      left = "store i32 %a, ptr %p", right = "store i32 %b, ptr %p",
+      join = [[
+        %x = load i32, ptr %p
+        br i1 %c, label %again, label %other
+      again:
+        store i32 %x, ptr %q
+        br label %last
+      other:
+        store i32 3, ptr %q
+        br label %last
+      last:
+        %r = load i32, ptr %q
+        ret i32 %r]],
+    })
+    assert.same({ 0, 2 }, { ir.count(body, "load"), ir.count(body, "phi") })
+  end)
+end)
