@@ -226,8 +226,9 @@ static bool call_may_touch(Aliases *aliases, const Inst *call, const Location *l
   LibraryFunction known = effects ? library_call(&call->value) : LIB_NONE;
   if (known) effects &= (MemoryEffects)library_traits(known);
   if (!effects || tags_are_disjoint(aliases, call->attachments, location->tags)) return false;
-  // What runs between the two returns of a setjmp may be this function's own code.
-  if (effects & ON_OTHER && (is_exposed(aliases, call, location) || call_has(call, ATTR_RETURNS_TWICE))) return true;
+  if (effects & ON_OTHER && is_exposed(aliases, call, location)) return true;
+  // What runs between the two returns of a setjmp may be this function's own code. Only its variables are exempt.
+  if (effects & ON_OTHER && location->object->opcode != OP_ALLOCA && call_has(call, ATTR_RETURNS_TWICE)) return true;
   if (is_write && may_be_allocated_by(aliases, call, location)) return true;
   return effects & (ON_ARGUMENTS | ON_OTHER) && arguments_may_touch(aliases, call, location, is_write);
 }

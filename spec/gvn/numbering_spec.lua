@@ -33,7 +33,7 @@ describe("value numbering", function()
 
   it("numbers an index by its stride", function()
     assert.equal("entry:\nret i32 1", (f [[
-      %x = getelementptr [4 x [8 x i32]], ptr %p, i64 0, i64 0, i32 %a
+      %x = getelementptr { [8 x i32] }, ptr %p, i64 0, i32 0, i32 %a
       %y = getelementptr float, ptr %p, i32 %a
       %same = icmp eq ptr %x, %y
       %r = zext i1 %same to i32
