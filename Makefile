@@ -28,8 +28,8 @@ SHARE = $(BUILD)/share/lua/5.4
 CORE = $(BUILD)/lib/lua/5.4/moonpass/core.so
 OBJECTS = $(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
-COMPILED_RULES = $(if $(filter %.rules,$(LUA_SOURCES)),$(SHARE)/moonpass/rules/standard_compiled.lua)
-COMMAND = $(if $(wildcard lua/bin/moonpass),$(BUILD)/bin/moonpass)
+COMPILED_RULES = $(SHARE)/moonpass/rules/standard_compiled.lua
+COMMAND = $(BUILD)/bin/moonpass
 
 ROOT = $(abspath $(BUILD))
 WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$${LUA_CPATH_5_4:-$${LUA_CPATH:-;}}" \
@@ -60,7 +60,11 @@ $(SHARE)/%: lua/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-$(SHARE)/moonpass/rules/standard_compiled.lua: $(CORE) $(filter $(SHARE)/moonpass/rules/%,$(MODULES)) | $(MODULES)
+# The bytecode holds the numbers of the core's opcodes, intrinsics and rule operations.
+RULE_TABLES = csrc/ir/opcode.h csrc/ir/intrinsic.h csrc/binding/rules.c $(wildcard csrc/transform/combine/rules/*)
+RULE_SOURCES = $(filter-out lua/moonpass/rules/prover/%,$(filter lua/moonpass/rules/%,$(LUA_SOURCES)))
+
+$(COMPILED_RULES): $(RULE_TABLES) $(RULE_SOURCES) | $(CORE) $(MODULES)
 	@$(WITH_BUILD) $(LUA) lua/moonpass/rules/precompile.lua $@
 
 # The command finds its modules with no environment set: in $(1), and the C core in $(2).
@@ -68,7 +72,7 @@ command_text = { echo '\#!$(LUA)'; \
   echo 'package.path, package.cpath = [[$(1)/?.lua;$(1)/?/init.lua;]] .. package.path, [[$(2)/?.so;]] .. package.cpath'; \
   tail -n +2 lua/bin/moonpass; }
 
-$(BUILD)/bin/moonpass: lua/bin/moonpass
+$(COMMAND): lua/bin/moonpass
 	@mkdir -p $(@D)
 	@$(call command_text,$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4) > $@
 	@chmod +x $@
