@@ -111,8 +111,7 @@ int luaopen_moonpass_core(lua_State *L) {
   luaL_checkversion(L);
   binding_open(L);
   add_functions(L, functions);
-  for (size_t i = 0; i < COUNT_OF(areas); i++)
-    if (areas[i]) areas[i](L);
+  for (size_t i = 0; i < COUNT_OF(areas); i++) areas[i](L);
   for (size_t from = 0; from < VALUE_CLASS_COUNT; from++)
     for (size_t to = 0; to < VALUE_CLASS_COUNT; to++)
       if (from != to) share_fields(L, value_classes[from], value_classes[to]);

@@ -12,6 +12,8 @@ require "moonpass.methods"
 ---@field sroa table What SROA sees in an alloca.
 ---@field value_numbers fun(f: moonpass.Function): moonpass.ValueNumbers Which values GVN finds equal.
 ---@field help fun(subject: any) Prints what a name, a handle or a function is for.
+---@field poison any Stands for poison among the arguments and results of `f:run`.
+---@field undef any Likewise, for undef.
 ---@field rules table Peephole rules: `parse`, `read` and `standard`.
 local mp = {
   module = core.module,

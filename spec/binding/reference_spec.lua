@@ -6,7 +6,7 @@ local shell = require "spec.support.shell"
 
 describe("the documentation", function()
   it("has a reference that matches the annotations", function()
-    assert.equal(reference.markdown(), shell.read "docs/lua-reference.md")
+    assert.equal(reference(), shell.read "docs/lua-reference.md")
   end)
 
   it("annotates every member of every handle", function()

@@ -39,9 +39,7 @@ function help.parse(names, command_named, words)
     os.exit(0)
   end)
   for _, name in ipairs(names) do
-    if command_named(name) then
-      add_command(parser, name, command_named(name))
-    end
+    add_command(parser, name, command_named(name))
   end
   local args = parser:parse(table.move(words, 1, #words, 1, {}))
   return args.command, args

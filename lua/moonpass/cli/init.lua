@@ -22,7 +22,7 @@ local names = { "opt", "prove", "run", "repl", "cc" }
 
 local function command_named(name)
   for _, known in ipairs(names) do
-    if known == name and package.searchpath("moonpass.cli." .. name, package.path) then
+    if known == name then
       return require("moonpass.cli." .. name)
     end
   end

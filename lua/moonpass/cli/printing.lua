@@ -1,5 +1,6 @@
 -- What the command prints about passes: their list, and the IR as they change it.
 local diff = require "moonpass.diff"
+local new_stable_text = require "moonpass.stable_text"
 local passes = require "moonpass.passes"
 
 local printing = {}
@@ -43,11 +44,15 @@ function printing.callbacks(names, prints_changes)
     end
     chosen[name:gsub("_", "-")] = true
   end
+  local stable_text = new_stable_text()
+  local function text_of(unit)
+    return unit.kind == "function" and stable_text(unit) or tostring(unit)
+  end
   local function before(_, unit)
-    earlier = tostring(unit)
+    earlier = text_of(unit)
   end
   local function after(pass, unit)
-    local changes = prints_changes and diff.unified(earlier, tostring(unit)) or ""
+    local changes = prints_changes and diff.unified(earlier, text_of(unit)) or ""
     if changes ~= "" then
       io.stderr:write(heading(pass, unit), changes)
     end
