@@ -4,6 +4,8 @@
 #include "transform/gvn/place.h"
 #include "transform/gvn/translate.h"
 
+enum { MAX_GENERATIONS = 4 };
+
 typedef struct Solver {
   Gvn *gvn;
   bool admits_all;
@@ -77,7 +79,11 @@ static Number *carry(Solver *solver, Number *number, Edge edge) {
     solver->budget -= edge.block->pred_count;
     if (!survives_back_edges(solver->gvn, number)) return NULL;
   }
+  // Few values are found again after several phis have changed them into what no instruction computes.
+  if (!number->occurrences.count && number->generation >= MAX_GENERATIONS && number->opcode != OP_LOAD) return NULL;
+  uint32_t known = solver->gvn->numbers.count;
   Value *translated = translate(solver->gvn, &number->value, edge.block, edge.index);
+  solver->budget -= NEW_NUMBER_STEPS * (int64_t)(solver->gvn->numbers.count - known);
   return translated ? as_number(translated) : NULL;
 }
 

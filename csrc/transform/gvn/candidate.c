@@ -73,6 +73,16 @@ Candidate new_candidate(Gvn *gvn, const char *kind, Number *number, Block *block
                      .number = number};
 }
 
+// The next link of a chain takes over the register of the phi that was made for the last.
+static bool continues_chain(const Candidate *candidate) {
+  const Number *number = candidate->number;
+  for (uint32_t at = 0; at < number->count; at++) {
+    const Value *leader = leader_at_start(&candidate->gvn->numbers, number->operands[at], candidate->block);
+    if (leader && as_inst(leader) && leader->id >= candidate->gvn->first_inserted_id) return true;
+  }
+  return false;
+}
+
 bool policy_accepts(Hook *hook, Candidate *candidate) {
   Gvn *gvn = candidate->gvn;
   candidate->available_count = candidate->available.count;
@@ -81,6 +91,7 @@ bool policy_accepts(Hook *hook, Candidate *candidate) {
   candidate->number->was_declined = !accepts;
   gvn->counters[REFUSED_BY_POLICY] += !accepts;
   // The next candidate at this block must allow for this one.
-  if (accepts && gvn->pressure) gvn->pressure[candidate->block->id].live[register_class(candidate->type)]++;
+  if (accepts && gvn->pressure && !continues_chain(candidate))
+    gvn->pressure[candidate->block->id].live[register_class(candidate->type)]++;
   return accepts;
 }

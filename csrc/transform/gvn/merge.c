@@ -5,7 +5,7 @@
 #include "transform/gvn/candidate.h"
 #include "transform/gvn/translate.h"
 
-enum { OWN_SEARCH_STEPS = 32 };
+enum { OWN_SEARCH_STEPS = 48 };
 
 // The nearest dominator of `block`, itself included, whose predecessors may each have the number in some form.
 static Block *meeting_place(const Gvn *gvn, const Number *number, const Block *block, uint32_t *steps) {
@@ -47,9 +47,10 @@ static bool meet_needs(Search *search, const Inst *root) {
     Need need = search->needs.items[at];
     for (uint32_t pred = 0; pred < need.block->pred_count; pred++) {
       if (!search->steps) return false;
-      search->steps--;
       Place place = place_on_edge(need.block, pred);
+      uint32_t known = search->gvn->numbers.count;
       Value *translated = translate(search->gvn, &need.number->value, need.block, pred);
+      search->steps -= MIN(search->steps, 1 + NEW_NUMBER_STEPS * (search->gvn->numbers.count - known));
       if (!translated) return false;
       if (is_at_hand(search->gvn, translated, place)) {
         note_source(search, translated, place, root);
@@ -100,7 +101,7 @@ static bool pays(Search *search) {
   Candidate candidate = new_candidate(gvn, "full", root.number, root.block);
   candidate.available = (FieldList){preds, root.block->pred_count};
   candidate.phis = search->needs.count;
-  candidate.constants = search->constants;
+  candidate.constants = search->needs.count == 1 ? search->constants : 0;
   return policy_accepts(gvn->options->should_merge, &candidate);
 }
 

@@ -61,6 +61,7 @@ static void make_key(Gvn *gvn, Inst *inst, Number *key, Value **storage) {
   key->state = NULL;
   key->model = inst;
   key->may_be_copied = true;
+  key->generation = 0;
   key->may_trap = inst->opcode == OP_LOAD || (inst_is(inst, IS_DIVISION | IS_CALL) && !inst_is_speculatable(inst));
   key->operands = count <= FEW_OPERANDS ? storage : UNSET_ARRAY(gvn->arena, Value *, count);
   for (uint32_t at = 0; at < count; at++) key->operands[at] = number_of(&gvn->numbers, operand(inst, at));
@@ -69,7 +70,8 @@ static void make_key(Gvn *gvn, Inst *inst, Number *key, Value **storage) {
 // Forwarding often brings two addresses in one object together.
 static Value *compare_addresses(const Inst *compare) {
   const Value *left = operand(compare, 0), *right = operand(compare, 1);
-  if (!type_is_pointer(left->type) || (left->opcode != OP_GEP && right->opcode != OP_GEP && left->opcode != OP_ALLOCA)) return NULL;
+  if (!type_is_pointer(left->type) || (left->opcode != OP_GEP && right->opcode != OP_GEP && left->opcode != OP_ALLOCA))
+    return NULL;
   if (right->kind != VALUE_NULL && underlying_object(left) != underlying_object(right)) return NULL;
   Truth truth = known_comparison(compare->predicate, left, right, NULL);
   return truth ? const_bool(compare->type->module, truth == TRUTH_TRUE) : NULL;

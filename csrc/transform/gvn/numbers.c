@@ -85,7 +85,8 @@ static bool has_key(const Number *number, const Number *key) {
     return false;
   for (uint32_t at = 0; at < key->count; at++)
     if (number->operands[at] != key->operands[at]) return false;
-  if (key->opcode == OP_GEP && key->count == 2) return number->source_type->is_scalable == key->source_type->is_scalable;
+  if (key->opcode == OP_GEP && key->count == 2)
+    return number->source_type->is_scalable == key->source_type->is_scalable;
   if (key->opcode == OP_LOAD && key->state)
     return number->model->ordering == key->model->ordering && number->model->sync_scope == key->model->sync_scope;
   return key->opcode != OP_CALL || call_sites_are_alike(number->model->call, key->model->call);
@@ -141,6 +142,7 @@ Number *number_for_key(Numbers *numbers, Number *key) {
   number->state = key->state;
   number->model = key->model;
   number->may_trap = key->may_trap;
+  number->generation = key->generation;
   number->may_be_copied = key->may_be_copied;
   for (uint32_t at = 0; at < key->count; at++) number->operands[at] = key->operands[at];
   find_home(numbers, number);

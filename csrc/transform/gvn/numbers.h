@@ -19,15 +19,16 @@ typedef struct Number {
 
   // The rest of its key.
   Predicate predicate;
-  bool is_offset;     // A getelementptr that adds `detail` bytes to its one operand.
-  uint32_t count;     // Of operands.
-  uint64_t detail;    // Tells apart operations that the other fields do not.
+  bool is_offset;          // A getelementptr that adds `detail` bytes to its one operand.
+  uint32_t count;          // Of operands.
+  uint64_t detail;         // Tells apart operations that the other fields do not.
   const Type *source_type; // Of any other getelementptr. With one index, only its size counts, which is `detail`.
-  MemoryState *state; // The memory that it reads, or NULL.
-  Inst *model;        // An instruction, perhaps erased, that does the same to other operands.
-  Value **operands;   // Numbered values.
+  MemoryState *state;      // The memory that it reads, or NULL.
+  Inst *model;             // An instruction, perhaps erased, that does the same to other operands.
+  Value **operands;        // Numbered values.
 
   bool may_trap, may_be_copied;
+  uint8_t generation; // How many translations it is from an instruction, at most 255.
 
   // The block in which the last of its inputs appears. It means the same wherever that block dominates, and only there.
   Block *home;

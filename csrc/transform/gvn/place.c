@@ -158,7 +158,11 @@ Inst *insert_phi(Gvn *gvn, Number *number, Block *block) {
   return phi;
 }
 
-void lead_with_phi(Gvn *gvn, Number *number, Inst *phi) { lead(gvn, number, &phi->value, phi->block); }
+void lead_with_phi(Gvn *gvn, Number *number, Inst *phi) {
+  lead(gvn, number, &phi->value, phi->block);
+  // The branch may now be decided on some edges.
+  gvn->is_stale |= has_one_use(&phi->value) && phi->uses->user == phi->block->last && phi->block->succ_count > 1;
+}
 
 static bool has_undefined_operand(const Inst *phi) {
   for (uint32_t pred = 0; pred < phi->operand_count; pred++)

@@ -122,6 +122,7 @@ static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint
   Value *operands[MAX_OPERANDS];
   Number key = *number;
   key.operands = operands;
+  key.generation += key.generation < UINT8_MAX;
   bool may_simplify = false;
   for (uint32_t at = 0; at < number->count; at++) {
     Number *input = as_number(number->operands[at]);
@@ -135,7 +136,8 @@ static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint
   if (key.state) key.state = gvn->memory->at_end[from->id];
   if (key.opcode == OP_LOAD) return translate_load(gvn, &key, from);
   if (key.opcode == OP_GEP && !key.is_offset) key_normalize_gep(&key);
-  if (key.opcode == OP_ADD && closes_cycle(number->home, pred) && join_additions(gvn, number, &key, from)) return operands[0];
+  if (key.opcode == OP_ADD && closes_cycle(number->home, pred) && join_additions(gvn, number, &key, from))
+    return operands[0];
   if (key.is_offset && !key.detail) return operands[0];
   Value *simpler = !may_simplify ? NULL : key.is_offset ? constant_address(&key) : simplify_key(gvn, &key);
   return simpler ? simpler : &number_for_key(&gvn->numbers, &key)->value;

@@ -3,6 +3,9 @@
 
 #include "transform/gvn/state.h"
 
+// What making a new number costs, in steps that only look one up.
+enum { NEW_NUMBER_STEPS = 16 };
+
 Value *translate_at_home(Gvn *gvn, Number *number, uint32_t pred, uint32_t depth);
 
 // Takes and gives a numbered value; NULL if it has no meaning there.

@@ -54,6 +54,55 @@ local function exact_pressure(f)
   end
 end
 
+describe("the default policies", function()
+  local function inserted(text)
+    return mp.pipeline "gvn-pre":run(mp.parse(text)).passes[1].counters.inserted
+  end
+
+  -- `live` more values are loaded before the diamond and used after it.
+  local function under_pressure(operation, live)
+    local loads, uses = {}, {}
+    for index = 1, live do
+      loads[index], uses[index] = ("%%v%d = load volatile i32, ptr %%p"):format(index), ("call void @use(i32 %%v%d)"):format(index)
+    end
+    return gvn.diamond {
+      entry = table.concat(loads, "\n"),
+      left = ("%%x = %s i32 %%a, %%b\ncall void @use(i32 %%x)"):format(operation),
+      join = ("%%r = %s i32 %%a, %%b\n%s\nret i32 %%r"):format(operation, table.concat(uses, "\n")),
+    }
+  end
+
+  it("insert a sum while registers are free, and a quotient regardless", function()
+    assert.same({ 1, 0, 1 },
+      { inserted(under_pressure("add", 2)), inserted(under_pressure("add", 20)), inserted(under_pressure("udiv", 20)) })
+  end)
+
+  it("do not split a hot edge to spare a cold one", function()
+    local function weighted(has, lacks)
+      return (under_pressure("add", 4):gsub("label %%right\n",
+        ('label %%%%join, !prof !{!"branch_weights", i32 %d, i32 %d}\n'):format(has, lacks)))
+    end
+    assert.same({ 1, 0 }, { inserted(weighted(9, 1)), inserted(weighted(1, 9)) })
+  end)
+
+  it("let an edge skip a branch that its phi operand decides", function()
+    local m = mp.parse(gvn.diamond {
+      join = [[
+        %way = phi i32 [ 0, %left ], [ %a, %right ]
+        %is_zero = icmp eq i32 %way, 0
+        br i1 %is_zero, label %zero, label %other
+      zero:
+        ret i32 %b
+      other:
+        ret i32 1]],
+    })
+    local before = m:clone()
+    assert.equal(1, mp.pipeline "gvn":run(m).passes[1].counters.edges_threaded)
+    assert.equal("zero", m:get "f":block "left".successors[1].name)
+    assert.is_nil(mp.compare(before:get "f", m:get "f").mismatch)
+  end)
+end)
+
 describe("should_insert", function()
   it("is told where the value is, and where it is missing", function()
     local seen = first_candidate(PARTIAL)
