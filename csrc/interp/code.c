@@ -2,13 +2,14 @@
 #include "interp/code.h"
 
 #include "interp/constant.h"
+#include "interp/wide.h"
 #include "ir/call.h"
 
 enum { MAX_FRAME_CELLS = 1 << 24 };
 
 // A value that cannot be held gets no room, and decoding refuses the instructions that touch it.
 static uint32_t room_for(const Type *type) {
-  uint32_t count = cell_count(type);
+  uint32_t count = type_is_wide(type) ? type_width(type) : cell_count(type);
   return count > MAX_CELLS ? 0 : count;
 }
 
@@ -41,14 +42,19 @@ Routine *routine_of(Machine *machine, Function *function) {
   return routine;
 }
 
+static uint32_t checked_size(Machine *machine, const Inst *inst, const Type *type) {
+  return type_is_wide(type) && inst_is_wide(inst) ? type_width(type) : machine_cell_count(machine, type);
+}
+
 static Source source_of(Machine *machine, const Routine *routine, const Inst *inst, uint32_t index) {
   const Value *value = operand(inst, index);
-  machine_cell_count(machine, value->type);
+  checked_size(machine, inst, value->type);
   if (is_local(value)) return (Source){.slot = value->kind == VALUE_BLOCK ? 0 : routine->slots[value->id]};
   bool is_named_callee = inst_is(inst, IS_CALL) && index == inst->operand_count - 1 &&
                          (as_function(value) || value->kind == VALUE_INLINE_ASM);
   if (is_named_callee || value->kind == VALUE_METADATA) return (Source){0};
-  return (Source){.constant = constant_cells(machine, value)};
+  return (Source){.constant =
+                      type_is_wide(value->type) ? wide_constant(machine, value) : constant_cells(machine, value)};
 }
 
 static Step decode(Machine *machine, const Routine *routine, const Inst *inst) {
@@ -61,7 +67,8 @@ static Step decode(Machine *machine, const Routine *routine, const Inst *inst) {
                .sources = sources,
                .operands = UNSET_ARRAY(arena, const Cell *, inst->operand_count),
                .slot = routine->slots[inst->id],
-               .size = machine_cell_count(machine, inst->type)};
+               .size = checked_size(machine, inst, inst->type),
+               .is_wide = inst_is_wide(inst)};
   if (inst_is(inst, IS_PURE)) step.operation = operation_of(inst, UNSET_ARRAY(arena, Value *, inst->operand_count));
   if (inst_is(inst, IS_CALL)) {
     step.copies = UNSET_ARRAY(arena, Cell *, call_argument_count(inst));

@@ -17,6 +17,7 @@ typedef struct Step {
   Cell **copies;         // Of a call: room for each argument.
   uint32_t slot, size;   // The result's cells.
   uint32_t hint;         // For `object_at`.
+  bool is_wide;          // See wide.h.
   Operation operation;   // Of a pure instruction.
 } Step;
 

@@ -6,6 +6,7 @@
 #include "interp/instruction.h"
 #include "interp/operate.h"
 #include "interp/promise.h"
+#include "interp/wide.h"
 #include "ir/call.h"
 
 typedef struct Run {
@@ -191,6 +192,11 @@ static void execute_return(Machine *machine, Frame *frame, const Step *step, Cel
 static void execute_step(Machine *machine, Frame *frame, Step *step, Cell *outermost) {
   const Inst *inst = step->inst;
   Cell *result = &frame->cells[step->slot];
+  if (UNLIKELY(step->is_wide)) {
+    execute_wide(machine, step, result);
+    frame->step++;
+    return;
+  }
   switch (inst->opcode) {
   case OP_BR:
   case OP_SWITCH:

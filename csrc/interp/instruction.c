@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "interp/memory.h"
 #include "interp/operate.h"
 #include "interp/promise.h"
 
@@ -16,7 +15,7 @@ void execute_alloca(Machine *machine, Step *step, Cell *result) {
       cell_of(stack_allocate(machine, (uint64_t)MIN(size, UINT64_MAX), alloca->align_log2, &alloca->value)->address);
 }
 
-static Span accessed_span(Machine *machine, Step *step, bool is_write) {
+Span accessed_span(Machine *machine, Step *step, bool is_write) {
   const Inst *access = step->inst;
   uint64_t address = (uint64_t)defined_bits(machine, step->operands[access_pointer_index(access)], "an access through");
   uint64_t alignment = (uint64_t)1 << access->align_log2;

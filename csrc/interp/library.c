@@ -193,6 +193,14 @@ static uint64_t succeed(const LibraryCall *c) {
   return 0;
 }
 
+// C++ initializes a local static once: the first byte of its guard says whether it has.
+static uint64_t acquire_guard(const LibraryCall *c) { return !memory_read(c->machine, c->at[0], 1).bytes[0]; }
+
+static uint64_t release_guard(const LibraryCall *c) {
+  memory_fill(c->machine, c->at[0], 1, cell_of(1));
+  return 0;
+}
+
 static uint64_t leave(const LibraryCall *c) {
   c->machine->exit_status = (int32_t)c->at[0];
   machine_stop(c->machine, STOP_EXITED, "the program exited with status %d", c->machine->exit_status);
@@ -266,6 +274,8 @@ static const LibraryFunction library[] = {
     {"fputc", 2, TO_STREAM, print_character},
     {"fwrite", 4, TO_STREAM, print_bytes},
     {"fflush", 1, 0, succeed},
+    {"__cxa_guard_acquire", 1, 0, acquire_guard},
+    {"__cxa_guard_release", 1, 0, release_guard},
     {"exit", 1, 0, leave},
     {"_exit", 1, 0, leave},
     {"abort", 0, 0, give_up},

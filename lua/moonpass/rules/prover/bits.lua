@@ -142,7 +142,8 @@ function bits.overflows(op, is_signed, a, b)
     return ~equal(is_signed and bits.ashr(a << b, b) or (a << b) >> b, a)
   elseif is_signed then
     local result = op == "add" and a + b or a - b
-    return bits.is_negative((a ~ result) & (op == "add" and b ~ result or a ~ b))
+    local signs_differ = bits.is_negative(a) ~ bits.is_negative(b)
+    return (bits.is_negative(a) ~ bits.is_negative(result)) & (op == "add" and ~signs_differ or signs_differ)
   end
   return op == "add" and test("bvult", a + b, a) or test("bvult", a, b)
 end

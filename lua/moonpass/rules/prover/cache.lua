@@ -10,6 +10,8 @@ Cache.__index = Cache
 
 local cache = {}
 
+local LINE = "(%x+) (%a+) held ([%d,]*) open ([%d,]*) lanes ([%d,]*)%.\n"
+
 local function digest(text)
   local a, b = #text, 0x243f6a8885a308d3
   text = text .. ("\0"):rep(16)
@@ -48,8 +50,8 @@ end
 
 local function source_digest(z3_version)
   local names, texts = {}, { z3_version }
-  for name in ("abstraction algebra analyses bits cache choices claim decide encoder expressions floats instructions outline "
-    .. "positions predicates solver terms typings vectors"):gmatch "%S+" do
+  for name in ("abstraction algebra analyses bits cache choices claim decide encoder expressions floats instructions liberties "
+    .. "numbers outline positions predicates solver terms typings vectors"):gmatch "%S+" do
     names[#names + 1] = "moonpass.rules.prover." .. name
   end
   for _, name in ipairs { "moonpass.rules.builtins", "moonpass.rules.operations", table.unpack(names) } do
@@ -95,8 +97,11 @@ function cache.open(folder, z3_version)
   end
   self.path = ("%s/proofs-%s"):format(folder, source_digest(z3_version))
   local file <close> = io.open(self.path, "rb")
-  for key, held, open, lanes in (file and file:read "a" or ""):gmatch "(%x+) held ([%d,]*) open ([%d,]*) lanes ([%d,]*)%.\n" do
-    self.verdicts[key] = { status = "proved", held = text_set(held), open = text_set(open), lanes = text_set(lanes) }
+  for key, numbers, held, open, lanes in (file and file:read "a" or ""):gmatch(LINE) do
+    self.verdicts[key] = {
+      status = "proved", held = text_set(held), open = text_set(open), lanes = text_set(lanes),
+      over_reals = numbers == "reals" or nil,
+    }
   end
   return self
 end
@@ -117,8 +122,8 @@ end
 function Cache:keep(key, verdict)
   local file <close> = self.path and verdict.status == "proved" and io.open(self.path, "ab") or nil
   if file then
-    file:write(("%s held %s open %s lanes %s.\n"):format(key, set_text(verdict.held), set_text(verdict.open),
-      set_text(verdict.lanes)))
+    file:write(("%s %s held %s open %s lanes %s.\n"):format(key, verdict.over_reals and "reals" or "bits",
+      set_text(verdict.held), set_text(verdict.open), set_text(verdict.lanes)))
   end
 end
 

@@ -6,6 +6,7 @@ local bits = require "moonpass.rules.prover.bits"
 local choices = require "moonpass.rules.prover.choices"
 local encoders = require "moonpass.rules.prover.encoder"
 local expressions = require "moonpass.rules.prover.expressions"
+local liberties = require "moonpass.rules.prover.liberties"
 local outline = require "moonpass.rules.prover.outline"
 local terms = require "moonpass.rules.prover.terms"
 
@@ -25,9 +26,6 @@ Claim.__index = Claim
 
 local claim = {}
 
----The fast-math flags that allow another value than IEEE's.
-claim.liberties = { "reassoc", "arcp", "contract", "afn" }
-
 local function same_value(encoder, source, target)
   local same = equal(source.bits, target.bits)
   if source.number then return terms.choose(source.has_any_nan, equal(source.number, target.number), same) end
@@ -35,22 +33,6 @@ local function same_value(encoder, source, target)
   -- Nothing may be reached through null, so any pointer can stand in for it.
   local null = encoder:provenance("null", source.bits.sort)
   return same & (equal(source.provenance, target.provenance) | equal(source.provenance, null))
-end
-
-local function any_has(encoder, nodes, flag)
-  local found = FALSE
-  for _, node in ipairs(nodes) do
-    found = found | encoder:flag(node, flag, 1)
-  end
-  return found
-end
-
-local function new_liberty(encoder)
-  local facts, found = outline.of(encoder.case), FALSE
-  for _, flag in ipairs(claim.liberties) do
-    found = found | any_has(encoder, facts.built, flag) & ~any_has(encoder, facts.matched, flag)
-  end
-  return found
 end
 
 local function guard_of(encoder)
@@ -74,7 +56,7 @@ function claim.new(case, typing)
   end
   self.source = encoder:value(pattern, is_freeze and case.root.operands[1] or case.root)
   self.source_undefined, self.target_undefined = pattern.undefined, result.undefined
-  self.guard, self.new_liberty = guard_of(encoder), new_liberty(encoder)
+  self.guard, self.new_liberty = guard_of(encoder), liberties.invented(encoder)
   return setmetatable(self, Claim)
 end
 

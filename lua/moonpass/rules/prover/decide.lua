@@ -4,6 +4,8 @@ local algebra = require "moonpass.rules.prover.algebra"
 local bits = require "moonpass.rules.prover.bits"
 local claims = require "moonpass.rules.prover.claim"
 local counterexample = require "moonpass.rules.prover.counterexample"
+local liberties = require "moonpass.rules.prover.liberties"
+local numbers = require "moonpass.rules.prover.numbers"
 local outline = require "moonpass.rules.prover.outline"
 local positions = require "moonpass.rules.prover.positions"
 local terms = require "moonpass.rules.prover.terms"
@@ -14,6 +16,7 @@ local typings = require "moonpass.rules.prover.typings"
 ---@field held table<integer, true> Widths.
 ---@field open table<integer, true> Widths.
 ---@field lanes table<integer, true> Lengths of vectors.
+---@field over_reals boolean?
 ---@field reason string? Unless it is proved.
 ---@field counterexample moonpass.Counterexample?
 
@@ -22,7 +25,7 @@ local decide = {}
 -- In z3's units of work, of which it does some ten million a second.
 local EFFORT = { shortcut = 3000000, hopeful = 400000, token = 100000 }
 
-local NARROW, NARROW_FLOAT, WIDE_SHIFT = 8, 16, 16
+local NARROW, NARROW_FLOAT, WIDE_SHIFT, WIDE_SUM = 8, 16, 16, 32
 local FURTHER_WIDTHS = { 9, 10, 11, 12, 13, 14, 15, 17, 24, 31, 33, 48, 63, 65, 80, 96, 128 }
 
 -- The widest costly operation, whether it is a product or quotient that is too wide, and any unknown function.
@@ -58,9 +61,9 @@ function Search:limits(effort)
 end
 
 -- A weaker formula that was no help at one width is not tried at the next.
-function Search:holds_weakened(method, weaken)
+function Search:holds_weakened(method, weaken, effort)
   if self.has_failed[method] then return false end
-  self.has_failed[method] = self.solver:check(weaken(), self:limits(EFFORT.shortcut)) ~= "unsat"
+  self.has_failed[method] = self.solver:check(weaken(), self:limits(effort or EFFORT.shortcut)) ~= "unsat"
   return not self.has_failed[method]
 end
 
@@ -71,6 +74,9 @@ function Search:holds_by_shortcut(claim, doubt, widest)
     or widest == 0 and positions.widest_shift(doubt) >= WIDE_SHIFT and self:holds_weakened("positions", function()
       return abstraction.weaken(encoder, positions.weaken(encoder, doubt), false)
     end)
+    or widest == 0 and numbers.compares_sums(doubt, WIDE_SUM) and self:holds_weakened("integers", function()
+      return numbers.as_integers(encoder, doubt)
+    end, EFFORT.hopeful)
 end
 
 -- With a constant that must be a power of two, each power in turn makes a product as easy as a shift.
@@ -203,9 +209,15 @@ function Search:cover_extra_widths(occasion)
   end
 end
 
+function Search:holds_over_reals(typing)
+  local doubt = liberties.doubt_over_reals(claims.new(self.case, typing))
+  self.verdict.over_reals = self.solver:check(doubt, self:limits(EFFORT.shortcut)) == "unsat" or nil
+  return self.verdict.over_reals
+end
+
 function Search:run()
   local list, occasion = self:plan()
-  if not list then return end
+  if not list or liberties.allow_algebra(self.case) and self:holds_over_reals(occasion) then return end
   local function is_narrow(typing) return not select(2, survey(claims.new(self.case, typing):doubt())) end
   self.fires_narrow = is_narrow(occasion)
   if not self.fires_narrow then
@@ -229,17 +241,6 @@ local function obstacle(case)
   end
 end
 
--- The flags that the pattern requires and that allow another result than IEEE's.
-local function required_liberties(case)
-  local found = {}
-  for _, flag in ipairs(claims.liberties) do
-    for _, node in ipairs(outline.of(case).matched) do
-      if node.flags and node.flags[flag] and found[#found] ~= flag then found[#found + 1] = flag end
-    end
-  end
-  return found
-end
-
 ---The verdict on a case. Call it in a task of `moonpass.rules.prover.solver`.
 ---@param solver moonpass.prover.Solver
 ---@param case moonpass.rules.Case
@@ -252,11 +253,11 @@ function decide.case(solver, case, options)
     return verdict
   end
   setmetatable({ solver = solver, case = case, options = options, verdict = verdict, has_failed = {} }, Search):run()
-  local liberties = required_liberties(case)
-  if verdict.status == "refuted" and #liberties > 0 and verdict.counterexample.kind == "value" then
+  local required = liberties.required(case)
+  if verdict.status == "refuted" and #required > 0 and verdict.counterexample.kind == "value" then
     verdict.status, verdict.counterexample = "unknown", nil
     verdict.reason = ("it changes the IEEE result, and the prover cannot tell whether %s allows that")
-      :format(table.concat(liberties, " "))
+      :format(table.concat(required, " "))
   end
   return verdict
 end

@@ -41,8 +41,14 @@ for name, compute in pairs(floats.binary) do
   exact[name] = function(site, a, b) return float_lane(site, compute(a.number, b.number)) end
 end
 
-function exact.fneg(site, a) return site.encoder.unpack(site.type, a.bits ~ bits.signed_min(site.type.width)) end
-function exact.fabs(site, a) return site.encoder.unpack(site.type, a.bits & ~bits.signed_min(site.type.width)) end
+for _, name in ipairs { "fneg", "fabs" } do
+  exact[name] = function(_, a)
+    local lane = floats[name](a)
+    lane.poison = terms.FALSE
+    return lane
+  end
+end
+
 function exact.fpcast(site, a) return float_lane(site, floats.convert(site.type.format, a.number)) end
 function exact.float_class(_, a) return floats.class(a.number, a.bits) end
 

@@ -90,6 +90,21 @@ function floats.compute(op, a, ...)
   return apply(op, a.sort, a, ...)
 end
 
+local function is_whole(number)
+  local op = number.op
+  if op == "ite" then return is_whole(number[2]) and is_whole(number[3]) end
+  if op == "fp.neg" or op == "fp.abs" then return is_whole(number[1]) end
+  return op:find "^fp.roundToIntegral" or op:find "to_fp.* RNE$" and math.type(number[1].sort)
+end
+
+---A number rounded to a whole one.
+---@param direction "RTN"|"RTP"|"RTZ"|"RNE"|"RNA"
+---@param number moonpass.prover.Term
+---@return moonpass.prover.Term
+function floats.round(direction, number)
+  return is_whole(number) and number or floats.compute("fp.roundToIntegral " .. direction, number)
+end
+
 ---The opcodes of arithmetic. No SMT solver finishes a remainder, so that is an unknown function.
 ---@type table<string, fun(a: moonpass.prover.Term, b: moonpass.prover.Term): moonpass.prover.Term>
 floats.binary = {
@@ -99,6 +114,22 @@ floats.binary = {
   fdiv = function(a, b) return floats.compute("fp.div RNE", a, b) end,
   frem = function(a, b) return floats.compute("unknown frem", a, b) end,
 }
+
+---A float lane with its sign bit flipped, and without its poison.
+---@param a moonpass.prover.Lane
+---@return table
+function floats.fneg(a)
+  local encoded = a.bits ~ bits.signed_min(a.bits.sort)
+  return { number = floats.compute("fp.neg", a.number), bits = encoded, has_any_nan = a.has_any_nan }
+end
+
+---Likewise with its sign bit cleared.
+---@param a moonpass.prover.Lane
+---@return table
+function floats.fabs(a)
+  local encoded = a.bits & ~bits.signed_min(a.bits.sort)
+  return { number = floats.compute("fp.abs", a.number), bits = encoded, has_any_nan = terms.FALSE }
+end
 
 ---An fcmp.
 ---@param predicate moonpass.prover.Predicate
@@ -140,7 +171,7 @@ end
 ---@return moonpass.prover.Term fits
 function floats.to_integer(number, width, is_signed)
   local limit = 2.0 ^ (is_signed and width - 1 or width)
-  local whole = floats.compute("fp.roundToIntegral RTZ", number)
+  local whole = floats.round("RTZ", number)
   local fits = ~floats.is("Infinite", number) & terms.test("fp.lt", whole, floats.literal(number.sort, limit))
     & terms.test("fp.geq", whole, floats.literal(number.sort, is_signed and -limit or 0))
   local least = is_signed and bits.signed_min(width) or terms.int(width, 0)

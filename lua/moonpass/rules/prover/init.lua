@@ -23,6 +23,7 @@ local typings = require "moonpass.rules.prover.typings"
 ---@field widths integer[] Those at which it holds.
 ---@field open_widths integer[] Those that z3 did not finish.
 ---@field lanes integer[] The lengths of vector at which it holds.
+---@field over_reals? boolean It requires reassoc, and is proved as an identity of real numbers.
 ---@field reason? string Why it is not proved.
 ---@field member? string The member of its family that is not.
 ---@field counterexample? moonpass.Counterexample
@@ -71,6 +72,7 @@ local function combine(rule, verdicts, seconds)
         set[member] = true
       end
     end
+    proof.over_reals = proof.over_reals or verdict.over_reals
     if SEVERITY[verdict.status] > SEVERITY[verdicts[worst].status] then worst = index end
     if verdict.status == "vacuous" and #verdicts > 1 then table.insert(proof.idle_members, rule.cases[index].label) end
   end

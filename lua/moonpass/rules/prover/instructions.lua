@@ -63,7 +63,7 @@ for _, op in ipairs { "and", "or", "xor" } do
 end
 
 function meanings.icmp(step, a, b)
-  step.poison_if(step.flag "samesign" & bits.is_negative(a.bits ~ b.bits))
+  step.poison_if(step.flag "samesign" & (bits.is_negative(a.bits) ~ bits.is_negative(b.bits)))
   return bits.from_bool(bits.compare(step.predicate, a.bits, b.bits))
 end
 
@@ -152,12 +152,6 @@ local function computed(step, number)
   return { number = number, bits = floats.to_bits(number, step.choice("nan", step.type.width)), has_any_nan = terms.TRUE }
 end
 
-local function negated(a)
-  return {
-    number = floats.compute("fp.neg", a.number), bits = a.bits ~ bits.signed_min(a.bits.sort), has_any_nan = a.has_any_nan,
-  }
-end
-
 ---One of two lanes.
 ---@param condition moonpass.prover.Term
 ---@param a table
@@ -173,7 +167,7 @@ end
 
 local function with_loose_zero(step, name, a)
   local nsz = step.flag "nsz"
-  return nsz == FALSE and a or either(nsz & floats.is("Zero", a.number) & step.choice(name, "Bool"), negated(a), a)
+  return nsz == FALSE and a or either(nsz & floats.is("Zero", a.number) & step.choice(name, "Bool"), floats.fneg(a), a)
 end
 
 for op, compute in pairs(floats.binary) do
@@ -184,25 +178,36 @@ for op, compute in pairs(floats.binary) do
   end
 end
 
-function meanings.fneg(_, a)
-  return negated(a)
-end
-
-function meanings.fabs(_, a)
-  return { number = floats.compute("fp.abs", a.number), bits = a.bits & ~bits.signed_min(a.bits.sort), has_any_nan = FALSE }
+for _, name in ipairs { "fneg", "fabs" } do
+  meanings[name] = function(_, a) return floats[name](a) end
 end
 
 function meanings.copysign(step, a, sign)
-  local magnitude = meanings.fabs(step, a)
-  return either(bits.is_negative(with_loose_zero(step, "sign", sign).bits), negated(magnitude), magnitude)
+  local magnitude = floats.fabs(a)
+  return either(bits.is_negative(with_loose_zero(step, "sign", sign).bits), floats.fneg(magnitude), magnitude)
 end
 
-for name, op in pairs { sqrt = "fp.sqrt RNE", fma = "fp.fma RNE", floor = "fp.roundToIntegral RTN",
-  ceil = "fp.roundToIntegral RTP", ["llvm.trunc"] = "fp.roundToIntegral RTZ", rint = "fp.roundToIntegral RNE",
-  nearbyint = "fp.roundToIntegral RNE", roundeven = "fp.roundToIntegral RNE", round = "fp.roundToIntegral RNA" } do
-  meanings[name] = function(step, a, b, c)
-    return computed(step, c and floats.compute(op, a.number, b.number, c.number) or floats.compute(op, a.number))
+function meanings.sqrt(step, a)
+  return computed(step, floats.compute("fp.sqrt RNE", a.number))
+end
+
+function meanings.fma(step, a, b, c)
+  return computed(step, floats.compute("fp.fma RNE", a.number, b.number, c.number))
+end
+
+for name, direction in pairs { floor = "RTN", ceil = "RTP", ["llvm.trunc"] = "RTZ", rint = "RNE", nearbyint = "RNE",
+  roundeven = "RNE", round = "RNA" } do
+  meanings[name] = function(step, a) return computed(step, floats.round(direction, a.number)) end
+end
+
+-- The order of its products is unspecified, which leaves no doubt only for the smallest exponents.
+function meanings.powi(step, a, exponent)
+  local x, one = with_loose_zero(step, "operand", a).number, floats.literal(a.number.sort, 1)
+  local known = { [0] = one, x, floats.binary.fmul(x, x), [-1] = floats.binary.fdiv(one, x) }
+  for number, result in pairs(known) do
+    if exponent.bits.sort > 2 and exponent.bits == int(exponent.bits.sort, number) then return computed(step, result) end
   end
+  return computed(step, floats.compute("unknown powi", x, exponent.bits))
 end
 
 function meanings.fmuladd(step, a, b, c)
@@ -210,7 +215,7 @@ function meanings.fmuladd(step, a, b, c)
     floats.binary.fadd(floats.binary.fmul(a.number, b.number), c.number)))
 end
 
-for _, name in ipairs { "canonicalize", "pow", "powi", "ldexp", "exp", "exp2", "exp10", "log", "log2", "log10", "sin",
+for _, name in ipairs { "canonicalize", "pow", "ldexp", "exp", "exp2", "exp10", "log", "log2", "log10", "sin",
   "cos" } do
   meanings[name] = function(step, a, b)
     local operands = { with_loose_zero(step, "operand", a).number, b and (b.number or b.bits) }

@@ -12,6 +12,7 @@ local operations = require "moonpass.rules.operations"
 ---@field immediates table<moonpass.rules.Node, true> Values that stand where IR requires a constant.
 ---@field masks table<moonpass.rules.Node, moonpass.rules.Type> Shuffle masks, and the type that each picks from.
 ---@field lua_names string[] The Lua functions that the guard or the constants call.
+---@field three_way table<moonpass.rules.Element, true> Results of scmp and ucmp, which need two bits.
 ---@field mixes_lanes boolean
 ---@field asks_shape boolean
 ---@field widths table<integer, true> Further widths at which its literals may begin to matter.
@@ -70,6 +71,7 @@ local function visit_instruction(facts, seen, node)
   local last = node.operands[#node.operands]
   if node.in_pattern and IMMEDIATE_LAST[node.intrinsic] then facts.immediates[last] = true end
   if node.in_pattern and node.op == "shufflevector" then facts.masks[last] = node.operands[1].type end
+  if node.intrinsic == "scmp" or node.intrinsic == "ucmp" then facts.three_way[node.type.element] = true end
   facts.mixes_lanes = facts.mixes_lanes or operations.of(node).mixes_lanes == true
   table.insert(node.in_pattern and facts.matched or facts.built, node)
 end
@@ -93,7 +95,7 @@ function outline.of(case)
   if not known[case] then
     local facts, seen = {
       inputs = {}, constants = {}, matched = {}, built = {}, survivors = {}, asked = {}, immediates = {}, masks = {},
-      lua_names = {}, widths = {}, mixes_lanes = false, asks_shape = false,
+      lua_names = {}, widths = {}, three_way = {}, mixes_lanes = false, asks_shape = false,
     }, {}
     visit_node(facts, seen, case.root)
     if case.guard then visit_expression(facts, seen, case.guard) end

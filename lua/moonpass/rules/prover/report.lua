@@ -18,6 +18,7 @@ end
 local function coverage(proof)
   local parts = {}
   parts[1] = #proof.widths > 0 and (#proof.widths == 1 and "width " or "widths ") .. ranges(proof.widths) or nil
+  parts[#parts + 1] = proof.over_reals and "over the reals" or nil
   parts[#parts + 1] = #proof.lanes > 0 and "vectors of " .. ranges(proof.lanes) or nil
   parts[#parts + 1] = #proof.open_widths > 0 and "left open: " .. ranges(proof.open_widths) or nil
   return table.concat(parts, "; ")

@@ -27,6 +27,8 @@ local MAX_MEGABYTES = 4096
 local TACTICS = {
   bits = "(then simplify propagate-values solve-eqs bit-blast sat)",
   floats = "(then simplify propagate-values fpa2bv simplify propagate-values solve-eqs bit-blast sat)",
+  integers = "(then simplify propagate-values smt)",
+  reals = "(then simplify propagate-values qfnra-nlsat)",
   quantifiers = "(then simplify fpa2bv simplify bv)",
 }
 
@@ -89,10 +91,16 @@ local function parse_values(text, wanted)
   return model
 end
 
+-- The first of these that a problem mentions chooses its tactic.
+local SIGNS = {
+  { "(forall ", "quantifiers" }, { " Int)", "integers" }, { " Real)", "reals" }, { "fp", "floats" }, { "Floating", "floats" },
+}
+
 local function tactic_for(text)
-  return text:find("(forall ", 1, true) and TACTICS.quantifiers
-    or (text:find("fp.", 1, true) or text:find("to_fp", 1, true) or text:find("Floating", 1, true)) and TACTICS.floats
-    or TACTICS.bits
+  for _, sign in ipairs(SIGNS) do
+    if text:find(sign[1], 1, true) then return TACTICS[sign[2]] end
+  end
+  return TACTICS.bits
 end
 
 ---Whether a formula has a model, and if so the bits of some terms in it, most significant first.

@@ -1,5 +1,6 @@
 -- The typings in which a case is checked: a scalar type for each of its elements, and lanes for each of its shapes.
 local floats = require "moonpass.rules.prover.floats"
+local outline = require "moonpass.rules.prover.outline"
 
 ---@class moonpass.prover.Scalar
 ---@field class "int"|"float"|"pointer"
@@ -22,13 +23,15 @@ typings.widths = { 1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64 }
 local FLOATS, POINTER_WIDTHS = { "half", "float", "double" }, { 32, 64 }
 local MAX_TYPINGS = 130
 
-local function scalars_for(element, widths)
+local function scalars_for(case, element, widths)
   local found = {}
   local function offer(scalar)
     found[#found + 1] = (element.width or scalar.width) == scalar.width and scalar or nil
   end
   for _, width in ipairs(element.classes.int and (element.width and { element.width } or widths) or {}) do
-    if width >= element.min_width then offer { class = "int", width = width, name = "i" .. width } end
+    if width >= math.max(element.min_width, outline.of(case).three_way[element] and 2 or 1) then
+      offer { class = "int", width = width, name = "i" .. width }
+    end
   end
   for _, name in ipairs(element.classes.float and (element.float and { element.float } or FLOATS) or {}) do
     local format = floats.formats[name]
@@ -149,7 +152,7 @@ end
 ---@param widths integer[]
 ---@return moonpass.prover.Typing[]
 function typings.list(case, lanes, widths)
-  local list = assignments(case.elements, function(element) return scalars_for(element, widths) end, case.constraints)
+  local list = assignments(case.elements, function(element) return scalars_for(case, element, widths) end, case.constraints)
   for index, scalars in ipairs(list) do
     list[index] = typing_of(case, scalars, lanes)
   end
