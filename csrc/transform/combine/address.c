@@ -89,6 +89,27 @@ static Value *undo_exact_scaling(Combiner *combiner, Inst *gep) {
   return combine_set_operand(combiner, gep, 1, operand(scaled, 0));
 }
 
+// A constant that is added to an index becomes a step of its own, which an addressing mode can take for nothing.
+static Value *split_constant_term(Combiner *combiner, Inst *gep) {
+  Value *index = operand(gep, 1);
+  if (gep->operand_count != 2 || !type_is_pointer(gep->type) || !has_one_use(index) ||
+      !gep->source_type->has_fixed_size)
+    return NULL;
+  bool is_extended = index->opcode == OP_SEXT || (index->opcode == OP_ZEXT && (index->flags & FLAG_NNEG));
+  Value *sum = is_extended ? operand(as_inst(index), 0) : index;
+  uint128 offset;
+  Value *term = strip_added_constant(sum, &offset);
+  if (term == sum || !has_one_use(sum) || (is_extended && !(sum->flags & (FLAG_NSW | FLAG_DISJOINT)))) return NULL;
+  Builder *builder = &combiner->builder;
+  int128 steps = sign_extend(offset, type_width(sum->type));
+  // The address in between lies between the other two if both parts go forwards.
+  bool stays_inside = steps > 0 && (sum->flags & (FLAG_NSW | FLAG_DISJOINT)) && is_known_non_negative(term, gep);
+  Flags flags = stays_inside ? gep->flags & FLAGS_INBOUNDS : 0;
+  Value *first = build_gep(builder, gep->source_type,
+                           (Value *[]){operand(gep, 0), build_resize(builder, term, index->type, true)}, 2, flags);
+  return build_gep(builder, gep->source_type, (Value *[]){first, const_signed(index->type, steps)}, 2, flags);
+}
+
 Value *combine_address(Combiner *combiner, Inst *gep) {
   Value *base = operand(gep, 0), *result;
   if (is_poison(base)) return gep->type->poison;
@@ -105,7 +126,8 @@ Value *combine_address(Combiner *combiner, Inst *gep) {
   if ((result = drop_zero_index(gep)) || (result = resize_indices(combiner, gep)) ||
       (result = merge_steps(combiner, gep)))
     return result;
-  return (result = undo_exact_scaling(combiner, gep)) ? result : combine_into_choices(combiner, gep);
+  if ((result = undo_exact_scaling(combiner, gep)) || (result = split_constant_term(combiner, gep))) return result;
+  return combine_into_choices(combiner, gep);
 }
 
 // The getelementptrs that lead from a base to an address, outermost first.

@@ -3,7 +3,7 @@
 #include "ir/eval.h"
 #include "transform/combine/transforms.h"
 
-enum { MAX_INSERT_CHAIN = 32, MAX_PATH = 8 };
+enum { MAX_INSERT_CHAIN = 32, MAX_PATH = 8, MAX_REASSEMBLED_EDGES = 64 };
 
 typedef struct Path {
   uint32_t steps[MAX_PATH];
@@ -142,31 +142,43 @@ static bool collect_members(const Inst *insert, Members *members) {
   return !missing;
 }
 
-// The one aggregate that all members come from; given a block, as they arrive along that edge into it.
-static Value *common_origin(const Members *members, const Block *block, uint32_t edge) {
-  Value *common = NULL;
+// The aggregate that all members were taken from, or a phi of such aggregates where the members are phis of one block.
+// Without a combiner it makes nothing, and gives any value for "yes".
+static Value *reassembled(Combiner *combiner, const Members *members, uint32_t *budget) {
+  const Inst *first = as_op(members->items[0], OP_PHI);
+  Value *common = first ? members->items[0] : NULL;
   for (uint32_t index = 0; index < members->type->count; index++) {
     const Value *member = members->items[index];
-    if (block && (member->opcode != OP_PHI || as_inst(member)->block != block)) return NULL;
-    Value *origin = origin_of(block ? operand(as_inst(member), edge) : member, members->type, &(Path){{index}, 1});
-    if (!origin || (common && origin != common)) return NULL;
+    Value *origin = first ? common : origin_of(member, members->type, &(Path){{index}, 1});
+    if (!origin || (common && origin != common) ||
+        (first && (member->opcode != OP_PHI || as_inst(member)->block != first->block)))
+      return NULL;
     common = origin;
   }
-  return common;
+  if (!first) return common;
+  if (first->operand_count > *budget) return NULL;
+  *budget -= first->operand_count;
+  Inst *phi = combiner ? combine_phi(combiner, first->block, members->type) : NULL;
+  for (uint32_t edge = 0; edge < first->operand_count; edge++) {
+    Members incoming = {.type = members->type};
+    for (uint32_t index = 0; index < members->type->count; index++)
+      incoming.items[index] = operand(as_inst(members->items[index]), edge);
+    // Two edges from one block must carry one value.
+    uint32_t twin = 0;
+    while (predecessor(first->block, twin) != predecessor(first->block, edge)) twin++;
+    Value *whole = twin == edge ? reassembled(combiner, &incoming, budget) : phi ? operand(phi, twin) : common;
+    if (!whole) return NULL;
+    if (phi) set_operand(phi, edge, whole);
+  }
+  return phi ? &phi->value : common;
 }
 
-// An aggregate that is taken apart and put together again is the original, or a phi of the originals.
-static Value *reassembled(Combiner *combiner, const Inst *insert) {
+static Value *reassemble(Combiner *combiner, const Inst *insert) {
   Members members;
-  if (!collect_members(insert, &members)) return NULL;
-  const Inst *first = as_op(members.items[0], OP_PHI);
-  if (!first) return common_origin(&members, NULL, 0);
-  for (uint32_t edge = 0; edge < first->operand_count; edge++)
-    if (!common_origin(&members, first->block, edge)) return NULL;
-  Inst *phi = combine_phi(combiner, first->block, insert->type);
-  for (uint32_t edge = 0; edge < first->operand_count; edge++)
-    set_operand(phi, edge, common_origin(&members, first->block, edge));
-  return &phi->value;
+  uint32_t trial_budget = MAX_REASSEMBLED_EDGES, budget = MAX_REASSEMBLED_EDGES;
+  return collect_members(insert, &members) && reassembled(NULL, &members, &trial_budget)
+             ? reassembled(combiner, &members, &budget)
+             : NULL;
 }
 
 Value *combine_insert_value(Combiner *combiner, Inst *insert) {
@@ -178,5 +190,5 @@ Value *combine_insert_value(Combiner *combiner, Inst *insert) {
   Value *origin = origin_of(member, insert->type, &path);
   if (origin && (origin == base || is_poison(base) || (base->kind == VALUE_UNDEF && is_never_poison(origin, insert))))
     return origin;
-  return member->opcode == OP_EXTRACTVALUE || member->opcode == OP_PHI ? reassembled(combiner, insert) : NULL;
+  return member->opcode == OP_EXTRACTVALUE || member->opcode == OP_PHI ? reassemble(combiner, insert) : NULL;
 }

@@ -183,10 +183,7 @@ static Value *inherit_nounwind(Combiner *combiner, Inst *call) {
   if (call->opcode != OP_CALL || !function_has(combiner->function, ATTR_NO_UNWIND) || !inst_may_unwind(call) ||
       call_callee(call)->kind == VALUE_INLINE_ASM || call->call->bundle_count)
     return NULL;
-  CallSite *site = call_edit_site(combiner->function, call);
-  site->attributes.function =
-      attributes_with(combiner->module, site->attributes.function, attribute_from(TEXT("nounwind"), NULL));
-  return &call->value;
+  return combine_add_attribute(combiner, call, TEXT("nounwind"));
 }
 
 Value *combine_call(Combiner *combiner, Inst *call) {

@@ -97,6 +97,13 @@ Value *combine_add_flags(Inst *inst, Flags flags) {
   return &inst->value;
 }
 
+Value *combine_add_attribute(Combiner *combiner, Inst *call, Text spelling) {
+  CallSite *site = call_edit_site(combiner->function, call);
+  site->attributes.function =
+      attributes_with(combiner->module, site->attributes.function, attribute_from(spelling, NULL));
+  return &call->value;
+}
+
 void swap_operands(Inst *inst, uint32_t first) {
   Value *moved = operand(inst, first);
   set_operand(inst, first, operand(inst, first + 1));

@@ -73,6 +73,7 @@ Value *combine_erase(Combiner *combiner, Inst *inst);
 void combine_replace_uses(Combiner *combiner, Inst *inst, Value *replacement);
 // Replaces its uses and erases it.
 Value *combine_replace(Combiner *combiner, Inst *inst, Value *replacement);
+Value *combine_add_attribute(Combiner *combiner, Inst *call, Text spelling);
 // NULL if it has them all already, or its LLVM lacks them.
 Value *combine_add_flags(Inst *inst, Flags flags);
 void swap_operands(Inst *inst, uint32_t first);

@@ -127,15 +127,32 @@ void combine_remove_dead_edges(Combiner *combiner) {
   }
 }
 
+static void swap_targets(Combiner *combiner, Inst *branch) {
+  edge_swap(branch->block, 0, 1);
+  branch_weights_swap(combiner->function, branch);
+}
+
+// Of a predicate and its inverse, branches use one, so that equal tests look alike.
+static bool is_second_choice(Predicate predicate) {
+  return predicate == ICMP_NE || predicate == ICMP_ULE || predicate == ICMP_UGE || predicate == ICMP_SLE ||
+         predicate == ICMP_SGE;
+}
+
 Value *combine_branch(Combiner *combiner, Inst *branch) {
   if (!branch->operand_count || is_decided(combiner, branch->block)) return NULL;
   Value *condition = operand(branch, 0);
   if (is_undef_or_poison(condition)) return combine_undefined(combiner, branch);
   if (condition->kind == VALUE_INT) return take_edge(combiner, branch, const_bits(condition) ? 0 : 1);
   if (successor(branch->block, 0) == successor(branch->block, 1)) return take_edge(combiner, branch, 0);
+  Inst *compare = has_one_use(condition) && opcode_is(condition->opcode, IS_COMPARE) ? as_inst(condition) : NULL;
+  if (compare && is_second_choice(compare->predicate)) {
+    swap_targets(combiner, branch);
+    compare->predicate = predicate_inverted(compare->predicate);
+    drop_watchers(condition);
+    return &branch->value;
+  }
   if (match_not(condition)) {
-    edge_swap(branch->block, 0, 1);
-    branch_weights_swap(combiner->function, branch);
+    swap_targets(combiner, branch);
     return combine_set_operand(combiner, branch, 0, match_not(condition));
   }
   Truth truth = has_one_use(condition) ? TRUTH_UNKNOWN : condition_at(condition, branch);
@@ -162,6 +179,18 @@ static bool undo_step(const Inst *step, uint128 result, uint128 *source) {
   }
 }
 
+// A switch on a phi of zeros and ones is a switch on a boolean.
+static Value *narrow_to_boolean(Combiner *combiner, Inst *inst) {
+  Value *subject = operand(inst, 0);
+  if (!as_single_use(subject, OP_PHI) || type_is_bool(subject->type) || inst->operand_count > 3) return NULL;
+  for (uint32_t index = 0; index < inst->operand_count; index++)
+    if (known_possible(known_bits(operand(inst, index), inst)) > 1) return NULL;
+  for (uint32_t index = 0; index < inst->operand_count; index++)
+    set_operand(inst, index,
+                build_cast(&combiner->builder, OP_TRUNC, operand(inst, index), combiner->module->bool_type));
+  return &inst->value;
+}
+
 Value *combine_switch(Combiner *combiner, Inst *inst) {
   Value *subject = operand(inst, 0);
   if (is_decided(combiner, inst->block) || !is_tracked_int(subject->type)) return NULL;
@@ -173,7 +202,7 @@ Value *combine_switch(Combiner *combiner, Inst *inst) {
   }
   const Inst *step = as_inst(subject);
   uint128 source;
-  if (!step || !inst_is(step, IS_BINARY | IS_CAST)) return NULL;
+  if (!step || !inst_is(step, IS_BINARY | IS_CAST)) return narrow_to_boolean(combiner, inst);
   for (uint32_t index = 1; index < inst->operand_count; index++)
     if (!undo_step(step, const_bits(operand(inst, index)), &source)) return NULL;
   Value *inner = operand(step, step->opcode == OP_SUB);

@@ -29,6 +29,17 @@ static bool is_walkable(const Inst *inst) {
   return inst->opcode >= OP_TRUNC && inst->opcode <= OP_SEXT && is_tracked_int(operand(inst, 0)->type);
 }
 
+// An unsigned maximum with a small constant, or minimum with a large one, changes only low bits.
+static Value *bypass_clamp(const Value *value, uint128 demanded) {
+  Intrinsic intrinsic = intrinsic_of(value);
+  uint128 bound;
+  if ((intrinsic != INTRINSIC_UMAX && intrinsic != INTRINSIC_UMIN) || !match_int(operand(as_inst(value), 1), &bound))
+    return NULL;
+  uint128 changed =
+      low_bits(bit_length(intrinsic == INTRINSIC_UMAX ? bound : ~bound & low_bits(type_width(value->type))));
+  return demanded & changed ? NULL : operand(as_inst(value), 0);
+}
+
 // Returns whether it changed anything, and otherwise sets `known`.
 static bool demand_operand(Demand demand, Inst *user, uint32_t index, uint128 demanded, KnownBits *known) {
   Value *value = operand(user, index), *result = NULL;
@@ -37,7 +48,7 @@ static bool demand_operand(Demand demand, Inst *user, uint32_t index, uint128 de
     Node node = {.inst = inst, .demanded = demanded, .is_editable = has_one_use(value)};
     result = simplify_node((Demand){demand.combiner, demand.root, demand.depth + 1}, &node);
     *known = node.known;
-  } else {
+  } else if (!(result = bypass_clamp(value, demanded))) {
     *known = known_bits(value, demand.root);
   }
   if (!result && !is_constant(value) && !(demanded & ~(known->zero | known->one)))

@@ -65,6 +65,13 @@ static bool pays_for_one_arm(const Inst *inst, const Inst *select, const Variant
   return true;
 }
 
+static bool are_commuted(const Inst *inst, const Variant *a, const Variant *b) {
+  bool commutes = inst_is(inst, IS_COMMUTATIVE) || intrinsic_is(a->operation.intrinsic, INTRINSIC_COMMUTATIVE) ||
+                  (inst_is(inst, IS_COMPARE) && predicate_swapped(inst->predicate) == inst->predicate);
+  return commutes && a->operands[0] == b->operands[1] && a->operands[1] == b->operands[0] &&
+         (a->operation.count == 2 || a->operands[2] == b->operands[2]);
+}
+
 static Value *into_select(Combiner *combiner, Inst *inst, Inst *select) {
   Value *condition = operand(select, 0), *results[2];
   if (type_is_vector(condition->type) &&
@@ -78,7 +85,9 @@ static Value *into_select(Combiner *combiner, Inst *inst, Inst *select) {
     results[side] = simplified_variant(combiner, &variants[side], inst);
     if (!results[side]) results[side] = implied_on_arm(&variants[side].operation, condition, side + 1);
   }
-  if (!results[0] && !results[1]) return NULL;
+  if (!results[0] && !results[1])
+    return are_commuted(inst, &variants[0], &variants[1]) ? build_variant(&combiner->builder, inst, &variants[0])
+                                                          : NULL;
   // One comparison and a select are no fewer than two comparisons, unless the select is an "and" or an "or".
   if (inst->opcode == OP_ICMP && (!results[0] || !results[1]) && !is_constant(results[!results[0]])) return NULL;
   for (uint32_t side = 0; side < 2; side++) {
@@ -125,29 +134,38 @@ static bool can_compute_on_edge(const Block *block, uint32_t edge) {
   return from->last->opcode == OP_BR && from->succ_count == 1 && from->order < block->order;
 }
 
+// A comparison takes the place of an extension that only the phi needs, so it costs nothing on that edge.
+static bool replaces_extension(const Inst *inst, const Variant *variant, const Block *from) {
+  const Inst *cast = as_single_use(variant->operands[0], OP_ZEXT);
+  return inst->opcode == OP_ICMP && is_constant(operand(inst, 1)) && cast && cast->block == from;
+}
+
 static Value *into_phi(Combiner *combiner, Inst *inst, Block *block) {
   Variant variant;
   Value *results[MAX_DISTRIBUTED_EDGES];
-  uint32_t count = block->pred_count, unsolved = count;
+  uint32_t count = block->pred_count;
+  bool may_copy = inst->block == block || inst->opcode == OP_ICMP || inst_is(inst, IS_CAST), has_simplified = false;
   if (count > MAX_DISTRIBUTED_EDGES || count < 2 || !variant_of(inst, &variant) ||
       !can_translate(inst, block, &variant))
     return NULL;
   for (uint32_t edge = 0; edge < count; edge++) {
+    const Block *from = predecessor(block, edge);
     translate(inst, block, edge, &variant);
-    // Only a constant is sure to be available on the edge and to keep nothing else alive.
-    results[edge] = simplified_variant(combiner, &variant, predecessor(block, edge)->last);
-    if (results[edge] && results[edge] != &inst->value && value_dominates_edge(results[edge], block, edge)) continue;
-    if (unsolved != count || !can_compute_on_edge(block, edge) || may_trap(inst, &variant)) return NULL;
-    unsolved = edge;
+    results[edge] = simplified_variant(combiner, &variant, from->last);
+    if (results[edge] == &inst->value || (results[edge] && !value_dominates_edge(results[edge], block, edge)))
+      results[edge] = NULL;
+    has_simplified |= results[edge] != NULL;
+    if (results[edge] || (replaces_extension(inst, &variant, from) && from->last->opcode == OP_BR)) continue;
+    if (!may_copy || !can_compute_on_edge(block, edge) || may_trap(inst, &variant)) return NULL;
+    may_copy = false;
   }
-  if (unsolved != count) {
-    if (inst->block != block && inst->opcode != OP_ICMP && !inst_is(inst, IS_CAST)) return NULL;
-    Builder builder = combine_builder(combiner, predecessor(block, unsolved)->last);
-    translate(inst, block, unsolved, &variant);
-    results[unsolved] = build_variant(&builder, inst, &variant);
-  }
+  if (!has_simplified) return NULL;
   Inst *phi = combine_phi(combiner, block, inst->type);
-  for (uint32_t edge = 0; edge < count; edge++) set_operand(phi, edge, results[edge]);
+  for (uint32_t edge = 0; edge < count; edge++) {
+    Builder builder = combine_builder(combiner, predecessor(block, edge)->last);
+    translate(inst, block, edge, &variant);
+    set_operand(phi, edge, results[edge] ? results[edge] : build_variant(&builder, inst, &variant));
+  }
   return &phi->value;
 }
 

@@ -39,13 +39,35 @@ static Value *build_class_comparison(Combiner *combiner, Value *subject, unsigne
   return NULL;
 }
 
+// A converted integer is negative, zero or positive as the integer is.
+static Value *build_integer_test(Combiner *combiner, const Inst *conversion, unsigned classes) {
+  Value *source = operand(conversion, 0);
+  unsigned possible = known_float_classes(&conversion->value, NULL);
+  const unsigned groups[] = {CLASS_POSITIVE_ZERO, possible & CLASS_POSITIVE & ~CLASS_ZERO, possible & CLASS_NEGATIVE};
+  static const Predicate predicates[] = {ICMP_EQ, ICMP_SGT, ICMP_SGE, ICMP_SLT, ICMP_SLE, ICMP_NE};
+  unsigned outcomes = 0;
+  for (unsigned index = 0; index < COUNT_OF(groups); index++) {
+    if ((classes & groups[index]) && (groups[index] & ~classes)) return NULL;
+    if (classes & groups[conversion->opcode == OP_UITOFP ? MIN(index, 1) : index]) outcomes |= 1U << index;
+  }
+  if (outcomes == 0 || outcomes > COUNT_OF(predicates))
+    return const_int(type_of_comparison(source->type), outcomes != 0);
+  return build_compare(&combiner->builder, predicates[outcomes - 1], source, const_zero(source->type));
+}
+
 Value *build_class_test(Combiner *combiner, Value *subject, unsigned classes) {
   const Type *type = type_of_comparison(subject->type);
   if (!classes || classes == CLASS_ANY) return const_int(type, classes != 0);
-  Value *comparison = build_class_comparison(combiner, subject, classes);
-  if (comparison || function_has(combiner->function, ATTR_STRICT_FP)) return comparison;
-  return build_intrinsic(&combiner->builder, INTRINSIC_IS_FPCLASS, type,
-                         (Value *[]){subject, const_i32(combiner->module, classes)}, 2);
+  bool is_converted = subject->opcode == OP_SITOFP || subject->opcode == OP_UITOFP;
+  Value *comparison = is_converted ? build_integer_test(combiner, as_inst(subject), classes) : NULL;
+  if (!comparison) comparison = build_class_comparison(combiner, subject, classes);
+  if (comparison) return comparison;
+  Value *call = build_intrinsic(&combiner->builder, INTRINSIC_IS_FPCLASS, type,
+                                (Value *[]){subject, const_i32(combiner->module, classes)}, 2);
+  // Every call in a "strictfp" function must say so.
+  if (call && as_inst(call) && function_has(combiner->function, ATTR_STRICT_FP))
+    combine_add_attribute(combiner, as_inst(call), TEXT("strictfp"));
+  return call;
 }
 
 Value *combine_class_test(Combiner *combiner, Inst *call) {
@@ -96,5 +118,7 @@ Value *combine_float_bits_test(Combiner *combiner, Inst *compare) {
     if (!ranges_are_disjoint(bits, accepted)) passing |= one;
     if (!range_includes(accepted, bits)) failing |= one;
   }
-  return passing & failing ? NULL : build_class_test(combiner, operand(cast, 0), passing);
+  return passing & failing & known_float_classes(operand(cast, 0), compare)
+             ? NULL
+             : build_class_test(combiner, operand(cast, 0), passing);
 }

@@ -23,6 +23,7 @@ typedef struct Run {
   uint64_t *counters;
   int64_t fuel;
   bool has_changed;
+  InstVector scope_declarations;
   VECTOR(uint32_t) last_rules; // Those that fired after the fuel ran out.
 } Run;
 
@@ -84,11 +85,11 @@ static Transform *const transforms[OPCODE_COUNT][MAX_TRANSFORMS] = {
     [OP_ZEXT] = {ON_RESIZES},
     [OP_SEXT] = {ON_RESIZES},
     [OP_FNEG] = {combine_into_choices},
-    [OP_FADD] = {combine_into_choices},
-    [OP_FSUB] = {combine_into_choices},
-    [OP_FMUL] = {combine_into_choices},
-    [OP_FDIV] = {combine_into_choices},
-    [OP_FREM] = {combine_into_choices},
+    [OP_FADD] = {combine_float_constants, combine_into_choices},
+    [OP_FSUB] = {combine_float_constants, combine_into_choices},
+    [OP_FMUL] = {combine_float_constants, combine_into_choices},
+    [OP_FDIV] = {combine_float_constants, combine_into_choices},
+    [OP_FREM] = {combine_float_constants, combine_into_choices},
     [OP_FPTRUNC] = {combine_into_choices},
     [OP_FPEXT] = {combine_into_choices},
     [OP_FPTOUI] = {combine_into_choices},
@@ -101,7 +102,7 @@ static Transform *const transforms[OPCODE_COUNT][MAX_TRANSFORMS] = {
     [OP_ICMP] = {combine_decided_compare, combine_preimage, combine_compare_facts, combine_float_bits_test,
                  combine_address_compare, combine_order_cases, combine_boolean_cases, combine_inversion,
                  combine_into_choices},
-    [OP_FCMP] = {combine_decided_compare, combine_into_choices},
+    [OP_FCMP] = {combine_float_constants, combine_decided_compare, combine_into_choices},
     [OP_SELECT] = {combine_conditions, combine_truth_table, combine_order_cases, combine_select_equality,
                    combine_select, combine_alike_choices},
     [OP_FREEZE] = {combine_freeze},
@@ -224,6 +225,8 @@ static void queue_function(Run *run) {
       sink(run, inst);
       if (inst->opcode == OP_ALLOCA || (inst_is(inst, IS_CALL) && is_removable_allocation(&inst->value)))
         PUSH(combiner->scratch, &combiner->objects, inst);
+      if (as_intrinsic(&inst->value, INTRINSIC_SCOPE_DECLARATION))
+        PUSH(combiner->scratch, &run->scope_declarations, inst);
       combine_queue(combiner, &inst->value);
     }
   }
@@ -267,6 +270,9 @@ static bool run_instcombine(PassRun *pass) {
   run.fuel = BASE_FUEL + MIN(options->fuel, INT32_MAX) * run.combiner.pending_count;
   drain(&run);
   for (uint32_t round = 0; round < MAX_OBJECT_ROUNDS && visit_objects(&run); round++) drain(&run);
+  if (run.scope_declarations.count) {
+    combine_scope_declarations(&run.combiner, &run.scope_declarations);
+  }
   pass->counters[COUNT_ERASED] += run.combiner.erased;
   return run.has_changed || run.combiner.erased;
 }

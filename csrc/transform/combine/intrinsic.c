@@ -187,11 +187,16 @@ Value *combine_intrinsic(Combiner *combiner, Inst *call) {
   case INTRINSIC_MASKED_STORE: return combine_masked_access(combiner, call);
   default: break;
   }
+  if (intrinsic >= INTRINSIC_REDUCE_ADD && intrinsic <= INTRINSIC_REDUCE_UMIN) return combine_reduction(combiner, call);
   if (!intrinsic_is(intrinsic, INTRINSIC_LANEWISE)) return NULL;
   if (has_poison_argument(call)) return call->type->poison;
   Value *result = NULL;
   if (intrinsic == INTRINSIC_PTRMASK)
     result = combine_pointer_mask(call);
+  else if (intrinsic == INTRINSIC_CANONICALIZE)
+    result = combine_canonicalize(combiner, call);
+  else if (intrinsic == INTRINSIC_FMA || intrinsic == INTRINSIC_FMULADD)
+    result = combine_float_constants(combiner, call);
   else if (intrinsic == INTRINSIC_IS_FPCLASS)
     result = combine_class_test(combiner, call);
   else if (intrinsic_is(intrinsic, INTRINSIC_ON_INTS))

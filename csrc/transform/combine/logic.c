@@ -181,6 +181,12 @@ static Value *merge_bit_tests(const Pair *pair) {
   uint128 open = unequal.mask & ~equal.mask;
   if (disagree) return a.is_equal ? pair->first : may_expose(pair, pair->second) ? pair->second : NULL;
   if (!open) return pair_constant(pair, false);
+  // Fixed high bits, and the next ones not all set, is a range.
+  uint128 rest = low_bits(type_width(a.subject->type)) & ~equal.mask, lowest = open & -open;
+  if (!(rest & (rest + 1)) && open == (rest & ~(lowest - 1)) && (unequal.bits & open) == open && !equal.bits) {
+    Range range = {0, open - 1, type_width(a.subject->type)};
+    return build_range_test(&pair->combiner->builder, a.subject, pair->is_and ? range : range_complement(range));
+  }
   return is_power_of_two(open) ? build_bit_test(pair, a.subject, equal.mask | open, equal.bits | (open & ~unequal.bits))
                                : NULL;
 }

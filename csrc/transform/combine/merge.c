@@ -124,6 +124,8 @@ Value *combine_alike_choices(Combiner *combiner, Inst *choice) {
   Inst *merged = combine_variant(combiner, first, index, build_choice(combiner, choice, &choices));
   Builder builder = combine_builder(combiner, place);
   builder_insert(&builder, merged);
+  // A poison condition now reaches an operand.
+  if (choice->opcode == OP_SELECT) inst_drop_guarded_facts(combiner->function, merged);
   for (uint32_t item = 1; item < choices.count; item++) {
     inst_merge_promises(combiner->function, merged, choices.items[item]);
     merged->align_log2 = MIN(merged->align_log2, choices.items[item]->align_log2);

@@ -106,7 +106,7 @@ static Role role_in_constant_copy(Users *users, const Use *use) {
   return ROLE_HARMLESS;
 }
 
-// Bytes that the copy does not reach were undef, so the constant's bytes will do for them, if they are not poison.
+// Bytes that the copy does not reach were undef, so the constant's bytes will do for them.
 static Value *read_constant_in_place(Combiner *combiner, Inst *alloca) {
   Users users = {.object = alloca};
   uint64_t size;

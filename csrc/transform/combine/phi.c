@@ -145,11 +145,27 @@ static Value *narrowed(Combiner *combiner, Inst *phi) {
   return build_cast(&builder, OP_ZEXT, &narrow->value, phi->type);
 }
 
+// Where a phi is only compared with zero, any value that is not zero will do for another.
+static Value *simplify_for_zero_test(Combiner *combiner, Inst *phi) {
+  const Inst *test = only_user(phi);
+  if (!test || test->opcode != OP_ICMP || !predicate_is_equality(test->predicate) || !type_is_int(phi->type) ||
+      !is_zero(operand(test, 1)) || phi->operand_count > MAX_WEB)
+    return NULL;
+  for (uint32_t edge = 0; edge < phi->operand_count; edge++) {
+    if (!has_one_use(operand(phi, edge)) || !is_known_non_zero(operand(phi, edge), predecessor(phi->block, edge)->last))
+      continue;
+    drop_watchers(&phi->value);
+    return combine_set_operand(combiner, phi, edge, const_int(phi->type, 1));
+  }
+  return NULL;
+}
+
 Value *combine_phi_node(Combiner *combiner, Inst *phi) {
   Value *result = single_value(phi);
   if (result) return result;
   if (feeds_only_itself(phi)) return phi->type->poison;
-  if ((result = single_value_of_web(phi)) || (result = earlier_twin(phi)) || (result = narrowed(combiner, phi)))
+  if ((result = single_value_of_web(phi)) || (result = earlier_twin(phi)) || (result = narrowed(combiner, phi)) ||
+      (result = simplify_for_zero_test(combiner, phi)))
     return result;
   return operand(phi, 0)->kind == VALUE_INT || operand(phi, 1)->kind == VALUE_INT ? restated_condition(combiner, phi)
                                                                                   : NULL;

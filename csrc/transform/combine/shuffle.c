@@ -4,6 +4,8 @@
 #include "transform/combine/lanes.h"
 #include "transform/combine/transforms.h"
 
+enum { MAX_REORDERED_DEPTH = 6 };
+
 bool gather_constant(Gather *gather, uint32_t lane, Value *constant) {
   gather->mask[lane] = NO_LANE;
   if (!constant || is_poison(constant)) return constant;
@@ -156,6 +158,74 @@ static Value *blend_constants(Combiner *combiner, Inst *shuffle, int32_t *mask, 
                       a.flags & b.flags);
 }
 
+// Whether the vector is built from inserts and constants by lanewise operations, and could be built in another order.
+static bool can_reorder(const Value *vector, const int32_t *mask, uint32_t count, uint32_t depth) {
+  const Inst *inst = as_inst(vector);
+  uint32_t lane, takers = 0;
+  Variant variant;
+  if (!type_is_vector(vector->type) || (is_constant(vector) && vector->kind != VALUE_EXPRESSION)) return true;
+  if (!inst || !has_one_use(vector) || depth == MAX_REORDERED_DEPTH) return false;
+  if (inst->opcode == OP_INSERTELEMENT && constant_lane(inst, &lane)) {
+    for (uint32_t at = 0; at < count; at++) takers += mask[at] == (int32_t)lane;
+    return takers <= 1 && can_reorder(operand(inst, 0), mask, count, depth + 1);
+  }
+  if (!inst_is_lanewise(inst) || inst_is(inst, IS_DIVISION) || inst->opcode == OP_GEP || !variant_of(inst, &variant) ||
+      count > lane_count(vector))
+    return false;
+  for (uint32_t index = 0; index < variant.operation.count; index++)
+    if (!can_reorder(operand(inst, index), mask, count, depth + 1)) return false;
+  return true;
+}
+
+static Value *reorder(Builder *builder, Value *vector, const int32_t *mask, uint32_t count) {
+  const Inst *inst = as_inst(vector);
+  uint32_t lane;
+  Variant variant;
+  if (!type_is_vector(vector->type)) return vector;
+  if (!inst) return build_shuffle(builder, vector, vector->type->poison, mask, count);
+  if (inst->opcode == OP_INSERTELEMENT && constant_lane(inst, &lane)) {
+    Value *rest = reorder(builder, operand(inst, 0), mask, count);
+    for (uint32_t at = 0; at < count; at++)
+      if (mask[at] == (int32_t)lane) return build_insert_element(builder, rest, operand(inst, 1), at);
+    return rest;
+  }
+  variant_of(inst, &variant);
+  for (uint32_t index = 0; index < variant.operation.count; index++)
+    variant.operands[index] = reorder(builder, operand(inst, index), mask, count);
+  variant.operation.type = type_vector(inst->type->scalar, count, false);
+  return build_operation(builder, &variant.operation);
+}
+
+// One operation on each input is that operation on the shuffle.
+static Value *shuffle_before_unary(Combiner *combiner, Inst *shuffle, const int32_t *mask) {
+  const Inst *first = as_inst(operand(shuffle, 0)), *second = as_inst(operand(shuffle, 1));
+  Variant variant;
+  if (!first || !second || !has_one_use(&first->value) || !has_one_use(&second->value) || !inst_is_lanewise(first) ||
+      !insts_are_alike(first, second) || !variant_of(first, &variant) || variant.operation.count != 1 ||
+      intrinsic_of(&first->value) != intrinsic_of(&second->value) ||
+      operand(first, 0)->type != operand(second, 0)->type ||
+      type_width(operand(first, 0)->type) > type_width(first->type) || shuffle->type->count > first->type->count)
+    return NULL;
+  variant.operands[0] =
+      build_shuffle(&combiner->builder, operand(first, 0), operand(second, 0), mask, lane_count(&shuffle->value));
+  variant.operation.type = shuffle->type;
+  variant.operation.flags &= second->flags;
+  return build_operation(&combiner->builder, &variant.operation);
+}
+
+// The order of the lanes does not matter to a reduction of integers.
+Value *combine_reduction(Combiner *combiner, Inst *call) {
+  Value *vector = operand(call, 0);
+  int32_t mask[MAX_LANES];
+  LaneSet seen = 0;
+  if (as_intrinsic(vector, INTRINSIC_VECTOR_REVERSE))
+    return combine_set_operand(combiner, call, 0, operand(as_inst(vector), 0));
+  if (!read_mask(vector, mask) || operand(as_inst(vector), 0)->type != vector->type) return NULL;
+  for (uint32_t lane = 0; lane < lane_count(vector); lane++)
+    if (mask[lane] >= 0 && (uint32_t)mask[lane] < lane_count(vector)) seen |= (LaneSet)1 << mask[lane];
+  return seen == all_lanes_of(vector) ? combine_set_operand(combiner, call, 0, operand(as_inst(vector), 0)) : NULL;
+}
+
 Value *combine_shuffle(Combiner *combiner, Inst *shuffle) {
   int32_t mask[MAX_LANES];
   Value *result;
@@ -166,7 +236,11 @@ Value *combine_shuffle(Combiner *combiner, Inst *shuffle) {
     return result;
   for (uint32_t side = 0; side < 2; side++)
     if ((result = blend_constants(combiner, shuffle, mask, as_inst(operand(shuffle, side))))) return result;
-  return NULL;
+  uint32_t count = lane_count(&shuffle->value);
+  if (is_poison(operand(shuffle, 1)) && as_inst(operand(shuffle, 0)) &&
+      can_reorder(operand(shuffle, 0), mask, count, 0))
+    return reorder(&combiner->builder, operand(shuffle, 0), mask, count);
+  return shuffle_before_unary(combiner, shuffle, mask);
 }
 
 // "op (shuffle a, m), (shuffle b, m)" is "shuffle (op a, b), m".

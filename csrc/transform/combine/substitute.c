@@ -1,5 +1,5 @@
 // Simplifies a value under the assumption that two others are equal, by putting one for the other.
-#include "analysis/poison.h"
+#include "analysis/float_class.h"
 #include "ir/effects.h"
 #include "ir/fold.h"
 #include "transform/combine/transforms.h"
@@ -22,6 +22,12 @@ static bool poison_is_excused(const Substitution *substitution, const Value *val
          is_never_poison(value, substitution->place);
 }
 
+static bool weaken(Substitution *substitution, Inst *inst) {
+  if (substitution->weakened_count == MAX_WEAKENED) return false;
+  substitution->weakened[substitution->weakened_count++] = inst;
+  return true;
+}
+
 static bool may_create_poison(const Inst *inst, const Operation *operation) {
   uint128 amount;
   if (inst_is(inst, IS_SHIFT)) return !match_int(operation->operands[1], &amount) || amount >= type_width(inst->type);
@@ -35,10 +41,7 @@ static bool is_exact(Substitution *substitution, Inst *inst, const Operation *op
     const Value *part = operation->operands[index];
     if (is_constant(part) ? !is_well_defined(part, NULL) : !poison_is_excused(substitution, part)) return false;
   }
-  if (!inst_can_create_poison(inst, true)) return true;
-  if (substitution->weakened_count == MAX_WEAKENED) return false;
-  substitution->weakened[substitution->weakened_count++] = inst;
-  return true;
+  return !inst_can_create_poison(inst, true) || weaken(substitution, inst);
 }
 
 // NULL unless the value depends on `from` and then simplifies.
@@ -57,18 +60,30 @@ static Value *substitute(Substitution *substitution, Value *value, uint32_t dept
   if (!has_changed) return NULL;
   if (!substitution->condition)
     return combine_simplified(substitution->combiner, &variant.operation, substitution->place);
-  Value *result = inst->opcode == OP_CALL || inst_is(inst, ON_FLOATS) ? NULL : fold_operation(&variant.operation);
-  if (result && is_plain_constant(result) && is_well_defined(result, NULL)) return result;
+  Value *result = type_is_float(variant.operands[0]->type->scalar) ? NULL : fold_operation(&variant.operation);
+  if (result && is_plain_constant(result) && is_well_defined(result, NULL)) {
+    bool has_promises = inst->opcode == OP_CALL &&
+                        (inst->call->attributes.result || inst->call->attributes.parameter_count || inst->attachments);
+    return !has_promises || (!inst->call->attributes.parameter_count && weaken(substitution, inst)) ? result : NULL;
+  }
   variant.operation.flags = 0;
   result = combine_simplified(substitution->combiner, &variant.operation, substitution->place);
   return result && is_exact(substitution, inst, &variant.operation) ? result : NULL;
 }
 
+// Floats that compare equal may be zeros of unlike sign, or subnormals that were taken for zeros.
+static bool says_equal(const Inst *compare, bool holds) {
+  if (compare->opcode == OP_ICMP) return compare->predicate == (holds ? ICMP_EQ : ICMP_NE);
+  const Value *constant = operand(compare, 1);
+  return compare->predicate == (holds ? FCMP_OEQ : FCMP_UNE) && is_constant(constant) &&
+         float_is_never(constant, CLASS_ZERO | CLASS_SUBNORMAL, NULL);
+}
+
 // The ways to put one value for another where `condition` is `holds`. Equal pointers are not interchangeable.
 static uint32_t substitutions_for(Combiner *combiner, const Value *condition, bool holds, Inst *place,
                                   Substitution ways[2]) {
-  const Inst *compare = as_op(condition, OP_ICMP);
-  if (!compare || compare->predicate != (holds ? ICMP_EQ : ICMP_NE)) return 0;
+  const Inst *compare = as_inst(condition);
+  if (!compare || !inst_is(compare, IS_COMPARE) || !says_equal(compare, holds)) return 0;
   Value *left = operand(compare, 0), *right = operand(compare, 1);
   if (type_is_pointer(left->type->scalar) && right->kind != VALUE_NULL) return 0;
   if (is_constant(right) && !is_plain_constant(right)) return 0;
@@ -107,9 +122,8 @@ static bool covers_equal_case(Substitution *way, Inst *select, uint32_t equal_ar
 
 Value *combine_select_equality(Combiner *combiner, Inst *select) {
   Value *condition = operand(select, 0);
-  const Inst *compare = as_op(condition, OP_ICMP);
-  if (!compare || !predicate_is_equality(compare->predicate)) return NULL;
-  uint32_t arm = compare->predicate == ICMP_EQ ? 1 : 2;
+  if (!opcode_is(condition->opcode, IS_COMPARE)) return NULL;
+  uint32_t arm = says_equal(as_inst(condition), true) ? 1 : 2;
   Substitution ways[2];
   uint32_t count = substitutions_for(combiner, condition, arm == 1, select, ways);
   // A pointer that equals null may still carry more rights than null, so it may stand for null but not the reverse.

@@ -82,6 +82,9 @@ Value *combine_target_intrinsic(Combiner *combiner, Inst *call) {
       {"x86.avx512.cvttsd2*", 2, read_first_lane},
   };
   Text name = text_after(call_target(call)->name, strlen("llvm."));
+  Text constrained = TEXT("experimental.constrained.");
+  if (text_starts_with(name, constrained))
+    return combine_constrained(combiner, call, text_after(name, constrained.length));
   for (size_t index = 0; index < COUNT_OF(known); index++) {
     Text stem = {known[index].name, strcspn(known[index].name, "*")};
     bool matches = known[index].name[stem.length] ? text_starts_with(name, stem) : text_equal(name, stem);

@@ -90,6 +90,14 @@ Transform combine_target_intrinsic;
 // library_call.c
 Transform combine_library_call;
 
+// scope.c: erases those that no longer say anything.
+void combine_scope_declarations(Combiner *combiner, const InstVector *declarations);
+
+// float_mode.c
+Transform combine_float_constants, combine_canonicalize;
+// `name` is what follows "llvm.experimental.constrained.".
+Value *combine_constrained(Combiner *combiner, Inst *call, Text name);
+
 // float_test.c
 Transform combine_class_test, combine_float_bits_test;
 // An fcmp if one will do, and otherwise a call of llvm.is.fpclass. NULL if the module's LLVM lacks that.
@@ -108,7 +116,7 @@ bool combine_demanded_lanes(Combiner *combiner, Inst *user, uint32_t index, uint
 Transform combine_extract_element, combine_insert_element;
 
 // shuffle.c
-Transform combine_shuffle, combine_shuffled_operands;
+Transform combine_shuffle, combine_reduction, combine_shuffled_operands;
 
 // freeze.c
 Transform combine_freeze;
