@@ -114,6 +114,8 @@ static Value *value_on_arrival(const Arrival *arrival, Value *value, uint32_t de
   if (implied || !inst) return implied ? implied : value;
   if (!depth || !inst_is(inst, IS_PURE) || inst_is(inst, ON_FLOATS) || inst->operand_count > MAX_FOLDED_OPERANDS)
     return NULL;
+  // What is concluded here holds unless the value is poison, and a freeze would then choose for itself.
+  if (inst->opcode == OP_FREEZE) return NULL;
   if (inst->opcode == OP_SELECT) {
     const Value *choice = value_on_arrival(arrival, operand(inst, 0), depth - 1);
     if (!choice || choice->kind != VALUE_INT) return NULL;

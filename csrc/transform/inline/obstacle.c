@@ -70,6 +70,14 @@ static const char *call_obstacle(const Inst *call, bool has_same_features) {
   return !has_same_features && depends_on_features(call) ? "the callee would pass vectors differently" : NULL;
 }
 
+// Only landing pads of one type can be chained; a funclet's type is a token.
+static bool can_unwind_to(const Inst *inst, const Inst *invoke) {
+  if (!inst_is(inst, IS_PAD) && inst->opcode != OP_RESUME) return true;
+  const Inst *outer = block_first_non_phi(successor(invoke->block, 1));
+  return outer->opcode == OP_LANDINGPAD &&
+         outer->type == (inst->opcode == OP_RESUME ? operand(inst, 0)->type : inst->type);
+}
+
 const char *inline_obstacle(Inst *call) {
   const char *obstacle = inline_quick_obstacle(call);
   if (obstacle) return obstacle;
@@ -80,8 +88,7 @@ const char *inline_obstacle(Inst *call) {
       return "the callee has indirect branches";
     FOR_EACH_INST(inst, block) {
       if (inst_is(inst, IS_CALL) && (obstacle = call_obstacle(inst, has_same_features))) return obstacle;
-      if (inst_is(inst, IS_PAD) && call->opcode == OP_INVOKE &&
-          (inst->opcode != OP_LANDINGPAD || inst->type != block_first_non_phi(successor(call->block, 1))->type))
+      if (call->opcode == OP_INVOKE && !can_unwind_to(inst, call))
         return "the callee's exception pads cannot unwind to the caller's";
     }
   }

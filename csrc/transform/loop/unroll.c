@@ -45,6 +45,7 @@ static Value *constant_in(const ValueMap *trip, Value *value) {
 
 static Value *fold_in(const ValueMap *trip, const Inst *inst) {
   if (!inst_is(inst, IS_PURE) || inst_is(inst, ON_FLOATS) || inst->operand_count > MAX_FOLDED_OPERANDS) return NULL;
+  if (inst->opcode == OP_FREEZE) return NULL; // Its copy need not make the same choice.
   Value *operands[MAX_FOLDED_OPERANDS];
   Operation operation = operation_of(inst, operands);
   for (uint32_t index = 0; index < operation.count; index++)

@@ -121,9 +121,10 @@ static bool stores_what_is_there(Dse *dse, const Inst *store, const Location *lo
   if (!load || load->block != store->block || !access_is_simple(load)) return false;
   Location source = location_of_access(load);
   if (!location_contains(&source, location)) return false;
+  source.tags = NULL; // The memory may have been reused for another type in between.
   int64_t budget = dse->search_limit;
   for (const Inst *inst = load->next; inst != store; inst = inst->next)
-    if (--budget < 0 || (inst_may_write(inst) && inst_may_write_location(&dse->aliases, inst, location))) return false;
+    if (--budget < 0 || (inst_may_write(inst) && inst_may_write_location(&dse->aliases, inst, &source))) return false;
   return true;
 }
 

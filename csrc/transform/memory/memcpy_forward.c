@@ -47,6 +47,7 @@ static bool fills_source(const Copy *copy, const Inst *writer) {
 
 static bool read_original(const Copy *copy, const Inst *earlier) {
   Location original = location_of_argument(earlier, MEM_SOURCE);
+  original.tags = NULL; // The memory may have been reused for another type since.
   Value *source = operand(earlier, MEM_SOURCE);
   if (intrinsic_of(&earlier->value) == INTRINSIC_MEMMOVE || !fills_source(copy, earlier)) return false;
   if (source->type != operand(copy->inst, MEM_SOURCE)->type || original.base == copy->from.base) return false;

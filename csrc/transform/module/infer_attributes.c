@@ -100,6 +100,16 @@ static const char *access_word(MemoryEffects effects) {
   return effects ? "write" : "none";
 }
 
+// As LLVM prints it: the access to other memory, and then the classes that differ from that.
+static Text memory_spelling(MemoryEffects effects, Arena *arena) {
+  const char *other = access_word(effects & ON_OTHER), *arguments = access_word(effects & ON_ARGUMENTS);
+  const char *inaccessible = access_word(effects & ON_INACCESSIBLE);
+  Text list = effects && !(effects & ON_OTHER) ? TEXT("") : arena_format(arena, ", %s", other);
+  if (strcmp(arguments, other) != 0) list = arena_format(arena, "%s, argmem: %s", list.bytes, arguments);
+  if (strcmp(inaccessible, other) != 0) list = arena_format(arena, "%s, inaccessiblemem: %s", list.bytes, inaccessible);
+  return arena_format(arena, "memory(%s)", list.bytes + strlen(", "));
+}
+
 static void state_effects(Function *function, MemoryEffects effects, Arena *arena) {
   const AttributeSet *set = function->attributes.function;
   // LLVM refuses "writable" on a function that does not write its arguments.
@@ -108,10 +118,7 @@ static void state_effects(Function *function, MemoryEffects effects, Arena *aren
   MemoryEffects stated = set ? set->memory : ANY_EFFECT;
   if ((effects &= stated) == stated) return;
   if (module_of(&function->value)->llvm_version >= MEMORY_ATTRIBUTE_SINCE) {
-    if (stated == ANY_EFFECT || attributes_have(set, ATTR_MEMORY))
-      state(function,
-            arena_format(arena, "memory(%s, argmem: %s, inaccessiblemem: %s)", access_word(effects & ON_OTHER),
-                         access_word(effects & ON_ARGUMENTS), access_word(effects & ON_INACCESSIBLE)));
+    if (stated == ANY_EFFECT || attributes_have(set, ATTR_MEMORY)) state(function, memory_spelling(effects, arena));
   } else if (stated == ANY_EFFECT) {
     if (!(effects & WRITES_ANY)) state(function, effects ? TEXT("readonly") : TEXT("readnone"));
     if (effects && !(effects & ~ON_ARGUMENTS)) state(function, TEXT("argmemonly"));

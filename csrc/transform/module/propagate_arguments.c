@@ -1,8 +1,7 @@
-// Only a function whose every reference is a direct call has no other callers. Callers go first, so that a constant
-// travels down a chain of calls in one run. Signatures do not change.
+// Only a function whose every reference is a direct call has no other callers. One that is handed a new constant is
+// looked at again, so that a constant travels down a chain of calls in one run. Signatures do not change.
 #include "transform/module/propagate_arguments.h"
 
-#include "analysis/call_graph.h"
 #include "analysis/pointer.h"
 #include "ir/call.h"
 #include "transform/dead_code.h"
@@ -10,19 +9,49 @@
 
 enum { CONSTANTS, UNUSED };
 
-// By global id: the direct calls, outside functions that must be left alone.
-static InstVector *find_calls(const CallGraph *graph, Arena *arena) {
-  InstVector *calls = NEW_ARRAY(arena, InstVector, graph->id_limit);
-  for (uint32_t at = 0; at < graph->count; at++) {
-    if (function_has(graph->order[at], ATTR_OPT_NONE)) continue;
-    FOR_EACH_BLOCK(block, graph->order[at]) {
-      FOR_EACH_INST(inst, block) {
-        const Function *target = inst_is(inst, IS_CALL) ? call_target(inst) : NULL;
-        if (target && global_is_local(as_global(&target->value))) PUSH(arena, &calls[target->id], inst);
-      }
+typedef struct Callee {
+  InstVector calls;
+  bool has_other_references, is_queued;
+} Callee;
+
+typedef struct Propagation {
+  Arena *arena;
+  uint64_t *counters;
+  Callee *callees; // By global id.
+  VECTOR(Function *) queue;
+  ValueVector dropped; // Arguments that are no longer passed.
+} Propagation;
+
+static void note_other_reference(void *callees, Global *named) {
+  ((Callee *)callees)[named->id].has_other_references = true;
+}
+
+static void note_references(Propagation *propagation, const Function *function) {
+  // The calls in an optnone function must stay as they are.
+  if (function_has(function, ATTR_OPT_NONE)) {
+    visit_references(as_global(&function->value), note_other_reference, propagation->callees);
+    return;
+  }
+  visit_held_references(as_global(&function->value), note_other_reference, propagation->callees);
+  FOR_EACH_BLOCK(block, function) {
+    FOR_EACH_INST(inst, block) {
+      const Function *target = inst_is(inst, IS_CALL) ? call_target(inst) : NULL;
+      if (target && global_is_local(as_global(&target->value)))
+        PUSH(propagation->arena, &propagation->callees[target->id].calls, inst);
+      for (uint32_t index = 0; index + (target != NULL) < inst->operand_count; index++)
+        visit_constant_references(operand(inst, index), note_other_reference, propagation->callees);
     }
   }
-  return calls;
+}
+
+static void enqueue(Propagation *propagation, Function *function) {
+  Callee *callee = &propagation->callees[function->id];
+  if (!callee->calls.count || callee->has_other_references || callee->is_queued) return;
+  if (function_has(function, ATTR_OPT_NONE) || function_has(function, ATTR_NAKED) ||
+      function_has(function, ATTR_ALLOC_SIZE) || function_has(function, ATTR_PRESPLIT_COROUTINE))
+    return;
+  callee->is_queued = true;
+  PUSH(propagation->arena, &propagation->queue, function);
 }
 
 // NULL unless every call passes one constant, or passes the parameter on to itself.
@@ -90,36 +119,40 @@ static bool is_plain(const Argument *parameter) {
   return type_is_single_value(parameter->type) && !(set && (set->present & special));
 }
 
-static void propagate_into(PassRun *run, Function *function, const InstVector *calls, ValueVector *dropped) {
+static void propagate_into(Propagation *propagation, Function *function) {
+  const InstVector *calls = &propagation->callees[function->id].calls;
   for (uint32_t index = 0; index < function_argument_count(function); index++) {
     Argument *parameter = &function->arguments[index];
     if (!is_plain(parameter)) continue;
     Value *constant = parameter->uses ? shared_constant(parameter, calls) : NULL;
     if (constant && keeps_attributes_true(parameter, constant, calls)) {
+      FOR_EACH_USE(use, parameter)
+        if (inst_is(use->user, IS_CALL) && call_target(use->user)) enqueue(propagation, call_target(use->user));
       replace_uses(&parameter->value, constant);
-      run->counters[CONSTANTS]++;
+      propagation->counters[CONSTANTS]++;
     }
-    if (!parameter->uses) run->counters[UNUSED] += stop_passing(parameter, calls, dropped, run->scratch);
+    if (!parameter->uses)
+      propagation->counters[UNUSED] += stop_passing(parameter, calls, &propagation->dropped, propagation->arena);
   }
 }
 
 static bool run_propagate_arguments(PassRun *run) {
-  const uint32_t *references = count_references(run->module, run->scratch);
-  CallGraph graph = call_graph_build(run->module, run->scratch);
-  const InstVector *calls = find_calls(&graph, run->scratch);
+  Propagation propagation = {.arena = run->scratch,
+                             .counters = run->counters,
+                             .callees = NEW_ARRAY(run->scratch, Callee, run->module->global_id_limit)};
   uint64_t before = run->counters[CONSTANTS] + run->counters[UNUSED];
-  ValueVector dropped = {0};
-  for (uint32_t at = graph.count; at-- > 0;) {
-    Function *function = graph.order[at];
-    bool is_opaque = function_has(function, ATTR_OPT_NONE) || function_has(function, ATTR_NAKED) ||
-                     function_has(function, ATTR_ALLOC_SIZE) || function_has(function, ATTR_PRESPLIT_COROUTINE);
-    if (!is_opaque && calls[function->id].count && calls[function->id].count == references[function->id])
-      propagate_into(run, function, &calls[function->id], &dropped);
+  FOR_EACH_GLOBAL(global, run->module->variables) visit_references(global, note_other_reference, propagation.callees);
+  FOR_EACH_FUNCTION(function, run->module) note_references(&propagation, function);
+  FOR_EACH_FUNCTION(function, run->module) enqueue(&propagation, function);
+  for (uint32_t next = 0; next < propagation.queue.count; next++) {
+    Function *function = propagation.queue.items[next];
+    propagation.callees[function->id].is_queued = false;
+    propagate_into(&propagation, function);
   }
   // Only now, since some of these are calls on the lists.
-  for (uint32_t at = 0; at < dropped.count; at++) {
-    const Inst *inst = as_inst(dropped.items[at]);
-    if (inst && !inst_is_erased(inst)) erase_if_dead(dropped.items[at]);
+  for (uint32_t at = 0; at < propagation.dropped.count; at++) {
+    Inst *inst = as_inst(propagation.dropped.items[at]);
+    if (inst && !inst_is_erased(inst)) erase_if_dead(&inst->value);
   }
   return run->counters[CONSTANTS] + run->counters[UNUSED] != before;
 }

@@ -21,7 +21,7 @@ void visit_constant_references(Value *value, ReferenceVisitor *visit, void *stat
   }
 }
 
-void visit_references(const Global *owner, ReferenceVisitor *visit, void *state) {
+void visit_held_references(const Global *owner, ReferenceVisitor *visit, void *state) {
   const Function *function = as_function(&owner->value);
   if (!function) {
     if (owner->initializer) visit_constant_references(owner->initializer, visit, state);
@@ -30,7 +30,12 @@ void visit_references(const Global *owner, ReferenceVisitor *visit, void *state)
   Value *const extras[] = {function->personality, function->prefix_data, function->prologue_data};
   for (size_t at = 0; at < COUNT_OF(extras); at++)
     if (extras[at]) visit_constant_references(extras[at], visit, state);
-  FOR_EACH_BLOCK(block, function) {
+}
+
+void visit_references(const Global *owner, ReferenceVisitor *visit, void *state) {
+  visit_held_references(owner, visit, state);
+  if (owner->kind != VALUE_FUNCTION) return;
+  FOR_EACH_BLOCK(block, as_function(&owner->value)) {
     for (const Inst *inst = block->first; inst; inst = inst->next)
       for (uint32_t index = 0; index < inst->operand_count; index++)
         if (is_constant(operand(inst, index))) visit_constant_references(operand(inst, index), visit, state);

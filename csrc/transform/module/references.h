@@ -8,7 +8,9 @@ typedef void ReferenceVisitor(void *state, Global *named);
 
 // Calls `visit` for each mention of a global in a constant. Any other value has none.
 void visit_constant_references(Value *value, ReferenceVisitor *visit, void *state);
-// Likewise for all of a function, or for the initializer or target of another global.
+// Likewise for what a global holds outside any body: an initializer, a target, a personality.
+void visit_held_references(const Global *owner, ReferenceVisitor *visit, void *state);
+// Likewise for that and a function's body.
 void visit_references(const Global *owner, ReferenceVisitor *visit, void *state);
 // The mentions of each global in the whole module, by id.
 uint32_t *count_references(const Module *module, Arena *arena);

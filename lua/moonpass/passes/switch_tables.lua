@@ -68,12 +68,13 @@ local function find_columns(join, rows)
   return columns
 end
 
-local function add_table(f, column)
-  local m, type, number = f.module, column.phi.type:array(#column), 0
-  local name
-  repeat
-    name, number = ("%s.table.%d"):format(f.name or "", number), number + 1
-  until not m:get(name)
+local function add_table(f, column, counters)
+  local m, type = f.module, column.phi.type:array(#column)
+  counters.tables = counters.tables + 1
+  local name = ("%s.table.%d"):format(f.name or "", counters.tables)
+  while m:get(name) do
+    name = name .. "_"
+  end
   return m:add_global(name, type, {
     initializer = m:constant(type, table.move(column, 1, #column, 1, {})),
     linkage = "private",
@@ -82,7 +83,7 @@ local function add_table(f, column)
   })
 end
 
-local function replace(switch, join, low, count, columns)
+local function replace(switch, join, low, count, columns, counters)
   local block, default = switch.block, switch.default
   local at = mp.builder(switch)
   local index = at:sub(switch.condition, low)
@@ -95,7 +96,7 @@ local function replace(switch, join, low, count, columns)
   index = index.type.width < 64 and at:zext(index, "i64") or index
   for _, column in ipairs(columns) do
     local type = column.phi.type
-    local value = column.shared or at:load(type, at:gep(type, add_table(block.func, column), { index }))
+    local value = column.shared or at:load(type, at:gep(type, add_table(block.func, column, counters), { index }))
     column.phi:add_incoming(value, lookup)
   end
   at:br(join)
@@ -113,8 +114,8 @@ return {
       local join, low, rows = find_rows(switch, options)
       local columns = rows and find_columns(join, rows)
       if columns then
-        replace(switch, join, low, #rows, columns)
-        counters.tables, changed = counters.tables + 1, true
+        replace(switch, join, low, #rows, columns, counters)
+        counters.switches, changed = counters.switches + 1, true
       end
     end
     return changed

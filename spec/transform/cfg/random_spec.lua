@@ -23,10 +23,21 @@ local function results(m)
 end
 
 describe("on random control flow", function()
+  it("the passes do not undo each other's work for ever", function()
+    local pipeline = mp.pipeline { "mem2reg", mp.fixpoint { "simplifycfg", "licm", "dse", "dce", limit = 12 } }
+    for seed = 1, 40 do
+      local m = mp.parse(random_control_flow(seed))
+      pipeline:run(m)
+      local settled = tostring(m)
+      mp.pipeline "simplifycfg,licm,dse,dce":run(m)
+      assert.are.equal(settled, tostring(m), "seed " .. seed)
+    end
+  end)
+
   for name, passes in pairs(PIPELINES) do
     it(name .. " keeps the results", function()
       local pipeline = mp.pipeline(passes)
-      for seed = 1, tonumber(os.getenv "MOONPASS_SEEDS") or 60 do
+      for seed = 1, 60 do
         local m = mp.parse(random_control_flow(seed))
         local expected = results(m)
         pipeline:run(m, { verify_each = true })

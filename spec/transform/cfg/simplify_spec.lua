@@ -108,6 +108,20 @@ describe("simplifycfg", function()
         }
         !0 = distinct !{!0, !{!"llvm.loop.mustprogress"}}]]:has "br i1 %c, label %loop, label %done, !llvm.loop !0"
     end)
+
+    it("does not hand an inner loop's promise to the loop around it", function()
+      simplify [[
+        define void @f() {
+        entry:
+          br label %outer
+        outer:
+          call void @effect(i32 0)
+          br label %inner
+        inner:
+          br i1 false, label %inner, label %outer, !llvm.loop !0
+        }
+        !0 = distinct !{!0, !{!"llvm.loop.mustprogress"}}]]:lacks "llvm.loop"
+    end)
   end)
 
   describe("on branches", function()
@@ -316,6 +330,29 @@ describe("simplifycfg", function()
         done:
           ret void
         }]]:lacks "@effect":has "store i32 1, ptr %p"
+    end)
+
+    it("concludes nothing through a freeze or from an undef, which other uses may see differently", function()
+      for _, incoming in ipairs { "%positive", "undef" } do
+        simplify([[
+          define i1 @f(i1 %c, i32 %x, i32 %y) {
+          entry:
+            br i1 %c, label %a, label %join
+          a:
+            %positive = add nuw i32 %x, 1
+            call void @effect(i32 1)
+            br label %join
+          join:
+            %v = phi i32 [ ]] .. incoming .. [[, %a ], [ %y, %entry ]
+            %test = icmp ne i32 %v, 0
+            %frozen = freeze i1 %test
+            br i1 %frozen, label %yes, label %no
+          yes:
+            ret i1 %frozen
+          no:
+            ret i1 true
+          }]]):is_unchanged()
+      end
     end)
 
     it("does not judge an iteration by the test of the one before", function()

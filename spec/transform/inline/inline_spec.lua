@@ -72,6 +72,18 @@ describe("inline", function()
     assert.are.same({ 4, 6 }, { f:run(-4), f:run(6) })
   end)
 
+  it("copes with an unreachable call that is its own argument", function()
+    for _, body in ipairs { "ret i32 %x", "br label %next\nnext:\nret i32 %x" } do
+      check("inline", "define i32 @g(i32 %x) {\n" .. body .. [[ }
+        define i32 @f() {
+          ret i32 0
+        dead:
+          %r = call i32 @g(i32 %r)
+          ret i32 %r
+        }]]):is { "ret i32 0" }
+    end
+  end)
+
   it("describes the candidate to the policy", function()
     local seen
     check(mp.passes.inline {

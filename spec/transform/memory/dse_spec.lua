@@ -22,6 +22,26 @@ describe("dse", function()
     dse "store i32 1, ptr %p\n%r = getelementptr i8, ptr %p, i64 1\nstore i32 2, ptr %r":is_unchanged()
   end)
 
+  it("goes by bytes, whatever the byte order and however odd the width", function()
+    for _, order in ipairs { "e", "E" } do
+      local text = 'target datalayout = "%s"\ndefine void @f(ptr %%p) { store %s, ptr %%p  store %s, ptr %%p  ret void }'
+      check("dse", text:format(order, "i17 1", "i16 2")):is_unchanged()
+      check("dse", text:format(order, "i9 1", "i16 2")):lacks "i9"
+      check("dse", text:format(order, "<vscale x 1 x i8> zeroinitializer", "i16 2")):is_unchanged()
+    end
+  end)
+
+  it("does not take an equal address for the same place", function()
+    dse [[
+      %same = icmp eq ptr %p, %q
+      br i1 %same, label %then, label %done
+    then:
+      store i8 1, ptr %p
+      store i8 2, ptr %q
+      br label %done
+    done:]]:is_unchanged()
+  end)
+
   it("counts the padding that a copy moves", function()
     dse "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %a, i64 16, i1 false)\nstore x86_fp80 zeroinitializer, ptr %p"
       :is_unchanged()

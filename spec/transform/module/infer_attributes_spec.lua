@@ -21,12 +21,12 @@ end
 describe("infer-attributes", function()
   it("states which memory a function touches", function()
     for body, memory in pairs {
-      ["store i32 0, ptr %a"] = "none, argmem: none",
-      ["load i32, ptr %p"] = "none, argmem: read",
-      ["%v = load i32, ptr @g\nstore i32 %v, ptr %p"] = "read, argmem: write",
-      ["%q = load ptr, ptr @g\nstore i32 0, ptr %q"] = "readwrite, argmem: write",
+      ["store i32 0, ptr %a"] = "none",
+      ["load i32, ptr %p"] = "argmem: read",
+      ["%v = load i32, ptr @g\nstore i32 %v, ptr %p"] = "read, argmem: write, inaccessiblemem: none",
+      ["%q = load ptr, ptr @g\nstore i32 0, ptr %q"] = "readwrite, argmem: write, inaccessiblemem: none",
     } do
-      local expected = ("memory(%s, inaccessiblemem: none) nounwind nofree willreturn"):format(memory)
+      local expected = ("memory(%s) nounwind nofree willreturn"):format(memory)
       assert.are.equal(expected, (attributes_of(body)))
     end
   end)
@@ -60,7 +60,7 @@ describe("infer-attributes", function()
     local f, m = infer [[
       define void @f(ptr %p) { store i8 0, ptr %p  call void @h()  ret void }
       define void @h() { call void @f(ptr @g)  ret void }]]
-    assert.are.same({ "memory(write, argmem: write, inaccessiblemem: none)", "nounwind", "nofree" }, f:attributes())
+    assert.are.same({ "memory(write, inaccessiblemem: none)", "nounwind", "nofree" }, f:attributes())
     ir.through_llvm(tostring(m))
   end)
 
