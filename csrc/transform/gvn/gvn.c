@@ -55,7 +55,7 @@ static bool may_gain_from_insertion(const Gvn *gvn) {
 static bool run_round(Gvn *gvn, bool may_insert, bool is_last) {
   number_values(gvn);
   if (gvn->has_constant_branches) fold_branches(gvn);
-  gvn_sweep(gvn);
+  gvn->changed |= gvn_sweep(gvn);
   if (gvn->has_constant_branches || (gvn->is_stale && !is_last)) return false;
   merge_full_redundancies(gvn);
   if (!may_insert || (gvn->is_stale && !is_last) || !may_gain_from_insertion(gvn)) return false;

@@ -45,6 +45,7 @@ static void add_occurrence(Gvn *gvn, Inst *inst, Number *number, bool is_express
 
 static void number_by_key(Gvn *gvn, Inst *inst, Number *key, bool is_expression) {
   Number *number = number_for_key(&gvn->numbers, key);
+  if (key->model != inst) limit_flags(gvn, number, 0);
   if (!replace_by_leader(gvn, inst, number)) add_occurrence(gvn, inst, number, is_expression);
 }
 

@@ -189,7 +189,7 @@ void key_normalize_gep(Number *key) {
   key->detail = (uintptr_t)key->source_type;
   if (!type_is_pointer(key->type) || !key->source_type->has_fixed_size) return;
   use_offset(key);
-  if (!key->is_offset) use_last_index(key);
+  if (!key->is_offset && key->count > 1) use_last_index(key);
 }
 
 Value *value_now(const Numbers *numbers, Value *value) {

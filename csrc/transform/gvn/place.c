@@ -214,7 +214,8 @@ static void remove_unused(Gvn *gvn) {
 
 void finish_insertions(Gvn *gvn) {
   if (!gvn->inserted.count) return;
-  settle_promises(gvn);
+  // If nothing has been replaced, every insertion is about to go again.
+  if (gvn->changed) settle_promises(gvn);
   for (uint32_t at = 0; at < gvn->edge_insts.count; at++) {
     EdgeInst waiting = gvn->edge_insts.items[at];
     if (!inst_is_erased(waiting.inst)) keep_shared_promises(gvn->function, &waiting.inst->value, waiting.number->model);

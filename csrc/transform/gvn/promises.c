@@ -20,7 +20,9 @@ void keep_shared_promises(Function *function, Value *survivor, const Inst *other
   if (!are_comparable(inst, other)) {
     inst_drop_poison_facts(function, inst);
   } else if (!promises_are_equal(inst, other)) {
+    uint8_t align_log2 = inst->align_log2; // It still accesses its own address.
     inst_merge_promises(function, inst, other);
+    inst->align_log2 = align_log2;
   }
 }
 
@@ -49,7 +51,7 @@ bool admit_load(Gvn *gvn, Number *number, const Inst *load) {
     return true;
   }
   Inst merged = *number->model;
-  keep_shared_promises(gvn->function, &merged.value, load);
+  inst_merge_promises(gvn->function, &merged, load);
   return count_promises(&merged) == count_promises(number->model);
 }
 

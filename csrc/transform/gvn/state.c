@@ -58,11 +58,12 @@ void gvn_replace(Gvn *gvn, Inst *inst, Value *replacement, GvnCounter counter) {
   gvn_redirect(gvn, inst, replacement);
 }
 
-void gvn_sweep(Gvn *gvn) {
+bool gvn_sweep(Gvn *gvn) {
+  uint32_t erased = 0;
   while (gvn->suspects.count) {
     Inst *inst = POP(&gvn->suspects);
-    uint32_t erased = inst->uses ? 0 : erase_if_dead(&inst->value);
-    gvn->counters[COUNT_DEAD] += erased;
-    gvn->changed |= erased > 0;
+    if (!inst->uses) erased += erase_if_dead(&inst->value);
   }
+  gvn->counters[COUNT_DEAD] += erased;
+  return erased;
 }

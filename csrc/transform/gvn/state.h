@@ -133,7 +133,8 @@ void gvn_redirect(Gvn *gvn, Inst *inst, Value *replacement);
 void gvn_replace(Gvn *gvn, Inst *inst, Value *replacement, GvnCounter counter);
 // Notes a value that may be dead by the next `gvn_sweep`.
 void gvn_suspect(Gvn *gvn, Value *value);
-void gvn_sweep(Gvn *gvn);
+// Returns whether any was.
+bool gvn_sweep(Gvn *gvn);
 
 // The phases, in their order.
 

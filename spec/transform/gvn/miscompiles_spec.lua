@@ -37,6 +37,12 @@ describe("GVN-PRE does not miscompile", function()
       assert.same({ 2, 0 }, { counters.inserted, ir.count(body, "nsw") })
     end)
 
+    it("a phi that stands for an overflowing sum may wrap", function()
+      local body, counters = partial("%x = add nsw i32 %a, %b",
+        "%pair = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %a, i32 %b)\n%r = extractvalue { i32, i1 } %pair, 0")
+      assert.same({ 1, 0 }, { counters.phis_inserted, ir.count(body, "nsw") })
+    end)
+
     it("a sum that stands for an overflowing one may wrap", function()
       assert.not_matches("nsw", (straight [[
         %x = add nsw i32 %a, %b
@@ -99,6 +105,11 @@ describe("GVN-PRE does not miscompile", function()
     it("and so do the loads of a phi", function()
       local body, counters = partial("%x = load i32, ptr %p" .. facts, "%r = load i32, ptr %p")
       assert.same({ 1, 0 }, { counters.inserted, ir.count(body, "!") })
+    end)
+
+    it("an atomic leader keeps its alignment", function()
+      local body = straight "%x = load atomic i32, ptr %p unordered, align 4\n%r = load i32, ptr %p, align 1\nret i32 %r"
+      assert.equal("%x = load atomic i32, ptr %p unordered, align 4\nret i32 %x", body)
     end)
 
     it("an inserted load claims no alignment from another path", function()

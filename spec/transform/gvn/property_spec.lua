@@ -2,12 +2,14 @@ local gvn = require "spec.support.gvn"
 local mp = require "moonpass"
 local random_graph = require "spec.support.random_graph"
 
-local SEEDS = tonumber(os.getenv "GVN_SEEDS") or 150
+local SEEDS = 300
 
 local function optimized(m, options)
   local copy = m:clone()
+  local before = tostring(copy)
   options.should_merge = options.should_merge or gvn.always
   local report = mp.pipeline { mp.passes.gvn_pre(options) }:run(copy, { verify_each = true })
+  assert.equal(tostring(copy) ~= before, report.changed)
   return copy, report.passes[1].counters
 end
 
@@ -30,6 +32,7 @@ describe("GVN-PRE on random graphs", function()
       local m = mp.parse(random_graph(seed))
       mp.pipeline "mem2reg":run(m)
       local always, counters = optimized(m, { should_insert = gvn.always })
+      optimized(always, { should_insert = by_chance })
       local never = optimized(m, { should_insert = gvn.never })
       local fickle = optimized(m, { should_insert = by_chance, should_merge = by_chance })
       inserted = inserted + counters.inserted
