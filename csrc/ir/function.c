@@ -21,6 +21,14 @@ void function_erase_body(Function *function) {
   FOR_EACH_BLOCK(block, function) block_erase(block);
 }
 
+void function_forget_body(Function *function) {
+  function->arguments = NULL;
+  function->entry = function->last_block = NULL;
+  function->order = NULL;
+  function->names = NULL;
+  function->block_count = function->order_count = function->order_capacity = 0;
+}
+
 bool null_is_valid(const Function *function, uint32_t address_space) {
   return address_space != 0 || (function && function_has(function, ATTR_NULL_IS_VALID));
 }

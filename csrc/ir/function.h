@@ -50,7 +50,11 @@ struct Function {
   bool is_intrinsic;       // Its name starts with "llvm.", whether or not the table has it.
   _Atomic uint8_t library; // A cache for analysis/library.h.
   Value *personality, *prefix_data, *prologue_data;
-  Text collector; // The quoted name after "gc", or empty.
+  // Its body is yet to be read, or is already `printed`, so its blocks are for no other thread to look at.
+  bool has_text_body;
+  bool is_implicit; // An intrinsic that the text calls without a declaration.
+  Text printed;     // The whole definition, once its blocks are gone.
+  Text collector;   // The quoted name after "gc", or empty.
 
   Argument *arguments; // Of a definition: `value_type->count` of them.
   Block *entry, *last_block;
@@ -67,7 +71,7 @@ struct Function {
   struct NameTable *names; // Built on first need.
 };
 
-static inline bool function_is_defined(const Function *function) { return function->entry; }
+static inline bool function_is_defined(const Function *function) { return function->has_text_body || function->entry; }
 static inline uint32_t function_argument_count(const Function *function) {
   return (uint32_t)function->value_type->count;
 }
@@ -82,6 +86,9 @@ static inline Function *function_of(const Inst *inst) { return inst->block->func
 void function_create_arguments(Function *function);
 // Erases every block, which leaves a declaration.
 void function_erase_body(Function *function);
+
+// Drops every pointer to a body whose memory is about to be released.
+void function_forget_body(Function *function);
 
 // Whether an access to address zero in that address space may be valid.
 bool null_is_valid(const Function *function, uint32_t address_space);

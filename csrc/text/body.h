@@ -12,6 +12,8 @@ typedef struct BodySource {
   Text text;                  // With its braces.
   const Text *argument_names; // As spelled; empty where there is none.
   uint32_t *block_numbers;    // Filled in, in the order of the blocks, for a blockaddress to find an unnamed one by.
+  bool has_block_address;     // It may hold one, or one names it.
+  bool is_read;
 } BodySource;
 
 typedef struct Placeholder {
@@ -47,7 +49,7 @@ struct Body {
 };
 
 // parse_body.c: a step for `parser_run` on a BodySource, which also verifies the function.
-void parse_body(Parser *parser, void *source);
+void parse_body(Parser *parser, void *state);
 // "label %name", which becomes the next successor of the current block.
 void parse_target(Parser *parser);
 

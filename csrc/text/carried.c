@@ -1,9 +1,7 @@
 // Gives a module its ModuleText, and frees the input with it.
 #include "text/carried.h"
 
-#include "support/memory.h"
-
-static void free_source(ModuleText *text) { memory_give_back(text->source, text->source_capacity); }
+static void free_source(ModuleText *text) { source_free(&text->source); }
 
 static void create_if_missing(void *state) {
   Module *module = state;

@@ -4,12 +4,10 @@
 
 #include "ir/module.h"
 #include "text/debug_schema.h"
+#include "text/source.h"
 
 // The first releases that print these.
 enum { FIRST_WITH_DEBUG_RECORDS = 19, FIRST_WITH_SPLAT = 20, FIRST_WITH_IMPLICIT_INTRINSICS = 21 };
-
-// Like TEXT_ARGS, for a file's name.
-#define PATH_ARGS(text) (int)MIN((text).length, (size_t)600), (text).bytes
 
 typedef VECTOR(Text) TextVector;
 typedef VECTOR(Attribute) Attributes;
@@ -29,8 +27,7 @@ typedef struct AttributeGroup {
 } AttributeGroup;
 
 typedef struct ModuleText {
-  char *source;
-  size_t source_capacity;
+  Source source;
   Keywords keywords;
   DebugSchema schema;
 
@@ -43,17 +40,11 @@ typedef struct ModuleText {
   TextMap type_names;          // To TypeName.
   VECTOR(AttributeGroup *) groups;
   Map groups_by_number;
-
-  // The ids of the intrinsics that were called without a declaration.
-  uint32_t first_implicit_id, implicit_id_limit;
+  uint32_t debug_call_kinds; // Of the functions that are already printed: see Printer.
 } ModuleText;
 
 // Made on first need. Any thread may ask.
 ModuleText *module_text(Module *module);
-
-static inline bool is_implicitly_declared(const ModuleText *text, const Global *global) {
-  return global->id >= text->first_implicit_id && global->id < text->implicit_id_limit;
-}
 
 static inline bool has_written_layout(const Module *module, const ModuleText *text) {
   return module->layout.spelling.length && module->layout.spelling.bytes != text->inferred_layout;

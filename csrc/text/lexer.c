@@ -9,8 +9,9 @@
 // How much of a long line is shown on each side of the caret.
 enum { CONTEXT_BYTES = 200 };
 
-void parser_start(Parser *parser, Module *module, Text source, Text source_name) {
-  *parser = (Parser){.source = source, .source_name = source_name, .module = module, .worker = &module->workers[0]};
+void parser_start(Parser *parser, Module *module, Worker *worker, Text source, Text source_name) {
+  *parser = (Parser){.source = source, .source_name = source_name, .module = module, .worker = worker};
+  parser->lasting = &worker->nodes;
   parser->text = module_text(module);
 }
 
@@ -241,6 +242,7 @@ void skip_brackets(Parser *parser) {
     } else if (*at == open || *at == close) {
       depth = *at++ == open ? depth + 1 : depth - 1;
     } else if (at < source_end(parser)) {
+      parser->has_skipped_block_address |= memcmp(at, "kaddress", 8) == 0;
       const char *after = comment_end(parser, at);
       at = MAX(after, at + 1);
     } else {

@@ -29,9 +29,10 @@ typedef struct Parser {
   Module *module;
   ModuleText *text;
   Worker *worker;
-  Arena arena;   // Lasts as long as the parser.
-  Arena scratch; // Released after each entity.
-  Body *body;    // The function being read, if any.
+  Arena *lasting; // For what outlives a body: the worker's nodes, unless those are a stream's.
+  Arena arena;    // Lasts as long as the parser.
+  Arena scratch;  // Released after each entity.
+  Body *body;     // The function being read, if any.
   uint32_t depth;
 
   bool is_scanning; // The first pass: constants, metadata and attribute groups are skipped.
@@ -55,11 +56,12 @@ typedef struct Parser {
   uint32_t typed_pointer_count, metadata_depth;
   const char *first_debug_call, *first_debug_record;
   Mentions block_addresses;
-  ValueVector pinned;
+  ValueVector pinned, undeclared;
+  bool has_skipped_block_address;
 } Parser;
 
 // `source` is padded. Free the parser after a failure too.
-void parser_start(Parser *parser, Module *module, Text source, Text source_name);
+void parser_start(Parser *parser, Module *module, Worker *worker, Text source, Text source_name);
 void parser_free(Parser *parser);
 // Runs `step` from a place in the source, releases the scratch memory, and adds the place to an ERROR_INPUT.
 void parser_run(Parser *parser, const char *at, void (*step)(Parser *parser, void *state), void *state);

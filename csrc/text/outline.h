@@ -45,5 +45,5 @@ void parse_function(Parser *parser, Outline *outline, bool is_definition);
 // The second reading of one of `outline->tails`.
 void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail);
 
-// check_global.c: once every tail and body has been read.
+// check_global.c: once every tail has been read again.
 void check_globals(Parser *parser, const Outline *outline);

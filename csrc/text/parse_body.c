@@ -175,7 +175,8 @@ static void parse_blocks(Parser *parser, BodySource *source) {
   }
   expect_char(parser, '}');
   check_locals_are_defined(parser);
-  source->block_numbers = arena_copy(&parser->arena, numbers.items, body->function->block_count * sizeof(uint32_t));
+  if (source->has_block_address)
+    source->block_numbers = arena_copy(&parser->arena, numbers.items, body->function->block_count * sizeof(uint32_t));
 }
 
 void parse_body(Parser *parser, void *state) {
@@ -197,4 +198,5 @@ void parse_body(Parser *parser, void *state) {
   if (!verify_function(function, &problem))
     parse_error(parser, place_of_problem(parser, &problem), "%s", problem.message);
   function->worker = &parser->module->workers[0];
+  source->is_read = true;
 }

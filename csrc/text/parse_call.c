@@ -53,7 +53,7 @@ static void parse_bundles(Parser *parser, CallSite *site) {
       push_parsed_value(parser, parse_argument(parser, parse_type(parser)));
     PUSH(&parser->scratch, &bundles, bundle);
   } while (continue_list(parser, ']'));
-  site->bundles = arena_copy(&parser->worker->nodes, bundles.items, bundles.count * sizeof(Bundle));
+  site->bundles = arena_copy(parser->lasting, bundles.items, bundles.count * sizeof(Bundle));
   site->bundle_count = bundles.count;
 }
 
@@ -103,7 +103,7 @@ const CallSite *take_call_site(Parser *parser, CallSite *site) {
   for (uint32_t index = 0; index < list->parameter_count; index++) hash = hash_pointer(hash, list->parameters[index]);
   CallSite **shared = (CallSite **)map_slot(&parser->arena, &parser->shared_sites, hash);
   if (*shared && sites_are_equal(*shared, site)) return *shared;
-  Arena *nodes = &parser->worker->nodes;
+  Arena *nodes = parser->lasting;
   list->parameters = arena_copy(nodes, (const void *)list->parameters, list->parameter_count * sizeof(AttributeSet *));
   return *shared = arena_copy(nodes, site, sizeof *site);
 }
@@ -120,6 +120,7 @@ static Value *find_callee(Parser *parser, Text spelling, const Type *pointer) {
 static Value *declare_intrinsic(Parser *parser, Text spelling, const Type *signature) {
   Function *function = module_request_function(parser->module, text_after(spelling, 1), signature);
   if (!function) parse_error(parser, spelling.bytes, "'%.*s' is not defined", TEXT_ARGS(spelling));
+  PUSH(&parser->arena, &parser->undeclared, &function->value);
   return &function->value;
 }
 

@@ -267,8 +267,14 @@ void parse_function(Parser *parser, Outline *outline, bool is_definition) {
   if (*parser->at != '{') expected_token(parser, TEXT("{"));
   const Text *names = arena_copy(&parser->arena, outline->parameter_names.items, count * sizeof(Text));
   const char *start = parser->at;
+  parser->has_skipped_block_address = false;
   skip_brackets(parser);
-  PUSH(&parser->arena, &outline->bodies, (BodySource){function, text_between(start, parser->token_end), names, NULL});
+  function->has_text_body = true;
+  PUSH(&parser->arena, &outline->bodies,
+       (BodySource){.function = function,
+                    .text = text_between(start, parser->token_end),
+                    .argument_names = names,
+                    .has_block_address = parser->has_skipped_block_address});
 }
 
 void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail) {

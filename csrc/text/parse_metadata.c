@@ -189,7 +189,7 @@ Value *parse_tuple_operand(Parser *parser) {
 static void check_definition(Parser *parser) { check_node(parser, accept_word(parser, "distinct")); }
 
 void parse_metadata_definition(Parser *parser, Metadata *node) {
-  node->text = checked_text(parser, &parser->worker->nodes, check_definition);
+  node->text = checked_text(parser, parser->lasting, check_definition);
 }
 
 void skip_metadata_node(Parser *parser) {
@@ -223,7 +223,7 @@ const Attachments *take_attachments(Parser *parser) {
     hash = hash_pointer(hash ^ (uintptr_t)items[index].name, items[index].node);
   const Attachments **shared = (const Attachments **)map_slot(&parser->arena, &parser->shared_attachments, hash);
   if (!*shared || (*shared)->count != count || memcmp((*shared)->items, items, count * sizeof *items) != 0)
-    *shared = attachments_create(&parser->worker->nodes, items, count);
+    *shared = attachments_create(parser->lasting, items, count);
   return *shared;
 }
 

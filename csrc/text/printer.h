@@ -12,6 +12,7 @@ typedef struct Printer {
   Numbering numbering;       // Of the function whose locals are written.
   Arena arena, scratch;      // The latter is released after each function.
   Map numberings;            // Of the functions whose blocks a blockaddress names, by id.
+  bool has_debug_calls;      // Debug records are written as calls.
   uint32_t debug_call_kinds; // A bit for each DebugRecordKind that was written as a call.
 } Printer;
 
@@ -48,7 +49,9 @@ ALWAYS_INLINE char *copy_text(char *out, Text text) {
   return out + length;
 }
 
-ALWAYS_INLINE void put_text(Printer *printer, Text text) { printer->at = copy_text(make_room(printer, text.length), text); }
+ALWAYS_INLINE void put_text(Printer *printer, Text text) {
+  printer->at = copy_text(make_room(printer, text.length), text);
+}
 
 ALWAYS_INLINE void put_char(Printer *printer, char byte) {
   char *out = make_room(printer, 1);

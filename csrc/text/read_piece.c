@@ -26,7 +26,7 @@ static void pad_and_parse(void *state) {
 
 void parse_piece(Module *module, Text text, Text name, void (*step)(Parser *parser, void *state), void *state) {
   Piece piece = {.text = text, .step = step, .state = state};
-  parser_start(&piece.parser, module, text, name);
+  parser_start(&piece.parser, module, &module->workers[0], text, name);
   Error error;
   bool succeeded = guarded(pad_and_parse, &piece, &error);
   parser_free(&piece.parser);

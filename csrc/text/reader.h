@@ -4,9 +4,22 @@
 
 #include "ir/module.h"
 
+// Takes each body through a transformation as soon as it is read, and keeps only its text, so that the IR never leaves
+// the cache. The module can then only be written or destroyed. Its text is what reading, transforming each function,
+// `module_apply_requests` and writing would give.
+typedef struct BodyStream {
+  // Called on the calling thread once all but the bodies is known. False reads the module as usual.
+  bool (*start)(void *state, uint32_t jobs);
+  // Called for each verified definition, which is on worker `job`. Its nodes may be gone when this returns, and
+  // `module_arena` must not be used.
+  void (*transform)(void *state, Function *function, uint32_t job);
+  void *state;
+} BodyStream;
+
 typedef struct ReadOptions {
-  uint32_t jobs;         // 0 chooses by the input's size.
-  uint32_t llvm_version; // 0 takes it from !llvm.ident.
+  uint32_t jobs;            // 0 chooses by the input's size.
+  uint32_t llvm_version;    // 0 takes it from !llvm.ident.
+  const BodyStream *stream; // May be NULL. With one, a file must not be cut short while the module lives.
 } ReadOptions;
 
 // These fill a fresh module, whose name goes into messages, and which the caller destroys if they fail.

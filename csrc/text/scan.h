@@ -79,12 +79,13 @@ ALWAYS_INLINE const char *scan_to_either(const char *at, uint8_t one, uint8_t ot
   }
 }
 
-// To either bracket, or to what may start a string or a comment.
+// To either bracket, to what may start a string or a comment, or to the "ka" that "blockaddress" has.
 ALWAYS_INLINE const char *scan_to_bracket(const char *at, uint8_t open, uint8_t close) {
   for (;; at += LANE_COUNT) {
     Lanes bytes = load_lanes(at);
     LaneTruths hiding = (bytes == '"') | (bytes == ';') | (bytes == '/');
-    uint32_t found = lane_mask((bytes == open) | (bytes == close) | hiding | (bytes == 0));
+    LaneTruths in_word = (bytes == 'k') & (load_lanes(at + 1) == 'a');
+    uint32_t found = lane_mask((bytes == open) | (bytes == close) | hiding | in_word | (bytes == 0));
     if (found) return at + __builtin_ctz(found);
   }
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "support/hash.h"
+#include "text/carried.h"
 #include "text/writer.h"
 
 enum { MAX_LINKS = 40, MAX_ATTEMPTS = 100, NEW_FILE_MODE = 0666 };
@@ -91,6 +92,8 @@ static void open_output(Output *output) {
   struct stat status;
   bool exists = stat(output->path, &status) == 0;
   if ((exists && !S_ISREG(status.st_mode)) || !follow_links(output)) {
+    // This may cut the input short.
+    if (exists && S_ISREG(status.st_mode)) source_detach(&module_text(output->module)->source);
     output->descriptor = open(output->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
     if (output->descriptor < 0) fail_to_write(output, errno);
     return;

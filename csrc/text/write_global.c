@@ -146,6 +146,8 @@ void put_global(Printer *printer, const Global *global) {
   const Function *function = as_function(&global->value);
   if (!function) {
     put_variable(printer, global);
+  } else if (function->printed.length) {
+    put_text(printer, function->printed);
   } else if (!function_is_defined(function)) {
     put_header(printer, function);
   } else {
@@ -197,6 +199,7 @@ static void put_lone_definition(void *state) {
 
 static void write_lone(Buffer *out, const Value *value, const Numbering *numbering, void (*put)(void *state)) {
   Lone lone = {{.out = out, .module = module_of(value)}, value};
+  lone.printer.has_debug_calls = module_of(value)->has_debug_intrinsics;
   if (is_local(value) && numbering) lone.printer.numbering = *numbering;
   Error error;
   bool succeeded = guarded(put, &lone, &error);

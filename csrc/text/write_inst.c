@@ -54,8 +54,10 @@ static void put_unwind(Printer *printer, const Inst *inst, bool has_target) {
 
 static void put_alignment(Printer *printer, const Inst *inst) {
   PUT(printer, ", align ");
-  if (inst->align_log2 <= 3) put_char(printer, (char)('0' + (1 << inst->align_log2)));
-  else put_number(printer, (uint64_t)1 << inst->align_log2);
+  if (inst->align_log2 <= 3)
+    put_char(printer, (char)('0' + (1 << inst->align_log2)));
+  else
+    put_number(printer, (uint64_t)1 << inst->align_log2);
 }
 
 static void put_synchronization(Printer *printer, const Inst *inst) {
@@ -144,7 +146,8 @@ static void put_call(Printer *printer, const Inst *inst) {
   printer->at--;
   put_convention(printer, site->convention);
   put_attributes(printer, site->attributes.result);
-  if (callee && callee->kind != VALUE_INLINE_ASM) put_address_space(printer, callee->type, printer->module->layout.program_address_space);
+  if (callee && callee->kind != VALUE_INLINE_ASM)
+    put_address_space(printer, callee->type, printer->module->layout.program_address_space);
   put_char(printer, ' ');
   put_word(printer, (site->signature->is_vararg ? site->signature : site->signature->element)->spelling);
   put_operand(printer, callee);
@@ -394,7 +397,7 @@ static void put_record(Printer *printer, const DebugRecord *record) {
 
 static void put_records(Printer *printer, const DebugRecord *last) {
   for (const DebugRecord *record = NULL; (record = debug_record_after(last, record));)
-    (printer->module->has_debug_intrinsics ? put_debug_call : put_record)(printer, record);
+    (printer->has_debug_calls ? put_debug_call : put_record)(printer, record);
 }
 
 void put_block(Printer *printer, const Block *block) {

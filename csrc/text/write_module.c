@@ -32,7 +32,8 @@ typedef struct Writer {
 
 static bool is_written(const Writer *writer, const Global *global) {
   // LLVM declares these itself, and may give one name several types.
-  return writer->module->llvm_version < FIRST_WITH_IMPLICIT_INTRINSICS || !is_implicitly_declared(writer->text, global);
+  return writer->module->llvm_version < FIRST_WITH_IMPLICIT_INTRINSICS || global->kind != VALUE_FUNCTION ||
+         !((const Function *)global)->is_implicit;
 }
 
 static void plan_batches(Writer *writer) {
@@ -159,7 +160,7 @@ static void put_nodes(Printer *printer, size_t batch) {
 
 // A pass may have made a kind of debug record whose intrinsic the input did not declare.
 static void put_debug_declarations(Printer *printer, const Writer *writer) {
-  uint32_t kinds = 0;
+  uint32_t kinds = writer->text->debug_call_kinds;
   for (uint32_t job = 0; job < writer->job_count; job++) kinds |= writer->jobs[job].printer.debug_call_kinds;
   for (; kinds; kinds &= kinds - 1) {
     DebugRecordKind kind = (DebugRecordKind)__builtin_ctz(kinds);
@@ -235,7 +236,7 @@ static void write_batches(void *state) {
   size_t jobs = writer->wanted_jobs ? writer->wanted_jobs : MIN(available_jobs(), count / BATCHES_PER_JOB);
   for (jobs = MIN(MAX(jobs, 1U), (size_t)MAX_JOBS); writer->job_count < jobs; writer->job_count++) {
     Job *job = &writer->jobs[writer->job_count];
-    *job = (Job){.printer = {.out = &job->buffer, .module = module}};
+    *job = (Job){.printer = {.out = &job->buffer, .module = module, .has_debug_calls = module->has_debug_intrinsics}};
   }
   parallel_for(writer->job_count, count, write_batch, writer);
   put_lines(&writer->jobs[0].printer, &writer->text->summaries);

@@ -38,7 +38,7 @@ describe("a module's LLVM", function()
     assert.equal(2, ir.count(tostring(identified("clang version 20.1.0", text)), "splat"))
     local old = tostring(identified("clang version 15.0.6", text))
     assert.equal(0, ir.count(old, "splat"))
-    assert.matches("<i8 1, i8 1>", shell.output({ "clang-15", "-w", "-S", "-emit-llvm", "-o", "-", "-x", "ir", "-" }, old))
+    assert.matches("<i8 1, i8 1>", shell.output({ "clang-15", "-w", "-S", "-emit-llvm", "-o-", "-xir", "-" }, old))
   end)
 
   it("decides whether an intrinsic needs a declaration", function()
@@ -50,7 +50,8 @@ end)
 
 describe("a module without a data layout", function()
   local ACCESSES = {}
-  for index, type in ipairs { "i8", "i16", "i32", "i64", "i128", "ptr", "double", "fp128", "<4 x i32>", "{ i8 }" } do
+  local TYPES = { "i1", "i8", "i16", "i32", "i64", "i128", "ptr", "double", "fp128", "<4 x i32>", "{ i8 }" }
+  for index, type in ipairs(TYPES) do
     ACCESSES[index] = ("  %%a%d = alloca %s\n  %%v%d = load %s, ptr %%p\n"):format(index, type, index, type)
   end
 
@@ -59,7 +60,8 @@ describe("a module without a data layout", function()
     riscv32 riscv64 powerpc-unknown-linux powerpc64le-unknown-linux mips mips64el s390x sparc wasm32 nvptx64 hexagon
     avr msp430 m68k]]):gmatch "%S+" do
     it("takes that of " .. triple .. ", and is written without one #unsanitized", function()
-      local text = ('target triple = "%s"\ndefine void @f(ptr %%p) {\n%s  ret void\n}'):format(triple, table.concat(ACCESSES))
+      local text = ('target triple = "%s"\ndefine void @f(ptr %%p) {\n%s  ret void\n}')
+        :format(triple, table.concat(ACCESSES))
       local m, expected = core.parse(text), ir.through_llvm(text)
       assert.equal(ir.body(expected), ir.body(tostring(m)))
       assert.equal(expected:find 'datalayout = "E' ~= nil, m.is_big_endian)
@@ -91,7 +93,8 @@ describe("what clang emits #unsanitized", function()
     for _, level in ipairs { "-O0", "-O2" } do
       it(("goes from clang %d %s -g to clang %d"):format(version, level, consumer), function()
         local folder <close> = shell.folder()
-        local emitted = shell.output({ "clang-" .. version, level, "-g", "-S", "-emit-llvm", "-o-", "-xc++", "-" }, PROGRAM)
+        local compile = { "clang-" .. version, level, "-g", "-S", "-emit-llvm", "-o-", "-xc++", "-" }
+        local emitted = shell.output(compile, PROGRAM)
         local m = core.parse(emitted)
         assert.equal(consumer, m.llvm_version)
         assert.equal(version == 14, m.had_typed_pointers)

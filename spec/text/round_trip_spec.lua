@@ -52,7 +52,8 @@ describe("reading and writing", function()
         assert.equal(written, rewritten((sample.text:gsub("\n", "\r\n"))))
         assert.equal(written, rewritten("\xEF\xBB\xBF" .. sample.text:gsub("\n$", "")))
         for _, gap in ipairs { "\t", "   ", "\n\n", " /* \" } ; ) **/ ", ' ; "{(\n' } do
-          local spaced = between_tokens(sample.text:gsub("/%*.-%*/", ""), function(part) return part:gsub(" +", gap) end)
+          local plain = sample.text:gsub("/%*.-%*/", "")
+          local spaced = between_tokens(plain, function(part) return part:gsub(" +", gap) end)
           assert.equal(written, rewritten(spaced))
         end
         assert.equal(written, rewritten(sample.text, { jobs = 5 }))
@@ -149,7 +150,9 @@ describe("floating-point constants", function()
     local text = globals(3000, function(index)
       local kind = index % 5
       if kind == 0 then return ("double 0x%016X"):format(math.random(0)) end
-      if kind == 1 then return ("double %d.%de%d"):format(math.random(-9, 9), math.random(99999), math.random(-330, 310)) end
+      if kind == 1 then
+        return ("double %d.%de%d"):format(math.random(-9, 9), math.random(99999), math.random(-330, 310))
+      end
       if kind == 2 then return ("double %d.%d%d"):format(math.random(1 << 40), math.random(1 << 60), index) end
       if kind == 3 then
         local single = string.unpack("<f", string.pack("<I4", math.random(0, 0x7f7fffff) >> math.random(0, 16)))

@@ -1,0 +1,155 @@
+// The order in which bodies are read. A blockaddress ties two functions together, so those it concerns are read first
+// and stay in memory. Any other body depends on no other, and in a stream lives only until it is printed.
+#include "ir/name.h"
+#include "text/read_module.h"
+
+enum { LARGE_SHARE = 64, SMALLEST_LARGE_BODY = 64 << 10 };
+
+static void read_once(Parser *parser, BodySource *body) {
+  if (!body->is_read) parser_run(parser, body->text.bytes, parse_body, body);
+}
+
+// The blocks of a function by their spelling in the text.
+static TextMap *index_labels(Parser *parser, const BodySource *body) {
+  Arena *scratch = &parser->scratch;
+  TextMap *labels = NEW(scratch, TextMap);
+  const uint32_t *number = body->block_numbers;
+  for (Block *block = body->function->entry; block; block = block->next, number++) {
+    Text label =
+        block->name ? name_spelling(scratch, '%', name_text(block->name)) : arena_format(scratch, "%%%u", *number);
+    *text_map_slot(scratch, labels, label) = block;
+  }
+  return labels;
+}
+
+// `bodies` maps a function's id to its BodySource.
+static void resolve_block_addresses(Parser *parser, void *bodies) {
+  Map labels = {0};
+  const Mention *unresolved = NULL;
+  for (uint32_t index = 0; index < parser->block_addresses.count; index++) {
+    const Mention *mention = &parser->block_addresses.items[index];
+    BlockAddress *address = (BlockAddress *)mention->value;
+    const BodySource *body = map_get(bodies, address->function->id);
+    void **blocks = map_slot(&parser->scratch, &labels, address->function->id);
+    if (body && !*blocks) *blocks = index_labels(parser, body);
+    address->block = body ? text_map_get(*blocks, address->label) : NULL;
+    if (address->block && address->block->previous)
+      address->block->is_address_taken = true;
+    else if (!unresolved || mention->at < unresolved->at)
+      unresolved = mention;
+  }
+  if (unresolved)
+    parse_error(parser, unresolved->at, "a blockaddress needs a block of that function other than its entry");
+}
+
+void read_addressed_bodies(Reader *reader) {
+  Parser *parser = &reader->jobs[0].parser;
+  BodySource *first = reader->outline.bodies.items;
+  uint32_t count = reader->outline.bodies.count;
+  for (uint32_t index = 0; index < count; index++)
+    if (first[index].has_block_address) read_once(parser, &first[index]);
+  for (uint32_t job = 1; job < reader->job_count; job++)
+    for (Mentions *others = &reader->jobs[job].parser.block_addresses; others->count;)
+      PUSH(&parser->arena, &parser->block_addresses, POP(others));
+  if (!parser->block_addresses.count) return;
+
+  Map bodies = {0};
+  for (uint32_t index = 0; index < count; index++)
+    *map_slot(&parser->arena, &bodies, first[index].function->id) = &first[index];
+  for (uint32_t index = 0; index < parser->block_addresses.count; index++) {
+    BodySource *body = map_get(&bodies, ((BlockAddress *)parser->block_addresses.items[index].value)->function->id);
+    if (body) body->has_block_address = true;
+  }
+  for (uint32_t index = 0; index < count; index++)
+    if (first[index].has_block_address) read_once(parser, &first[index]);
+  parser_run(parser, reader->source.bytes, resolve_block_addresses, &bodies);
+}
+
+typedef struct Turn {
+  const BodyStream *stream;
+  ReadJob *job;
+  BodySource *body;
+} Turn;
+
+static void transform(const Turn *turn) {
+  Function *function = turn->body->function;
+  Parser *parser = &turn->job->parser;
+  function->worker = parser->worker;
+  turn->stream->transform(turn->stream->state, function, parser->worker->job);
+  function->worker = &parser->module->workers[0];
+}
+
+static void read_transform_and_print(void *state) {
+  const Turn *turn = state;
+  ReadJob *job = turn->job;
+  Function *function = turn->body->function;
+  read_once(&job->parser, turn->body);
+  transform(turn);
+  // A module has only one of the two forms, and a function without either gets none.
+  job->printer.has_debug_calls = job->parser.first_debug_call;
+  job->buffer.length = 0;
+  put_global(&job->printer, (Global *)function);
+  finish_output(&job->printer);
+  function->printed = arena_copy_text(job->parser.lasting, buffer_text(&job->buffer));
+}
+
+static void exchange_nodes(ReadJob *job) {
+  Arena own = job->parser.worker->nodes;
+  job->parser.worker->nodes = job->spare_nodes;
+  job->spare_nodes = own;
+}
+
+static void stream_body(Turn *turn) {
+  Parser *parser = &turn->job->parser;
+  exchange_nodes(turn->job);
+  parser->lasting = &turn->job->spare_nodes;
+  ArenaMark mark = arena_mark(&parser->worker->nodes);
+  Error error;
+  bool succeeded = guarded(read_transform_and_print, turn, &error);
+  function_forget_body(turn->body->function);
+  arena_release(&parser->worker->nodes, mark);
+  exchange_nodes(turn->job);
+  parser->lasting = &parser->worker->nodes;
+  if (!succeeded) fail_again(&error);
+}
+
+typedef struct Schedule {
+  Reader *reader;
+  VECTOR(BodySource *) bodies;
+} Schedule;
+
+static void take_body(void *state, uint32_t job, size_t index) {
+  const Schedule *schedule = state;
+  Turn turn = {schedule->reader->options.stream, &schedule->reader->jobs[job], schedule->bodies.items[index]};
+  if (!turn.stream)
+    read_once(&turn.job->parser, turn.body);
+  else if (turn.body->is_read)
+    transform(&turn);
+  else
+    stream_body(&turn);
+}
+
+// Large bodies come first, so that none is left to run alone at the end. The order decides which of several errors is
+// reported, so it does not depend on the number of threads.
+static void take_bodies(Reader *reader, bool have_block_addresses) {
+  Schedule schedule = {reader, {0}};
+  size_t large = MAX(reader->source.length / LARGE_SHARE, (size_t)SMALLEST_LARGE_BODY);
+  for (int round = 0; round < 2; round++) {
+    for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
+      BodySource *body = &reader->outline.bodies.items[index];
+      if (body->has_block_address == have_block_addresses && (body->text.length > large) == (round == 0))
+        PUSH(&reader->jobs[0].parser.arena, &schedule.bodies, body);
+    }
+  }
+  parallel_for(reader->job_count, schedule.bodies.count, take_body, &schedule);
+}
+
+void read_remaining_bodies(Reader *reader) {
+  // A pass may load a blockaddress from a constant into any body, so those blocks need their last numbers first.
+  if (reader->options.stream) take_bodies(reader, true);
+  take_bodies(reader, false);
+  for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
+    Function *function = reader->outline.bodies.items[index].function;
+    function->has_text_body = function->printed.length;
+  }
+}

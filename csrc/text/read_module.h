@@ -1,0 +1,29 @@
+// The state of reading one module, which read_module.c and read_bodies.c share.
+#pragma once
+
+#include "text/outline.h"
+#include "text/printer.h"
+#include "text/reader.h"
+
+// One thread's part.
+typedef struct ReadJob {
+  _Alignas(64) Parser parser;
+  // For a stream: a body's nodes and text are made in these, again and again.
+  Arena spare_nodes; // Changes places with the worker's own while a body is in it.
+  Buffer buffer;
+  Printer printer;
+} ReadJob;
+
+typedef struct Reader {
+  Module *module;
+  Text source;
+  ReadOptions options;
+  Outline outline;
+  uint32_t identified_version, job_count;
+  ReadJob *jobs;
+} Reader;
+
+// Reads the bodies that have a blockaddress or that one names, and gives each such constant its block.
+void read_addressed_bodies(Reader *reader);
+// Reads the others, on all threads, and sends all of them through the stream if there is one.
+void read_remaining_bodies(Reader *reader);
