@@ -1,6 +1,7 @@
 -- From checked rules to bytecode. csrc/transform/combine/rules/bytecode.h describes the format.
 local builtins = require "moonpass.rules.builtins"
 local operations = require "moonpass.rules.operations"
+local predicates = require "moonpass.rules.predicates"
 
 local tables = operations.tables
 local ABSENT, MAX_STEPS = tables.ABSENT, tables.MAX_STEPS
@@ -172,7 +173,6 @@ end
 function Encoder:inst_step(node)
   if node.op == "splat" then return "SPLAT", 0, 0, 0 end
   local opcode, detail = self:operation(node)
-  if node.predicate then detail = tables[node.op][node.predicate.value] or ABSENT end
   if not operations.of(node).is_commutative or node.operands[1] == node.operands[2] and not node.predicate then
     return "INST", opcode, detail, 0
   end
@@ -195,12 +195,13 @@ function Encoder:step(step)
     kind, detail = "LITERAL", self:term(node.expression or self.pinned[node])
     step.pinned = self.pinned[node]
   end
+  local allowed = not step.same and node.predicate and predicates.allowed(node, self.case.conditions, self.settled)
   local parent = self.layout.steps[step.parent]
   local fills = (node.kind == "constant" or node.kind == "computed") and not self.outliving[parent.node]
   traits = traits | (node.type.is_pair and tables.STEP_IS_PAIR or 0) | (fills and tables.STEP_FILLS_LANES or 0)
     | (self.kept[node] and tables.STEP_IS_KEPT or 0)
-  self:add("steps", pack("<BBBBBBBBI2", tables.steps[kind], opcode, detail, (step.parent or 1) - 1,
-    (step.operand or 1) - 1, self:element(node.type.element), self:shape(node.type.shape), traits, flags))
+  self:add("steps", pack("<BBBBBBBBI2I2", tables.steps[kind], opcode, detail, (step.parent or 1) - 1,
+    (step.operand or 1) - 1, self:element(node.type.element), self:shape(node.type.shape), traits, flags, allowed or 0))
 end
 
 -- Splits a flag's condition into the steps that must have that flag too, and the rest.
@@ -270,7 +271,7 @@ function Encoder:encode()
   -- Arithmetic comes before analyses, and those before Lua.
   for cost = 1, 3 do
     for _, condition in ipairs(case.conditions) do
-      if self.costs[condition.expression] == cost then
+      if self.costs[condition.expression] == cost and not self.settled[condition] then
         layout.conditions[self:add("conditions", char(self:term(condition.expression))) + 1] = condition
       end
     end
@@ -288,7 +289,7 @@ local function new_encoder(rule, case)
   local encoder = {
     rule = rule, case = case, layout = { steps = {}, conditions = {}, makes = {} }, commuted = 0,
     traits = case.per_lane and tables.CASE_PER_LANE or 0,
-    index = {}, costs = {}, surveyed = {}, kept = {}, outliving = {}, pinned = {},
+    index = {}, costs = {}, surveyed = {}, kept = {}, outliving = {}, pinned = {}, settled = {},
   }
   for _, section in ipairs(SECTIONS) do encoder[section] = {} end
   return setmetatable(encoder, Encoder)

@@ -31,7 +31,7 @@ local function wrong_instruction(node, value)
     local flag = missing_flag(node, value)
     if flag then return ("lacks the flag %s: %s"):format(flag, shown(value)) end
     if node.predicate then
-      return ("has the predicate %s, and not %s"):format(value.predicate, node.predicate.value)
+      return ("has the predicate %s, and not %s"):format(value.predicate, node.predicate.value or "one that the guard allows")
     end
     if node.op ~= "call" then return ("is a form of %s that rules do not match: %s"):format(node.op, shown(value)) end
   end

@@ -1,12 +1,7 @@
 -- Finds a rule that can never fire, because earlier rules take every instruction that it matches.
 -- It errs towards silence: a case hides another only if that is plain from their structure.
 local operations = require "moonpass.rules.operations"
-
-local SWAPPED_LETTERS = { g = "l", l = "g" }
-
-local function swapped(predicate)
-  return (predicate:gsub("^([uso])([gl])([te])$", function(a, b, c) return a .. SWAPPED_LETTERS[b] .. c end))
-end
+local swapped = require("moonpass.rules.predicates").swapped
 
 local function element_covers(general, special)
   for class in pairs(special.classes) do

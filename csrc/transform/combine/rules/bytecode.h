@@ -48,12 +48,18 @@ enum {
 // One value of the pattern, in preorder. The first is the root.
 typedef struct Step {
   uint8_t kind, opcode;
-  // An intrinsic; a predicate or ABSENT; an extractvalue's member; the step of a SAME; the term of a LITERAL.
+  // An intrinsic; an extractvalue's member; the step of a SAME; the term of a LITERAL.
   uint8_t detail;
   uint8_t parent, operand;
   uint8_t element, shape, traits;
   uint8_t flags[2];
+  uint8_t predicates[2]; // Those that a comparison may have; see `step_allows`.
 } Step;
+
+_Static_assert(ICMP_EQ == 16, "the predicates of each sort start at bit 0");
+static inline bool step_allows(const Step *step, Predicate predicate) {
+  return step->predicates[predicate / 8 % 2] >> predicate % 8 & 1;
+}
 
 enum { MAY_BE_INT = 1 << 0, MAY_BE_FLOAT = 1 << 1, MAY_BE_POINTER = 1 << 2, IN_HALFWORDS = 1 << 3 };
 enum { MAY_BE_ANYTHING = MAY_BE_INT | MAY_BE_FLOAT | MAY_BE_POINTER };

@@ -10,7 +10,7 @@ enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, MAY_MAKE_IR = 1 << 2, 
 // What an entry asks of the root.
 typedef struct Wants {
   uint8_t first_key[MAX_RULE_OPERANDS], last_key[MAX_RULE_OPERANDS]; // A range of keys, or 0 for any.
-  uint8_t predicate, traits;
+  uint8_t traits;
 } Wants;
 
 static uint32_t step_key(const Step *step) {
@@ -104,10 +104,8 @@ static void want_operand(RuleIndex *index, const Case *code, const Step *step, u
 static Wants wants_of(RuleIndex *index, const Entry *entry) {
   Case code = case_at(entry->header);
   const Step *root = code.steps;
-  Wants wants = {.predicate = ABSENT, .traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
+  Wants wants = {.traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
   if (root->kind == STEP_SPLAT) return wants;
-  if (opcode_is(root->opcode, IS_COMPARE) && root->detail != ABSENT)
-    wants.predicate = entry->is_swapped ? predicate_swapped(root->detail) : root->detail;
   for (uint32_t i = 1; i < entry->header->steps; i++) {
     const Step *step = &code.steps[i];
     if (step->parent != 0) continue;
@@ -141,30 +139,37 @@ static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, 
     for (size_t word = 0; word < words; word++) rows[row * words + word] |= rows[word];
 }
 
-static void fill_other_rows(Arena *arena, Bucket *bucket, const Wants *wants, size_t predicate_rows) {
+static void fill_predicate_rows(Arena *arena, Bucket *bucket, uint32_t key) {
   size_t words = bucket->words;
-  uint64_t *by_predicate = NEW_ARRAY(arena, uint64_t, (predicate_rows + 1) * words);
-  uint64_t *by_traits = NEW_ARRAY(arena, uint64_t, TRAIT_ROWS * words);
-  uint64_t *any_predicate = by_predicate + predicate_rows * words;
-  for (uint32_t i = 0; i < bucket->count; i++) {
-    bitset_add(wants[i].predicate == ABSENT ? any_predicate : by_predicate + wants[i].predicate * words, i);
-    bitset_add(by_traits + wants[i].traits * words, i);
+  bool compares = key == OP_ICMP || key == OP_FCMP;
+  uint64_t *rows = bucket->rows[FEATURE_PREDICATE] = NEW_ARRAY(arena, uint64_t, (compares ? PREDICATE_COUNT : 1) * words);
+  if (!compares) memset(rows, 0xff, words * sizeof *rows);
+  uint32_t first = key == OP_ICMP ? ICMP_EQ : 0, limit = key == OP_FCMP ? ICMP_EQ : compares ? PREDICATE_COUNT : 0;
+  for (uint32_t predicate = first; predicate < limit; predicate++) {
+    const Predicate seen[2] = {(Predicate)predicate, predicate_swapped((Predicate)predicate)};
+    for (uint32_t i = 0; i < bucket->count; i++) {
+      const Entry *entry = &bucket->entries[i];
+      if (step_allows(case_steps(entry->header), seen[entry->is_swapped])) bitset_add(rows + predicate * words, i);
+    }
   }
-  for (size_t word = 0; word < words; word++) {
-    for (size_t row = 0; row < predicate_rows; row++) by_predicate[row * words + word] |= any_predicate[word];
-    for (size_t trait = 1; trait < TRAIT_ROWS; trait *= 2)
-      for (size_t row = 0; row < TRAIT_ROWS; row++)
-        by_traits[(row | trait) * words + word] |= by_traits[row * words + word];
-  }
-  bucket->rows[FEATURE_PREDICATE] = by_predicate;
-  bucket->rows[FEATURE_TRAITS] = by_traits;
 }
 
-static void fill_rows(Arena *arena, RuleIndex *index, Bucket *bucket, bool compares, Wants *wants) {
+static void fill_trait_rows(Arena *arena, Bucket *bucket, const Wants *wants) {
+  size_t words = bucket->words;
+  uint64_t *rows = bucket->rows[FEATURE_TRAITS] = NEW_ARRAY(arena, uint64_t, TRAIT_ROWS * words);
+  for (uint32_t i = 0; i < bucket->count; i++) bitset_add(rows + wants[i].traits * words, i);
+  for (size_t word = 0; word < words; word++)
+    for (size_t trait = 1; trait < TRAIT_ROWS; trait *= 2)
+      for (size_t row = 0; row < TRAIT_ROWS; row++) rows[(row | trait) * words + word] |= rows[row * words + word];
+}
+
+static void fill_rows(Arena *arena, RuleIndex *index, uint32_t key, Wants *wants) {
+  Bucket *bucket = index->buckets[key];
   bucket->words = (uint32_t)bitset_words(bucket->count);
   for (uint32_t i = 0; i < bucket->count; i++) wants[i] = wants_of(index, &bucket->entries[i]);
   for (uint32_t place = 0; place < MAX_RULE_OPERANDS; place++) fill_operand_rows(arena, bucket, wants, place);
-  fill_other_rows(arena, bucket, wants, compares ? PREDICATE_COUNT : 1);
+  fill_predicate_rows(arena, bucket, key);
+  fill_trait_rows(arena, bucket, wants);
 }
 
 RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
@@ -188,6 +193,6 @@ RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
   }
   Wants *wants = UNSET_ARRAY(arena, Wants, largest);
   for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
-    if (index->buckets[key]) fill_rows(arena, index, index->buckets[key], key == OP_ICMP || key == OP_FCMP, wants);
+    if (index->buckets[key]) fill_rows(arena, index, key, wants);
   return index;
 }

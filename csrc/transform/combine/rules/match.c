@@ -61,7 +61,7 @@ static bool is_plain_pointer(const Type *type) {
   return !type->scalar->is_non_integral && type->scalar->index_bits == type->scalar->bits;
 }
 
-static bool has_modelled_form(const Match *match, const Step *step, const Inst *inst) {
+static bool has_modelled_form(const Match *match, const Step *step, uint32_t index, const Inst *inst) {
   switch (inst->opcode) {
   case OP_CALL:
     if (inst == match->root) return match->intrinsic == step->detail;
@@ -74,9 +74,7 @@ static bool has_modelled_form(const Match *match, const Step *step, const Inst *
   case OP_PTRTOINT: return is_plain_pointer(operand(inst, 0)->type);
   case OP_INTTOPTR: return is_plain_pointer(inst->type);
   case OP_ICMP:
-  case OP_FCMP:
-    return step->detail == ABSENT ||
-           step->detail == matched_predicate(match, (uint32_t)(step - case_steps(match->entry->header)));
+  case OP_FCMP: return step_allows(step, matched_predicate(match, index));
   default: return true;
   }
 }
@@ -95,7 +93,7 @@ static inline bool match_step(Match *match, const Step *step, uint32_t index) {
     const Inst *inst = as_op(*value, step->opcode);
     if (!inst || (read_two(step->flags) & ~(uint32_t)inst->flags)) return false;
     match->operands[index] = inst->operands;
-    return inst->opcode < OP_PTRTOINT || has_modelled_form(match, step, inst);
+    return inst->opcode < OP_PTRTOINT || has_modelled_form(match, step, index, inst);
   }
   switch (step->kind) {
   case STEP_SAME:

@@ -23,9 +23,6 @@ static bool step_detail_is_valid(const Case *code, const Step *step, uint32_t in
   switch (step->kind) {
   case STEP_SAME: return step->detail < index;
   case STEP_LITERAL: return step->detail < code->header->terms && code->terms[step->detail].op <= TERM_REAL;
-  case STEP_INST:
-    return (step->opcode != OP_ICMP && step->opcode != OP_FCMP) || step->detail == ABSENT ||
-           step->detail < PREDICATE_COUNT;
   default: return step->kind < STEP_KIND_COUNT;
   }
 }
