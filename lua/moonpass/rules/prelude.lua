@@ -48,6 +48,7 @@ return {
   unsigned = "(P) = icmp_with(outcomes(P), false)",
 
   -- Facts about values.
+  is_integer = "(%x) = true or known_zero(%x, 0)", -- The work is done by its type.
   known_zero = "(%x, MASK) = subset(MASK, zero_bits(%x))",
   known_one = "(%x, MASK) = subset(MASK, one_bits(%x))",
   non_negative = "(%x) = zero_bits(%x) s< 0 or signed_low(%x) s>= 0",

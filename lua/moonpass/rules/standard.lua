@@ -6,7 +6,7 @@ local folder = debug.getinfo(1, "S").source:match "^@(.*)%.lua$"
 ---The files, in the order in which their rules are tried.
 standard.topics = {
   "undefined", "add", "multiply", "divide", "bitwise", "shift", "cast", "compare", "compare_constant", "extremes",
-  "select", "intrinsics", "float",
+  "select", "conditions", "intrinsics", "float", "reassociate",
 }
 
 ---The compiled rules of one topic.

@@ -1,0 +1,45 @@
+-- What rules cost: loading them, and having many that never match.
+local mp = require "moonpass"
+
+local OPCODES = { "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "icmp eq", "icmp ult" }
+
+local function idle_rules(count)
+  local lines = {}
+  for index = 1, count do
+    local opcode, literal = OPCODES[index % #OPCODES + 1], 1000003 + 7 * index
+    local operand = index % 3 == 0 and "%x" or ("(%s %%x, %%y)"):format(OPCODES[index % 7 + 1])
+    lines[index] = ("rule idle_%d: %s %s, %d => %s %%x, 1"):format(index, opcode, operand, literal, opcode)
+  end
+  return table.concat(lines, "\n")
+end
+
+local function ten_rules()
+  local texts = {}
+  for _, name in ipairs { "and_plus_or", "mul_pow2", "add_to_sub_from", "xor_set_bits", "zext_trunc", "plain_and",
+    "funnel_constant", "select_same", "udiv_pow2", "fsub_constant" } do
+    texts[#texts + 1] = mp.rules.standard:get(name).text
+  end
+  return table.concat(texts, "\n")
+end
+
+return function(bench)
+  local row, text = bench.table("Loading rules", { "ms" }), ten_rules()
+  row("ten rules, from their text", 1000 * bench.seconds(function() mp.rules.parse(text):program() end))
+  row(("%d standard rules, compiled"):format(#mp.rules.standard), 1000 * bench.seconds(function()
+    package.loaded["moonpass.rules.standard_compiled"] = nil
+    require("moonpass.core").link_rules(require("moonpass.rules.standard_compiled").code, {})
+  end))
+
+  row = bench.table("instcombine with 1,000 rules that never match", { "without, ms", "with, ms", "ratio" })
+  local sets = { mp.rules.standard, mp.rules.parse(idle_rules(1000)) + mp.rules.standard }
+  for _, module in ipairs(bench.modules(false)) do
+    local promoted, times = mp.read(module.path), {}
+    mp.pipeline "sroa":run(promoted)
+    for index, set in ipairs(sets) do
+      local pipeline = mp.pipeline { mp.passes.instcombine { rules = set } }
+      times[index] = 1000 * bench.seconds(function(copy) pipeline:run(copy, { jobs = 1 }) end,
+        function() return promoted:clone() end)
+    end
+    row(module.name, times[1], times[2], times[2] / times[1])
+  end
+end
