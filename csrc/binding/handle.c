@@ -36,7 +36,10 @@ static const Class *class_of(const Value *value) {
 static void push_handle(lua_State *L, const Class *class, const void *target) {
   const Binding *binding = binding_of(L);
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
-  if (lua_rawgeti(L, -1, cache_key(target)) == LUA_TNIL) {
+  lua_rawgeti(L, -1, cache_key(target));
+  const Handle *cached = lua_touserdata(L, -1);
+  // While a file is streamed, one function's nodes take the addresses of another's.
+  if (!cached || cached->header.class != class) {
     lua_pop(L, 1);
     Handle *handle = lua_newuserdatauv(L, sizeof *handle, USER_VALUE_MODULE);
     *handle = (Handle){{class, binding->context}, (void *)target};

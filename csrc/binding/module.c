@@ -1,10 +1,11 @@
 // Modules: reading, writing, verifying and listing what is in them.
+#include "binding/module.h"
+
 #include "binding/areas.h"
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/iterator.h"
 #include "ir/name.h"
-#include "text/reader.h"
 
 static uint32_t optional_jobs(lua_State *L, int options) {
   return push_option(L, options, "jobs") ? (uint32_t)MIN(check_integer_in(L, -1, 1, LUA_MAXINTEGER), MAX_JOBS) : 0;
@@ -48,18 +49,30 @@ static int raise_diagnosis(lua_State *L, const Error *error) {
   return lua_error(L);
 }
 
-static int return_read_module(lua_State *L, Text name, Transfer transfer) {
+static bool push_read_module(lua_State *L, Text name, Transfer transfer, Error *error) {
   transfer.module = push_new_module(L, name);
+  return guarded(read_module, &transfer, error);
+}
+
+static int return_read_module(lua_State *L, Text name, Transfer transfer) {
   Error error;
-  bool has_read = guarded(read_module, &transfer, &error);
+  bool has_read = push_read_module(L, name, transfer, &error);
   report_module_size(L);
   return has_read ? 1 : raise_diagnosis(L, &error);
 }
 
+bool push_module_from_file(lua_State *L, const BodyStream *stream, Error *error) {
+  Transfer transfer = {.path = check_c_string(L, 1), .options = check_read_options(L, 2)};
+  transfer.options.stream = stream;
+  return push_read_module(L, strcmp(transfer.path, "-") == 0 ? TEXT("<stdin>") : text_of(transfer.path), transfer, error);
+}
+
 static int read_path(lua_State *L) {
   lua_settop(L, 2);
-  Transfer transfer = {.path = check_c_string(L, 1), .options = check_read_options(L, 2)};
-  return return_read_module(L, strcmp(transfer.path, "-") == 0 ? TEXT("<stdin>") : text_of(transfer.path), transfer);
+  Error error;
+  bool has_read = push_module_from_file(L, NULL, &error);
+  report_module_size(L);
+  return has_read ? 1 : raise_diagnosis(L, &error);
 }
 
 // parse(text [, name] [, options])

@@ -5,6 +5,7 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/hook.h"
+#include "binding/module.h"
 #include "support/bits.h"
 #include "transform/runner.h"
 
@@ -137,20 +138,35 @@ static void run_guarded(void *state) {
 
 static void apply_requests(void *module) { module_apply_requests(module); }
 
+static void lock_for_run(lua_State *L, Plan *plan, int index) {
+  lua_getiuservalue(L, index, USER_VALUE_FREE);
+  caller_attach(plan->hooks.callers, L, call_context(L));
+  call_context(L)->locks++;
+}
+
+static void unlock_after_run(Plan *plan) {
+  Context *context = plan->hooks.callers->context;
+  context->locks--;
+  context->epoch++;
+  hooks_stop_workers(&plan->hooks);
+}
+
+// A hook's own error, if there was one, rather than its echo.
+static int raise_failure(lua_State *L, const Plan *plan, const Error *error) {
+  const Caller *caller = plan ? plan->hooks.callers : NULL;
+  if (caller && caller->has_failed) lua_rawgeti(L, caller->kept, KEPT_ERROR);
+  else lua_pushstring(L, error->message);
+  return lua_error(L);
+}
+
 // The plan is at index 1.
 static void execute(lua_State *L, Run *run) {
   Context *context = call_context(L);
   Plan *plan = run->plan;
-  Caller *caller = plan->hooks.callers;
-  lua_getiuservalue(L, 1, USER_VALUE_FREE);
-  caller_attach(caller, L, context);
-
   Error error, later_error;
-  context->locks++;
+  lock_for_run(L, plan, 1);
   bool succeeded = guarded(run_guarded, run, &error);
-  context->locks--;
-  context->epoch++;
-  hooks_stop_workers(&plan->hooks);
+  unlock_after_run(plan);
   if (succeeded) {
     report_module_size(L);
     return;
@@ -158,11 +174,7 @@ static void execute(lua_State *L, Run *run) {
   // The functions that were finished may call what they have asked the module to declare.
   context->is_broken |=
       error.kind != ERROR_INPUT || plan->runner.is_damaged || !guarded(apply_requests, context->module, &later_error);
-  if (caller->has_failed)
-    lua_rawgeti(L, caller->kept, KEPT_ERROR);
-  else
-    lua_pushstring(L, error.message);
-  lua_error(L);
+  raise_failure(L, plan, &error);
 }
 
 // Takes each definition of a list once. An earlier pass may have erased some.
@@ -201,6 +213,52 @@ static int run_plan(lua_State *L) {
   call_context(L)->edits += changed_count;
   push_values(L, (const void *)run.functions, changed_count);
   return 1;
+}
+
+typedef struct Streaming {
+  lua_State *L;
+  Plan *plan; // NULL unless the bodies are being streamed.
+  bool has_script_error; // It is at the top of the stack.
+} Streaming;
+
+// No Lua error may unwind through the reader, so the script is called protected, and the rest allocates nothing in Lua.
+static bool start_streaming(void *state, uint32_t jobs) {
+  Streaming *streaming = state;
+  lua_State *L = streaming->L;
+  lua_pushvalue(L, 3);
+  push_module(L);
+  streaming->has_script_error = call_lua(L, 1, 1, 0) != LUA_OK;
+  if (streaming->has_script_error) fail(ERROR_INPUT, "the pipeline cannot run");
+  ObjectHeader *header = to_header(L, -1);
+  if (!header || header->class != &plan_class || header->context != call_context(L)) return false;
+  Plan *plan = (Plan *)(header + 1);
+  if (plan->runner.root.needs_calling_thread) return false;
+  runner_prepare(&plan->runner, jobs);
+  lock_for_run(L, plan, -1);
+  streaming->plan = plan;
+  return true;
+}
+
+static void transform_body(void *state, Function *function, uint32_t job) {
+  runner_run_function(&((Streaming *)state)->plan->runner, function, job);
+}
+
+// stream(path, options, make_plan) reads a file, and gives the module and whether it was streamed: that is, if the plan
+// that `make_plan(module)` gave can run on any thread, whether each body was read, optimized, printed and freed in turn.
+// Such a module can only be written, and no script may keep a handle into it.
+static int stream_file(lua_State *L) {
+  lua_settop(L, 3);
+  luaL_checkstack(L, 3 * LUA_MINSTACK, NULL);
+  Streaming streaming = {.L = L};
+  Error error;
+  bool succeeded = push_module_from_file(L, &(BodyStream){start_streaming, transform_body, &streaming}, &error);
+  if (streaming.plan) unlock_after_run(streaming.plan);
+  if (streaming.has_script_error) return lua_error(L);
+  report_module_size(L);
+  if (!succeeded) return raise_failure(L, streaming.plan, &error);
+  push_module(L);
+  lua_pushboolean(L, streaming.plan != NULL);
+  return 2;
 }
 
 static void set_total(lua_State *L, const Runner *runner, const Step *step, uint32_t number, const char *name) {
@@ -254,7 +312,7 @@ static const Class plan_class = {.name = "plan", .methods = plan_methods, .relea
 
 void open_plans(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"plan", create_plan},          {"pass_scope", get_pass_scope}, {"problem_in_edits", get_problem_in_edits},
+      {"plan", create_plan}, {"stream", stream_file},          {"pass_scope", get_pass_scope}, {"problem_in_edits", get_problem_in_edits},
       {"edit_count", get_edit_count}, {"nanoseconds", read_clock},    {NULL, NULL}};
   add_functions(L, functions);
 }

@@ -25,7 +25,7 @@ uint64_t runner_total(const Runner *runner, const Step *step, uint32_t number) {
   return total;
 }
 
-static void prepare_tallies(Runner *runner, uint32_t jobs) {
+void runner_prepare(Runner *runner, uint32_t jobs) {
   for (uint32_t job = 0; job < jobs; job++)
     if (!runner->tallies[job])
       runner->tallies[job] = NEW_ARRAY(&runner->arena, uint64_t, runner->tally_count + CACHE_LINE_WORDS);
@@ -87,21 +87,34 @@ static bool run_step(Runner *runner, const Step *step, Function *function, uint3
   }
 }
 
-typedef struct Stage {
+typedef struct Task {
   Runner *runner;
   const Step *steps;
-  uint32_t step_count;
-  Function *const *functions;
-  bool *changed;
-  const uint32_t *schedule; // The order in which to take the functions; NULL is their own.
-} Stage;
-
-typedef struct Task {
-  const Stage *stage;
+  uint32_t step_count, job;
   Function *function;
-  uint32_t job;
   bool changed;
 } Task;
+
+static void run_task_unguarded(void *state) {
+  Task *task = state;
+  task->changed = run_steps(task->runner, task->steps, task->step_count, task->function, task->job);
+}
+
+static bool run_task(Task task) {
+  if (function_has(task.function, ATTR_OPT_NONE)) {
+    task.runner->has_skipped_optnone = true;
+    return false;
+  }
+  Error error;
+  if (guarded(run_task_unguarded, &task, &error)) return task.changed;
+  // Noted here, since only the first of several failures is passed on.
+  if (error.kind != ERROR_INPUT) task.runner->is_damaged = true;
+  fail_again(&error);
+}
+
+bool runner_run_function(Runner *runner, Function *function, uint32_t job) {
+  return run_task((Task){runner, runner->root.children, runner->root.child_count, job, function, false});
+}
 
 // The reader lays a body out in order. Fetching it so is much faster than missing the cache at each step along a use
 // list.
@@ -112,31 +125,24 @@ static void prefetch_body(const Function *function) {
   for (size_t at = 0; at < length; at += CACHE_LINE_WORDS * sizeof(uint64_t)) __builtin_prefetch(first + at);
 }
 
-static void run_task(void *state) {
-  Task *task = state;
-  prefetch_body(task->function);
-  const Stage *stage = task->stage;
-  task->changed = run_steps(stage->runner, stage->steps, stage->step_count, task->function, task->job);
-}
+typedef struct Stage {
+  Runner *runner;
+  const Step *steps;
+  uint32_t step_count;
+  Function *const *functions;
+  bool *changed;
+  const uint32_t *schedule; // The order in which to take the functions; NULL is their own.
+} Stage;
 
-static void run_function(void *state, uint32_t job, size_t turn) {
+static void run_stage_on(void *state, uint32_t job, size_t turn) {
   const Stage *stage = state;
-  Runner *runner = stage->runner;
+  Worker *workers = stage->runner->module->workers;
   size_t index = stage->schedule ? stage->schedule[turn] : turn;
-  Task task = {stage, stage->functions[index], job, false};
-  if (function_has(task.function, ATTR_OPT_NONE)) {
-    runner->has_skipped_optnone = true;
-    return;
-  }
-  Error error;
-  task.function->worker = &runner->module->workers[job];
-  bool succeeded = guarded(run_task, &task, &error);
-  task.function->worker = &runner->module->workers[0];
-  stage->changed[index] |= task.changed;
-  if (succeeded) return;
-  // Noted here, since only the first of several failures is passed on.
-  if (error.kind != ERROR_INPUT) runner->is_damaged = true;
-  fail_again(&error);
+  Function *function = stage->functions[index];
+  prefetch_body(function);
+  function->worker = &workers[job];
+  stage->changed[index] |= run_task((Task){stage->runner, stage->steps, stage->step_count, job, function, false});
+  function->worker = &workers[0];
 }
 
 // Large functions come first, so that none is left to run alone at the end. The rest keep their order in memory.
@@ -161,7 +167,7 @@ void runner_run(Runner *runner, Function *const *functions, bool *changed, uint3
   if (jobs == 0 && count > 1 && values / VALUES_PER_JOB > 1)
     jobs = (uint32_t)MIN(available_jobs(), values / VALUES_PER_JOB);
   jobs = MAX(MIN(jobs, count), 1);
-  prepare_tallies(runner, jobs);
+  runner_prepare(runner, jobs);
 
   ArenaMark mark = arena_mark(&runner->arena);
   const uint32_t *schedule =
@@ -171,7 +177,7 @@ void runner_run(Runner *runner, Function *const *functions, bool *changed, uint3
     bool is_serial = steps[first].needs_calling_thread;
     while (end < runner->root.child_count && steps[end].needs_calling_thread == is_serial) end++;
     Stage stage = {runner, steps + first, end - first, functions, changed, is_serial ? NULL : schedule};
-    parallel_for(is_serial ? 1 : jobs, count, run_function, &stage);
+    parallel_for(is_serial ? 1 : jobs, count, run_stage_on, &stage);
   }
   arena_release(&runner->arena, mark);
   module_apply_requests(runner->module);
@@ -179,7 +185,7 @@ void runner_run(Runner *runner, Function *const *functions, bool *changed, uint3
 
 bool runner_run_module(Runner *runner) {
   const Step *step = runner->root.children;
-  prepare_tallies(runner, 1);
+  runner_prepare(runner, 1);
   FOR_EACH_FUNCTION(function, runner->module) function->worker = &runner->module->workers[0];
   bool changed = run_pass(runner, step, NULL, 0);
   module_apply_requests(runner->module);

@@ -50,3 +50,8 @@ uint64_t runner_total(const Runner *runner, const Step *step, uint32_t number);
 void runner_run(Runner *runner, Function *const *functions, bool *changed, uint32_t count, uint32_t jobs);
 // Runs a module pass, and returns whether it changed anything.
 bool runner_run_module(Runner *runner);
+
+// For a caller that has threads of its own, if no step needs the calling one. After the first, each job may run the
+// steps on a function whose worker it has set. The second returns whether they changed it.
+void runner_prepare(Runner *runner, uint32_t jobs);
+bool runner_run_function(Runner *runner, Function *function, uint32_t job);

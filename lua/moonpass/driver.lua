@@ -216,8 +216,13 @@ function Run:over_functions(action)
   end
 end
 
-function Run:can_plan(step, is_in_order)
-  return not (self.options.before or self.options.after or self.checker) and is_native(step, is_in_order)
+---Whether the core can run a step by itself.
+---@param step moonpass.Pipeline
+---@param options moonpass.RunOptions
+---@param is_in_order? boolean
+---@return boolean?
+function driver.can_plan(step, options, is_in_order)
+  return not (options.before or options.after or options.check) and is_native(step, is_in_order)
 end
 
 local function flatten(step, list)
@@ -236,7 +241,7 @@ function Run:sequence(step, is_in_order)
   local children, actions, first = flatten(step, {}), {}, 1
   while children[first] do
     local last = first - 1
-    while children[last + 1] and self:can_plan(children[last + 1], is_in_order) do
+    while children[last + 1] and driver.can_plan(children[last + 1], self.options, is_in_order) do
       last = last + 1
     end
     local action = last >= first and self:plan(table.move(children, first, last, 1, {}))
@@ -350,6 +355,21 @@ function Run:finish()
   end
 end
 
+---Checks the options of a run.
+---@param options? table
+---@param types table<string, string> Those that are allowed besides; the usual ones are added to it.
+---@return table
+function driver.checked_options(options, types)
+  for name, kind in pairs(run_options) do
+    types[name] = kind
+  end
+  options = expect.options(options, types)
+  if options.jobs and options.jobs < 1 then
+    expect.fail "jobs must be at least 1"
+  end
+  return options
+end
+
 ---A run that has done nothing yet.
 ---@param module moonpass.Module
 ---@param options moonpass.RunOptions
@@ -370,10 +390,7 @@ function driver.run(pipeline, unit, options)
   elseif not exists(unit) then
     expect.fail("%s has no body", unit.ref)
   end
-  local run = driver.start(kind == "module" and unit or unit.module, expect.options(options, run_options))
-  if run.options.jobs and run.options.jobs < 1 then
-    expect.fail "jobs must be at least 1"
-  end
+  local run = driver.start(kind == "module" and unit or unit.module, driver.checked_options(options, {}))
   local problem = core.problem_in_edits(unit)
   if problem then
     expect.fail("invalid IR in %s", problem)

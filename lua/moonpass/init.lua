@@ -35,19 +35,12 @@ local mp = {
   on_notice = notice.redirect,
 }
 
-local function announced(m)
-  if m.had_typed_pointers then
-    notice.give(m.name .. " has typed pointers, which are read as 'ptr': the output needs clang 15 or later")
-  end
-  return m
-end
-
 ---Reads and verifies a file of LLVM IR; "-" is standard input.
 ---@param path string
 ---@param options? moonpass.ReadOptions
 ---@return moonpass.Module
 function mp.read(path, options)
-  return announced(core.read(path, options))
+  return notice.of_input(core.read(path, options))
 end
 
 ---Reads and verifies LLVM IR from a string.
@@ -56,7 +49,7 @@ end
 ---@param options? moonpass.ReadOptions
 ---@return moonpass.Module
 function mp.parse(text, name, options)
-  return announced(core.parse(text, name, options))
+  return notice.of_input(core.parse(text, name, options))
 end
 
 mp.poison, mp.undef = core.markers()

@@ -22,4 +22,14 @@ function notice.give(message)
   receiver(message)
 end
 
+---Says what a user should know of a module that has just been read, and returns it.
+---@param m moonpass.Module
+---@return moonpass.Module
+function notice.of_input(m)
+  if m.had_typed_pointers then
+    receiver(m.name .. " has typed pointers, which are read as 'ptr': the output needs clang 15 or later")
+  end
+  return m
+end
+
 return notice

@@ -23,15 +23,33 @@ local passes = require "moonpass.passes"
 local Pipeline = { __name = "pipeline" }
 Pipeline.__index = Pipeline
 
+local function checked(pipeline)
+  if getmetatable(pipeline) ~= Pipeline then
+    expect.fail("expected a pipeline, got %s; call its methods with a colon", expect.kind_of(pipeline))
+  end
+  return pipeline
+end
+
 ---Runs it on a module or on one function.
 ---@param unit moonpass.Module|moonpass.Function
 ---@param options? moonpass.RunOptions
 ---@return moonpass.Report
 function Pipeline:run(unit, options)
-  if getmetatable(self) ~= Pipeline then
-    expect.fail("expected a pipeline, got %s; call it as pipeline:run(...)", expect.kind_of(self))
-  end
-  return require "moonpass.driver".run(self, unit, options)
+  return require "moonpass.driver".run(checked(self), unit, options)
+end
+
+---@class moonpass.RunFileOptions: moonpass.RunOptions
+---@field llvm_version? integer As for `mp.read`.
+---@field before_write? fun(report: moonpass.Report) If it raises, the output is left as it was.
+
+---Reads a file, runs on it and writes the result; "-" is a standard stream. With C function passes alone, this is
+---faster than the three steps and takes less memory. The report's `seconds` includes the reading.
+---@param input string
+---@param output string
+---@param options? moonpass.RunFileOptions
+---@return moonpass.Report
+function Pipeline:run_file(input, output, options)
+  return require "moonpass.run_file"(checked(self), input, output, options)
 end
 
 function Pipeline:__tostring()

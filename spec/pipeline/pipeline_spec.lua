@@ -110,6 +110,41 @@ describe("a pipeline", function()
   end)
 end)
 
+describe("run_file", function()
+  local function run_file(steps, text, options)
+    local folder <close> = shell.folder()
+    local path = shell.write(folder / "in.ll", text)
+    local succeeded, result = pcall(mp.pipeline(steps).run_file, mp.pipeline(steps), path, path, options)
+    return shell.read(path), result, succeeded
+  end
+
+  it("gives the bytes and counts of reading, running and writing", function()
+    local closure = mp.passes.sroa { should_split = function(candidate) return candidate.size == 4 end }
+    for _, steps in ipairs { "", "sroa,fixpoint(instcombine,simplifycfg),gvn-pre", "O1", { closure, "gvn" } } do
+      local expected, expected_report = ir.optimize(steps, sample)
+      for jobs = 1, 2 do
+        local text, report = run_file(steps, sample, { jobs = jobs })
+        assert.equal(expected, text)
+        assert.equal(expected_report:format { time = false }, report:format { time = false })
+        assert.equal(expected_report.changed, report.changed)
+      end
+    end
+  end)
+
+  it("leaves the output as it was after any failure", function()
+    local bad = sample .. "define void @bad() {\n  ret i32 0\n}\n"
+    for expected, case in pairs {
+      ["in.ll:%d+:%d+: error"] = { "sroa", bad },
+      ["not now"] = { "sroa", sample, { before_write = function() error "not now" end } },
+      ["rule"] = { "instcombine", sample, { rules = { 42 } } },
+    } do
+      local text, message, succeeded = run_file(table.unpack(case))
+      assert.same({ case[2], false }, { text, succeeded })
+      assert.matches(expected, message)
+    end
+  end)
+end)
+
 describe("a fixpoint", function()
   it("repeats only where something changed, and sees the edits of a pass that returns nothing", function()
     local log = {}

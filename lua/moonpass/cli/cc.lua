@@ -1,6 +1,5 @@
 -- moonpass cc: runs clang with a pipeline in place of LLVM's optimizer.
 local clang = require "moonpass.clang"
-local mp = require "moonpass"
 local pipeline_options = require "moonpass.cli.pipeline_options"
 
 local function compile(job, folder, optimize)
@@ -30,9 +29,7 @@ local function run(args)
 
   local pipeline, options = pipeline_options.pipeline(args), pipeline_options.run_options(args)
   local function optimize(path)
-    local m = mp.read(path, { jobs = args.jobs })
-    pipeline:run(m, options)
-    m:write(path, { jobs = args.jobs })
+    pipeline:run_file(path, path, options)
   end
 
   io.stderr:write(messages)

@@ -1,5 +1,4 @@
 -- moonpass opt: reads a module, runs a pipeline and writes the result.
-local mp = require "moonpass"
 local pipeline_options = require "moonpass.cli.pipeline_options"
 
 local function show_report(report, args)
@@ -24,17 +23,18 @@ local function run(args)
   elseif not args.input then
     error("no input file; '-' is standard input", 0)
   end
-  options.check = args.check
+  options.check, options.llvm_version = args.check, args.llvm_version
   if args.print_changed or #args.print_after > 0 then
     options.before, options.after = require "moonpass.cli.printing".callbacks(args.print_after, args.print_changed)
   end
   local page = args.html and require "moonpass.page".record(options)
-  local m = mp.read(args.input, { jobs = args.jobs, llvm_version = args.llvm_version })
-  show_report(pipeline:run(m, options), args)
-  if page then
-    page:write(args.html)
+  function options.before_write(report)
+    show_report(report, args)
+    if page then
+      page:write(args.html)
+    end
   end
-  m:write(args.output or "-", { jobs = args.jobs })
+  pipeline:run_file(args.input, args.output or "-", options)
 end
 
 ---@type moonpass.cli.Command

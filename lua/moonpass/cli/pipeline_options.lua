@@ -45,7 +45,7 @@ end
 
 ---The options with which to run it.
 ---@param args table
----@return moonpass.RunOptions
+---@return moonpass.RunFileOptions
 function pipeline_options.run_options(args)
   if args.jobs == 0 then
     error("-j must be at least 1", 0)

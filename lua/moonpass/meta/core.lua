@@ -38,6 +38,14 @@ function core.builder(place) end
 ---@return moonpass.core.Plan
 function core.plan(m, steps, settings) end
 
+---Reads a file, and takes each function through a plan on the way if that can run on any thread.
+---@param path string
+---@param options moonpass.ReadOptions
+---@param make_plan fun(m: moonpass.Module): moonpass.core.Plan|false
+---@return moonpass.Module
+---@return boolean is_streamed If so, the module can only be written.
+function core.stream(path, options, make_plan) end
+
 ---What a C pass is given.
 ---@param name string
 ---@return "function"|"module"

@@ -1,0 +1,64 @@
+-- From file to file. Where the core can run the whole pipeline by itself, each function is read, optimized, printed and
+-- freed in turn, so that its IR never leaves the cache. The bytes are the same either way.
+local core = require "moonpass.core"
+local driver = require "moonpass.driver"
+local expect = require "moonpass.expect"
+local notice = require "moonpass.notice"
+
+-- A streamed function's handles dangle as soon as it is done. The shipped policies are known to keep none.
+local function has_only_shipped_policies(description)
+  for _, module in pairs(description.modules or {}) do
+    if not module:find "^moonpass%.policy%." then
+      return false
+    end
+  end
+  for _, child in ipairs(description) do
+    if not has_only_shipped_policies(child) then
+      return false
+    end
+  end
+  return true
+end
+
+-- The module, and the report if the pipeline has run on the way.
+local function read(pipeline, input, read_options, options)
+  if not driver.can_plan(pipeline, options) then
+    return core.read(input, read_options)
+  end
+  local run
+  local m, is_streamed = core.stream(input, read_options, function(module)
+    run = driver.start(module, options)
+    run:plan { pipeline }
+    return has_only_shipped_policies(run.plans[1].steps) and run.plans[1].plan
+  end)
+  if not is_streamed then
+    return m
+  end
+  run:finish()
+  for _, entry in ipairs(run.report.passes) do
+    run.report.changed = run.report.changed or entry.changes > 0
+  end
+  return m, run.report
+end
+
+return function(pipeline, input, output, given)
+  expect.type("the input", input, "string")
+  expect.type("the output", output, "string")
+  given = driver.checked_options(given, { llvm_version = "integer", before_write = "function" })
+  local options = {}
+  for name, value in pairs(given) do
+    options[name] = value
+  end
+  options.llvm_version, options.before_write = nil, nil
+
+  local start = core.nanoseconds()
+  local m, report = read(pipeline, input, { jobs = options.jobs, llvm_version = given.llvm_version }, options)
+  notice.of_input(m)
+  report = report or driver.run(pipeline, m, options)
+  report.seconds = (core.nanoseconds() - start) / 1e9
+  if given.before_write then
+    given.before_write(report)
+  end
+  m:write(output, { jobs = options.jobs })
+  return report
+end
