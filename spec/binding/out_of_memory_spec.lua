@@ -25,6 +25,21 @@ end
 describe("running out of memory", function()
   after_each(function() core.fail_allocation_after(-1) end)
 
+  it("while a file is streamed leaves the old output", function()
+    local folder <close> = shell.folder()
+    local streamed, out, failures = mp.pipeline "sroa,instcombine,gvn-pre", folder / "out.ll", -1
+    repeat
+      failures = failures + 1
+      shell.write(out, "old")
+      core.fail_allocation_after(failures)
+      local succeeded, result = pcall(streamed.run_file, streamed, "examples/sample.ll", out, { jobs = 2 })
+      core.fail_allocation_after(-1)
+      assert.truthy(succeeded or result:find "not enough memory" and shell.read(out) == "old", result)
+    until succeeded
+    assert.is_true(failures >= 10)
+    assert.is_true(mp.read(out):verify())
+  end)
+
   for jobs = 1, 2 do
     it(("at each allocation in turn gives an error, with %d jobs"):format(jobs), function()
       local expected, failures = work({}, jobs), 0
