@@ -24,7 +24,7 @@ static KnownBits bits_of_binary(const Inst *inst, Query query) {
   KnownBits b = walk_bits(right, query);
   bool needs_both = inst->opcode == OP_XOR || (inst->opcode == OP_ADD && !(inst->flags & FLAG_NUW));
   if (needs_both && knows_nothing(b)) return b;
-  KnownBits known = known_binary(inst->opcode, inst->flags, walk_bits(left, query), b);
+  KnownBits known = known_binary(inst->opcode, inst->flags, left == right ? b : walk_bits(left, query), b);
   if (inst->opcode == OP_MUL && left == right && (inst->flags & FLAG_NSW) && is_never_undef(left, query.at))
     return known_both(known, (KnownBits){sign_bit(b.width), 0, b.width});
   return known;
@@ -138,7 +138,7 @@ static KnownBits bits_of_checked_result(const Inst *extract, Query query) {
 static KnownBits bits_of_inst(const Inst *inst, Query query) {
   uint32_t width = type_width(inst->type);
   Query below = deeper(query);
-  if (inst_is(inst, IS_BINARY)) return bits_of_binary(inst, below);
+  if (inst_is(inst, IS_BINARY)) return bits_of_binary(inst, below_operands(query, inst, 0));
   switch (inst->opcode) {
   case OP_TRUNC:
   case OP_ZEXT:
@@ -146,6 +146,7 @@ static KnownBits bits_of_inst(const Inst *inst, Query query) {
   case OP_PTRTOINT:
   case OP_INTTOPTR: return bits_of_cast(inst, below);
   case OP_SELECT: {
+    below = below_operands(query, inst, 1);
     KnownBits known = bits_of_choice(inst, 2, below);
     return knows_nothing(known) ? known : known_common(known, bits_of_choice(inst, 1, below));
   }
@@ -198,6 +199,10 @@ KnownBits known_bits(const Value *value, const Inst *at) {
   return type_is_tracked(value->type) ? walk_bits(value, query_at(at)) : known_nothing(MAX_FOLDED_WIDTH);
 }
 
+KnownBits known_bits_nearby(const Value *value, const Inst *at, uint32_t spent) {
+  return walk_bits(value, (Query){at, MIN(spent, MAX_QUERY_DEPTH), false});
+}
+
 bool is_known_non_negative(const Value *value, const Inst *at) { return known_non_negative(known_bits(value, at)); }
 
 bool is_known_negative(const Value *value, const Inst *at) { return known_negative(known_bits(value, at)); }
@@ -221,7 +226,7 @@ static uint32_t sign_bits_of_phi(const Inst *phi, Query query) {
 // May be zero or negative, which says nothing.
 static int64_t sign_bits_of_inst(const Inst *inst, Query query) {
   int64_t width = type_width(inst->type);
-  Query below = deeper(query);
+  Query below = inst_is(inst, IS_BINARY) ? below_operands(query, inst, 0) : deeper(query);
   uint128 constant = 0;
   if (inst_is(inst, IS_BINARY) && !match_int(operand(inst, 1), &constant) && inst->opcode == OP_SHL) return 0;
   if (inst_is(inst, IS_SHIFT) && constant >= (uint128)width) return 0;

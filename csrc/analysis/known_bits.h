@@ -20,6 +20,8 @@ static inline bool type_is_tracked(const Type *type) {
 }
 
 KnownBits known_bits(const Value *value, const Inst *at);
+// For a caller that has itself walked `spent` operands down to this value, which is tracked.
+KnownBits known_bits_nearby(const Value *value, const Inst *at, uint32_t spent);
 // How many of the top bits are equal: at least 1.
 uint32_t known_sign_bits(const Value *value, const Inst *at);
 

@@ -19,6 +19,12 @@ typedef struct Query {
 static inline Query query_at(const Inst *at) { return (Query){at, 0, false}; }
 static inline Query deeper(Query query) { return (Query){query.at, query.depth + 1, query.prefers_signed}; }
 
+// Where the walk forks it goes less far, so that its whole size stays small.
+static inline Query below_operands(Query query, const Inst *inst, uint32_t first) {
+  bool forks = query.depth > 0 && operand(inst, first)->opcode && operand(inst, first + 1)->opcode;
+  return forks ? deeper(deeper(query)) : deeper(query);
+}
+
 // The instruction behind a value, if the walk may still look at its operands.
 static inline const Inst *query_enters(Query query, const Value *value) {
   return query.depth < MAX_QUERY_DEPTH ? as_inst(value) : NULL;

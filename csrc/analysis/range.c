@@ -93,12 +93,15 @@ static Range range_of_call(const Inst *call, Query query) {
 }
 
 static Range range_of_binary(const Inst *inst, Query query) {
-  Query below = deeper(query);
-  Range a = walk_range(operand(inst, 0), below), b = walk_range(operand(inst, 1), below);
+  Query below = below_operands(query, inst, 0);
   bool is_bitwise = inst->opcode >= OP_AND || inst->opcode == OP_SHL;
+  if (inst->opcode >= OP_AND && !is_constant(operand(inst, 1))) return range_of_bits(&inst->value, query);
+  Range b = walk_range(operand(inst, 1), below);
+  if (range_is_full(b) && !inst->flags && inst->opcode <= OP_SUB) return b;
+  Range a = operand(inst, 0) == operand(inst, 1) ? b : walk_range(operand(inst, 0), below);
   if (range_is_full(a) && range_is_full(b) && !is_bitwise) return a;
   Range range = range_binary(inst->opcode, inst->flags, a, b);
-  return is_bitwise && query.depth <= 2 ? range_intersection(range_of_bits(&inst->value, query), range) : range;
+  return is_bitwise && query.depth <= 1 ? range_intersection(range_of_bits(&inst->value, query), range) : range;
 }
 
 static Range range_of_cast(const Inst *cast, Query query) {

@@ -20,6 +20,11 @@ function combine.gives(text, body, options)
   require "luassert".equal(trimmed(body), ir.body(combine.run(text, options), "f"))
 end
 
+-- For what the interpreter does not model: conventions, trampolines, target intrinsics and floating-point modes.
+function combine.prints(text, body)
+  require "luassert".equal(trimmed(body), ir.body(ir.optimize({ mp.passes.instcombine { rules = {} } }, text), "f"))
+end
+
 function combine.keeps(text, options)
   combine.gives(text, ir.body(tostring(mp.parse(text)), "f"), options)
 end

@@ -189,6 +189,10 @@ static Value *add_term(Builder *builder, Value *sum, Value *term, Flags flags) {
   return is_zero(sum) ? term : is_zero(term) ? sum : build_binary(builder, OP_ADD, sum, term, flags);
 }
 
+static Value *build_scaled(Builder *builder, Value *steps, uint64_t size, Flags flags) {
+  return size == 1 ? steps : build_binary(builder, OP_MUL, steps, const_int(steps->type, size), flags);
+}
+
 static Value *build_chain_offset(Builder *builder, const Chain *chain, const Type *type) {
   Flags promised = chain_flags(chain), flags = (promised & FLAG_NUSW ? FLAG_NSW : 0) | (promised & FLAG_NUW);
   Value *total = const_zero(type);
@@ -203,8 +207,7 @@ static Value *build_chain_offset(Builder *builder, const Chain *chain, const Typ
       if (outer && outer->kind == TYPE_STRUCT)
         term = const_int(type, outer->offsets[const_bits(step)]);
       else
-        term = build_binary(builder, OP_MUL, build_resize(builder, step, type, true),
-                            const_int(type, stepped->alloc_size), flags);
+        term = build_scaled(builder, build_resize(builder, step, type, true), stepped->alloc_size, flags);
       sum = add_term(builder, sum, term, flags);
     }
     total = add_term(builder, total, sum, flags);

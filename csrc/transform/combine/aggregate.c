@@ -96,6 +96,8 @@ Value *combine_extract_value(Combiner *combiner, Inst *extract) {
   Path path;
   if (!source || !path_of(extract, &path)) return NULL;
   if (source->opcode == OP_INSERTVALUE) return extract_from_insert(combiner, extract, &path);
+  // Its source may have just become that of another member.
+  if (source->opcode == OP_PHI) combine_queue_users(combiner, &extract->value);
   if (!has_one_use(&source->value)) return NULL;
   if (source->opcode == OP_LOAD) return extract_from_load(combiner, extract, source, &path);
   return intrinsic_reports_overflow(intrinsic_of(&source->value)) ? extract_from_checked(combiner, extract, source)

@@ -10,7 +10,9 @@ static bool add_node(Cone *cone, Value *value, uint32_t depth, bool (*belongs)(c
   }
   const Inst *inst = as_inst(value);
   ConeNode node = {.value = value, .uses = 1};
-  if (inst && depth && belongs(inst))
+  bool is_member = inst && belongs(inst);
+  cone->is_cut |= is_member && !depth;
+  if (is_member && depth)
     node.input_count = (uint8_t)(inst->opcode == OP_CALL ? call_argument_count(inst) : inst->operand_count);
   for (uint32_t at = 0; at < node.input_count; at++)
     if (!add_node(cone, operand(inst, at), depth - 1, belongs, &node.inputs[at])) return false;
@@ -30,7 +32,7 @@ static bool has_more_uses(const Value *value, uint32_t count) {
 bool cone_collect(Cone *cone, Inst *root, uint32_t depth, bool (*belongs)(const Inst *inst)) {
   uint8_t last;
   cone->count = cone->leaf_count = cone->cost = 0;
-  cone->has_repeats = false;
+  cone->has_repeats = cone->is_cut = false;
   if (!add_node(cone, &root->value, depth, belongs, &last) || !cone->nodes[last].input_count) return false;
   for (uint32_t index = cone->count; index--;) {
     ConeNode *node = &cone->nodes[index];

@@ -20,6 +20,7 @@ typedef struct Cone {
   uint8_t leaves[MAX_CONE_SIZE]; // The nodes that are neither operations nor constants.
   uint32_t count, leaf_count;
   uint32_t cost;    // The instructions that go with the root, itself included.
+  bool is_cut;      // A deeper cone would have more operations.
   bool has_repeats; // Some value that is not a constant is used twice.
 } Cone;
 

@@ -49,7 +49,7 @@ static bool demand_operand(Demand demand, Inst *user, uint32_t index, uint128 de
     result = simplify_node((Demand){demand.combiner, demand.root, demand.depth + 1}, &node);
     *known = node.known;
   } else if (!(result = bypass_clamp(value, demanded))) {
-    *known = known_bits(value, demand.root);
+    *known = known_bits_nearby(value, demand.root, demand.depth);
   }
   if (!result && !is_constant(value) && !(demanded & ~(known->zero | known->one)))
     result = const_int(value->type, known->one);
@@ -64,7 +64,7 @@ static bool demand_operand(Demand demand, Inst *user, uint32_t index, uint128 de
 
 static bool walk_operand(Demand demand, Node *node, uint32_t index, uint128 demanded, KnownBits *known) {
   if (!node->is_editable) {
-    *known = known_bits(operand(node->inst, index), demand.root);
+    *known = known_bits_nearby(operand(node->inst, index), demand.root, demand.depth + 1);
     return false;
   }
   if (!demand_operand(demand, node->inst, index, demanded, known)) return false;
@@ -246,7 +246,7 @@ static Value *simplify_select(Demand demand, Node *node) {
     if (!is_compared && !is_int(operand(select, arm), -1) && shrink_constant(node, arm, node->demanded))
       return &select->value;
   }
-  node->known = known_bits(&select->value, demand.root);
+  node->known = known_bits_nearby(&select->value, demand.root, demand.depth);
   return NULL;
 }
 

@@ -268,11 +268,10 @@ static bool run_instcombine(PassRun *pass) {
 
   queue_function(&run);
   run.fuel = BASE_FUEL + MIN(options->fuel, INT32_MAX) * run.combiner.pending_count;
+  combine_scope_declarations(&run.combiner, &run.scope_declarations);
   drain(&run);
   for (uint32_t round = 0; round < MAX_OBJECT_ROUNDS && visit_objects(&run); round++) drain(&run);
-  if (run.scope_declarations.count) {
-    combine_scope_declarations(&run.combiner, &run.scope_declarations);
-  }
+  combine_scope_declarations(&run.combiner, &run.scope_declarations);
   pass->counters[COUNT_ERASED] += run.combiner.erased;
   return run.has_changed || run.combiner.erased;
 }

@@ -84,10 +84,10 @@ Value *combine_linear(Combiner *combiner, Inst *root) {
   uint128 all = low_bits(type_width(root->type));
   Cone cone;
   Combination sum;
-  for (uint32_t depth = 2, previous = 0; depth <= MAX_LINEAR_DEPTH; depth++, previous = cone.count) {
-    if (!cone_collect(&cone, root, depth, is_linear) || cone.count == previous) return NULL;
+  for (uint32_t depth = 2; depth <= MAX_LINEAR_DEPTH && cone_collect(&cone, root, depth, is_linear); depth++) {
     combination_of(&cone, all, &sum);
     if (cost_of(&cone, &sum, all) < cone.cost) return build_combination(&combiner->builder, &cone, &sum, root->type);
+    if (!cone.is_cut) break;
   }
   return NULL;
 }

@@ -75,13 +75,26 @@ static bool feeds_only_itself(Inst *phi) {
   return true;
 }
 
-static Value *earlier_twin(const Inst *phi) {
+static bool are_twins(const Inst *a, const Inst *b) {
+  uint32_t index = 0;
+  while (index < a->operand_count && operand(a, index) == operand(b, index)) index++;
+  return index == a->operand_count && a->type == b->type && a->flags == b->flags;
+}
+
+// Another phi of the block with the same operands. It is among the users of any of them, or else close by.
+static Value *twin_of(const Inst *phi) {
+  const Local *first = as_local(operand(phi, 0)) ? as_local(operand(phi, 0)) : as_local(operand(phi, 1));
   uint32_t budget = MAX_COMPARED_PHIS;
-  for (Inst *other = phi->previous; other && budget; other = other->previous, budget--) {
-    uint32_t index = 0;
-    while (index < phi->operand_count && operand(other, index) == operand(phi, index)) index++;
-    if (index == phi->operand_count && other->type == phi->type && other->flags == phi->flags) return &other->value;
+  if (first) {
+    for (const Use *use = first->uses; use && budget; use = use->next, budget--) {
+      Inst *other = use->user;
+      if (other != phi && other->opcode == OP_PHI && other->block == phi->block && are_twins(phi, other))
+        return &other->value;
+    }
+    return NULL;
   }
+  for (Inst *other = phi->block->first; other->opcode == OP_PHI && budget; other = other->next, budget--)
+    if (other != phi && are_twins(phi, other)) return &other->value;
   return NULL;
 }
 
@@ -164,7 +177,7 @@ Value *combine_phi_node(Combiner *combiner, Inst *phi) {
   Value *result = single_value(phi);
   if (result) return result;
   if (feeds_only_itself(phi)) return phi->type->poison;
-  if ((result = single_value_of_web(phi)) || (result = earlier_twin(phi)) || (result = narrowed(combiner, phi)) ||
+  if ((result = single_value_of_web(phi)) || (result = twin_of(phi)) || (result = narrowed(combiner, phi)) ||
       (result = simplify_for_zero_test(combiner, phi)))
     return result;
   return operand(phi, 0)->kind == VALUE_INT || operand(phi, 1)->kind == VALUE_INT ? restated_condition(combiner, phi)

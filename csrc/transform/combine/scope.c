@@ -12,6 +12,9 @@ static void add_scopes(Arena *arena, Map *set, Metadata *list) {
 
 void combine_scope_declarations(Combiner *combiner, const InstVector *declarations) {
   Map inside = {0}, outside = {0};
+  uint32_t left = 0;
+  for (uint32_t index = 0; index < declarations->count; index++) left += !inst_is_erased(declarations->items[index]);
+  if (!left) return;
   FOR_EACH_BLOCK(block, combiner->function) {
     FOR_EACH_INST(inst, block) {
       if (!inst->attachments) continue;

@@ -109,6 +109,12 @@ static Value *compare_constant_bytes(Combiner *combiner, Inst *call, Text a, Tex
   return build_select(&combiner->builder, stops_before, const_zero(call->type), order_constant(call, a, b));
 }
 
+// Some targets load an unaligned word slowly.
+static bool is_aligned_or_constant(Value *pointer, uint128 length) {
+  if (is_constant(pointer) && fold_load(pointer, type_int(module_of(pointer), 8 * (uint64_t)length))) return true;
+  return (uint128)1 << pointer_known_align_log2(pointer) >= length;
+}
+
 static Value *compare_bytes(Combiner *combiner, Inst *call, LibraryFunction function) {
   Value *left = operand(call, 0), *right = operand(call, 1), *result;
   uint128 length;
@@ -121,6 +127,7 @@ static Value *compare_bytes(Combiner *combiner, Inst *call, LibraryFunction func
   if (length > 8 || !data_layout_is_native_width(&combiner->module->layout, 8 * (uint32_t)length) ||
       (function == LIB_MEMCMP && !is_only_compared_with_zero(call)))
     return NULL;
+  if (!is_aligned_or_constant(left, length) || !is_aligned_or_constant(right, length)) return NULL;
   Value *a = load_bytes(combiner, left, (uint32_t)length), *b = load_bytes(combiner, right, (uint32_t)length);
   return build_resize(&combiner->builder, build_compare(&combiner->builder, ICMP_NE, a, b), call->type, false);
 }

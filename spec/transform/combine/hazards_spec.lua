@@ -1,0 +1,306 @@
+local combine = require "spec.support.combine"
+
+describe("instcombine avoids the usual miscompiles:", function()
+  describe("flags and metadata on a merged value", function()
+    it("keeps only the flags that both operations had", function()
+      combine.gives([[
+        define i8 @f(i1 %c, i8 %x, i8 %y, i8 %z) {
+          %a = add nuw nsw i8 %x, %y
+          %b = add nsw i8 %z, %x
+          %r = select i1 %c, i8 %a, i8 %b
+          ret i8 %r
+        }
+      ]], [[
+        %1 = select i1 %c, i8 %y, i8 %z
+        %r = add nsw i8 %x, %1
+        ret i8 %r
+      ]])
+    end)
+
+    it("does not merge calls of different intrinsics", function()
+      combine.keeps([[
+        define i8 @f(i1 %c, i8 %x, i8 %y) {
+          %a = call i8 @llvm.uadd.sat.i8(i8 %x, i8 %y)
+          %b = call i8 @llvm.usub.sat.i8(i8 %y, i8 %x)
+          %r = select i1 %c, i8 %a, i8 %b
+          ret i8 %r
+        }
+      ]])
+    end)
+
+    it("drops the flags of an operand whose unread bits change", function()
+      combine.gives([[
+        define i8 @f(i8 %x) {
+          %o = or i8 %x, 64
+          %a = add nsw i8 %o, 3
+          %r = and i8 %a, 15
+          ret i8 %r
+        }
+      ]], [[
+        %a = add i8 %x, 3
+        %r = and i8 %a, 15
+        ret i8 %r
+      ]])
+    end)
+
+    it("keeps only the metadata that both loads had", function()
+      combine.gives([[
+        !0 = !{i8 0, i8 4}
+        define i8 @f(ptr %p) {
+          %a = load i8, ptr %p, !range !0, !unknown !0
+          %b = load i8, ptr %p
+          %r = mul i8 %a, %b
+          ret i8 %r
+        }
+      ]], [[
+        %a = load i8, ptr %p, align 1
+        %r = mul i8 %a, %a
+        ret i8 %r
+      ]])
+    end)
+  end)
+
+  describe("poison and undef", function()
+    it("does not bring a condition out from behind a select", function()
+      combine.gives([[
+        define i1 @f(i1 %a, i1 %b) {
+          %o = or i1 %a, %b
+          %r = select i1 %a, i1 %o, i1 false
+          %s = select i1 %r, i1 %b, i1 false
+          ret i1 %s
+        }
+      ]], [[
+        %s = select i1 %a, i1 %b, i1 false
+        ret i1 %s
+      ]], combine.with_rules)
+    end)
+
+    it("strips the flags of an arm that becomes unconditional", function()
+      combine.gives([[
+        define i8 @f(i8 %x) {
+          %c = icmp eq i8 %x, 127
+          %a = add nsw i8 %x, 1
+          %r = select i1 %c, i8 -128, i8 %a
+          ret i8 %r
+        }
+      ]], [[
+        %a = add i8 %x, 1
+        ret i8 %a
+      ]], combine.with_rules)
+    end)
+
+    it("does not let an arm's other operand spread poison", function()
+      combine.keeps([[
+        define i8 @f(i8 %x, i8 %y) {
+          %c = icmp eq i8 %x, 0
+          %a = and i8 %x, %y
+          %r = select i1 %c, i8 0, i8 %a
+          ret i8 %r
+        }
+      ]])
+    end)
+
+    it("does not turn a phi's undef into a value that may be poison", function()
+      combine.keeps([[
+        define i8 @f(i1 %c, i8 %x) {
+          br i1 %c, label %side, label %join
+        side:
+          br label %join
+        join:
+          %p = phi i8 [ undef, %0 ], [ %x, %side ]
+          ret i8 %p
+        }
+      ]])
+    end)
+
+    it("keeps a store of undef, which may replace poison", function()
+      combine.keeps([[
+        define void @f(ptr %p) {
+          store i8 undef, ptr %p
+          ret void
+        }
+      ]])
+    end)
+
+    it("does not trust a select's condition about an arm that may be undef", function()
+      combine.keeps([[
+        define i1 @f(i8 %x, i8 %y) {
+          %c = icmp ult i8 %x, 4
+          %s = select i1 %c, i8 %x, i8 0
+          %m = and i8 %s, %y
+          %r = icmp ugt i8 %m, 3
+          ret i1 %r
+        }
+      ]])
+    end)
+
+    it("does not pass the lanes of a vector through one integer", function()
+      combine.keeps([[
+        define i16 @f(ptr %p, <2 x i8> %v) {
+          store <2 x i8> %v, ptr %p
+          %r = load i16, ptr %p
+          ret i16 %r
+        }
+      ]])
+    end)
+  end)
+
+  describe("speculation", function()
+    it("does not move a division onto an arm where it could trap", function()
+      combine.keeps([[
+        define i8 @f(i1 %c, i8 %x) {
+          %s = select i1 %c, i8 %x, i8 3
+          %r = udiv i8 90, %s
+          ret i8 %r
+        }
+      ]])
+    end)
+
+    it("does not load from an arm that may be unreadable", function()
+      combine.keeps([[
+        define i8 @f(i1 %c, ptr %p, ptr dereferenceable(1) %q) {
+          %s = select i1 %c, ptr %p, ptr %q
+          %r = load i8, ptr %s
+          ret i8 %r
+        }
+      ]])
+    end)
+  end)
+
+  describe("memory", function()
+    it("takes part of a stored constant by the target's byte order", function()
+      combine.gives([[
+        target datalayout = "E"
+        define i8 @f(ptr %p) {
+          store i16 258, ptr %p
+          %r = load i8, ptr %p
+          ret i8 %r
+        }
+      ]], [[
+        store i16 258, ptr %p, align 2
+        ret i8 1
+      ]])
+    end)
+
+    it("does not forward part of a store that is not whole bytes", function()
+      combine.keeps([[
+        define i8 @f(ptr %p) {
+          store i4 3, ptr %p
+          %r = load i8, ptr %p
+          ret i8 %r
+        }
+      ]])
+    end)
+
+    it("copies every byte, whatever the alloca's type says", function()
+      combine.gives([[
+        declare void @use(ptr)
+        define void @f(ptr %p) {
+          %a = alloca { i8, i32 }, align 4
+          call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %p, i64 8, i1 false)
+          call void @use(ptr %a)
+          ret void
+        }
+      ]], [[
+        %a = alloca { i8, i32 }, align 4
+        %1 = load i64, ptr %p, align 1
+        store i64 %1, ptr %a, align 4
+        call void @use(ptr %a)
+        ret void
+      ]])
+    end)
+
+    it("does not forward past a partial overlap", function()
+      combine.keeps([[
+        define i32 @f(ptr %p, i32 %x) {
+          store i32 %x, ptr %p
+          %q = getelementptr i8, ptr %p, i64 3
+          store i8 0, ptr %q
+          %r = load i32, ptr %p
+          ret i32 %r
+        }
+      ]])
+    end)
+
+    it("does not exchange pointers that compare equal", function()
+      combine.keeps([[
+        define ptr @f(ptr %p, ptr %q) {
+          %c = icmp eq ptr %p, %q
+          %r = select i1 %c, ptr %p, ptr %q
+          ret ptr %r
+        }
+      ]], combine.with_rules)
+    end)
+
+    it("keeps a round trip through an integer", function()
+      combine.keeps([[
+        define ptr @f(ptr %p) {
+          %i = ptrtoint ptr %p to i64
+          %r = inttoptr i64 %i to ptr
+          ret ptr %r
+        }
+      ]], combine.with_rules)
+    end)
+  end)
+
+  describe("control flow", function()
+    it("gives duplicate edges one value", function()
+      combine.gives([[
+        define i8 @f(i8 %x, i8 %y) {
+          switch i8 %x, label %side [ i8 1, label %join i8 2, label %join ]
+        side:
+          br label %join
+        join:
+          %p = phi i8 [ 1, %0 ], [ 1, %0 ], [ %y, %side ]
+          %r = add i8 %p, 5
+          ret i8 %r
+        }
+      ]], [[
+          switch i8 %x, label %side [
+          i8 1, label %join
+          i8 2, label %join
+          ]
+        side:
+          %1 = add i8 %y, 5
+          br label %join
+        join:
+          %r = phi i8 [ 6, %0 ], [ 6, %0 ], [ %1, %side ]
+          ret i8 %r
+      ]])
+    end)
+
+    it("removes unreachable code that refers to itself", function()
+      combine.gives([[
+        define i8 @f(i8 %x) {
+          ret i8 %x
+        dead:
+          %a = add i8 %a, 0
+          %p = getelementptr i8, ptr %p, i8 %a
+          br label %dead
+        }
+      ]], [[
+        ret i8 %x
+      ]])
+    end)
+
+    it("removes a loop that loses its only way in", function()
+      combine.gives([[
+        define i8 @f(i8 %x) {
+          br i1 true, label %done, label %loop
+        loop:
+          %i = phi i8 [ %x, %0 ], [ %n, %loop ]
+          %n = add i8 %i, 1
+          %c = icmp eq i8 %n, 0
+          br i1 %c, label %done, label %loop
+        done:
+          %r = phi i8 [ 3, %0 ], [ %n, %loop ]
+          ret i8 %r
+        }
+      ]], [[
+          br label %done
+        done:
+          ret i8 3
+      ]])
+    end)
+  end)
+end)
