@@ -6,12 +6,15 @@
 
 enum { MAX_CONDITION_DEPTH = 5, MAX_FACTS_READ = 6 };
 
+static bool is_wide_equality(const Fact *fact) { return fact->kind != FACT_CONDITION && !type_is_bool(fact->other->type); }
+
 static void add_fact(Gvn *gvn, FactKind kind, Value *subject, Value *other, bool holds) {
   Number *number = as_number(number_of(&gvn->numbers, subject));
   if (!number) return;
   Fact *fact = UNSET_ARRAY(gvn->arena, Fact, 1);
   *fact = (Fact){kind, holds, number, other, number->fact};
   number->fact = fact;
+  gvn->wide_equalities += is_wide_equality(fact);
   PUSH(gvn->arena, &gvn->facts, fact);
 }
 
@@ -19,6 +22,7 @@ void forget_facts(Gvn *gvn, uint32_t count) {
   while (gvn->facts.count > count) {
     const Fact *fact = POP(&gvn->facts);
     fact->subject->fact = fact->earlier;
+    gvn->wide_equalities -= is_wide_equality(fact);
   }
 }
 

@@ -47,8 +47,7 @@ static void fold_branches(Gvn *gvn) {
 }
 
 static bool may_gain_from_insertion(const Gvn *gvn) {
-  return gvn->options->should_insert && gvn->options->budget &&
-         (gvn->has_merges || (gvn->options->hoist && gvn->function->block_count > 2));
+  return gvn->options->should_insert && gvn->options->budget && (gvn->has_repeats || gvn->has_cycles);
 }
 
 // Returns whether the insertion has had its turn.

@@ -40,6 +40,7 @@ static void add_occurrence(Gvn *gvn, Inst *inst, Number *number, bool is_express
   PUSH(gvn->arena, &number->occurrences, (Occurrence){&inst->value, inst->block});
   if (!is_expression) return;
   gvn->numbers.slots[inst->id].number = &number->value;
+  gvn->has_repeats |= !number->is_pinned || number->occurrences.count > 1;
   if (gvn->has_merges) PUSH(gvn->arena, &gvn->expressions, inst);
 }
 

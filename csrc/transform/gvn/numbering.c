@@ -7,9 +7,9 @@
 #include "transform/gvn/phis.h"
 
 // Puts a constant or an older value in place of an operand that is known to equal it.
-static void apply_facts(Gvn *gvn, Inst *user, uint32_t index) {
+static void replace_known_operand(Gvn *gvn, Inst *user, uint32_t index) {
   Value *value = operand(user, index);
-  const Value *numbered = is_local(value) ? gvn->numbers.slots[value->id].number : NULL;
+  const Value *numbered = gvn->numbers.slots[value->id].number;
   const Number *number = numbered ? as_number(numbered) : NULL;
   if (!number || !number->fact) return;
   Value *equal = known_equal(number, user->opcode == OP_ICMP || user->opcode == OP_PTRTOADDR);
@@ -18,6 +18,11 @@ static void apply_facts(Gvn *gvn, Inst *user, uint32_t index) {
   gvn_suspect(gvn, value);
   gvn->counters[COUNT_OPERANDS_REPLACED]++;
   gvn->changed = true;
+}
+
+static inline void apply_facts(Gvn *gvn, Inst *user, uint32_t index) {
+  const Value *value = operand(user, index);
+  if (is_local(value) && (gvn->wide_equalities || type_is_bool(value->type))) replace_known_operand(gvn, user, index);
 }
 
 static void number_insts(Gvn *gvn, Block *block) {

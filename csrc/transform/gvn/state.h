@@ -79,11 +79,13 @@ typedef struct Gvn {
   InstVector expressions; // The instructions after the first merge that may be copied, in the same order.
   BlockFacts *blocks;     // By block id.
   uint32_t inst_count, mark;
+  bool has_repeats; // Some expression is computed twice, or depends on a phi.
   bool has_merges, has_cycles, has_constant_branches;
   bool changed;
   bool is_stale; // Values with different numbers have turned out equal, so numbering again may find more.
 
   VECTOR(const struct Fact *) facts; // Those that hold where the numbering is.
+  uint32_t wide_equalities;          // How many of them equate values other than i1.
   InstVector suspects;               // These may have lost their last use.
 
   Aliases aliases;
