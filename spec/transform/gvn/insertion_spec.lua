@@ -67,7 +67,8 @@ describe("insertion", function()
   end)
 
   it("moves out of a loop what every iteration computes, and nothing else", function()
-    local _, _, m = gvn.optimize(loop("%x = udiv i32 %a, %b\n" .. computed("y", "add i32 %x, 1"), computed("z", "mul i32 %a, %b")))
+    local _, _, m = gvn.optimize(loop("%x = udiv i32 %a, %b\n" .. computed("y", "add i32 %x, 1"),
+      computed("z", "mul i32 %a, %b")))
     assert.same({ "udiv add", "mul call add" }, { gvn.opcodes(m, "entry"), gvn.opcodes(m, "latch") })
   end)
 
@@ -86,7 +87,8 @@ describe("insertion", function()
 
   it("adds nothing to a path that would not compute the value", function()
     local _, counters = gvn.optimize(gvn.diamond {
-      left = computed "x", join = "%t = icmp ult i32 %a, 9\nbr i1 %t, label %use, label %skip\nskip:\nret i32 0\nuse:\n" .. RETURNS_SUM,
+      left = computed "x",
+      join = "%t = icmp ult i32 %a, 9\nbr i1 %t, label %use, label %skip\nskip:\nret i32 0\nuse:\n" .. RETURNS_SUM,
     })
     assert.equal(0, counters.inserted + counters.unused_insertions)
   end)
@@ -126,7 +128,8 @@ describe("insertion on awkward edges", function()
   end
 
   it("splits the normal edge of an invoke", function()
-    local body, counters = with_edge("invoke i32 @may_throw() to label %join unwind label %elsewhere", "landingpad i8 cleanup")
+    local body, counters = with_edge("invoke i32 @may_throw() to label %join unwind label %elsewhere",
+      "landingpad i8 cleanup")
     assert.equal(1, counters.edges_split)
     assert.matches("invoke.*add", body)
   end)

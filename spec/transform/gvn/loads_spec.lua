@@ -2,8 +2,8 @@ local gvn = require "spec.support.gvn"
 local ir = require "spec.support.ir"
 
 local function f(body, before)
-  return gvn.optimize(("%s\ndefine i32 @f(i32 %%a, i64 %%i, ptr %%p, ptr %%q) {\n%s\nret i32 %%r\n}"):format(before or "",
-    body))
+  local text = "%s\ndefine i32 @f(i32 %%a, i64 %%i, ptr %%p, ptr %%q) {\n%s\nret i32 %%r\n}"
+  return gvn.optimize(text:format(before or "", body))
 end
 
 local function result(body, before)
@@ -26,9 +26,12 @@ describe("load forwarding", function()
   end)
 
   it("reads a memset, within its length", function()
-    local fill = "call void @llvm.memset.p0.i64(ptr %%p, i8 1, i64 8, i1 false)\n%%at = getelementptr i8, ptr %%p, i64 %d\n"
-    assert.equal("16843009", result(fill:format(4) .. "%r = load i32, ptr %at"))
-    assert.equal("%r", result(fill:format(5) .. "%r = load i32, ptr %at"))
+    local fill = [[
+      call void @llvm.memset.p0.i64(ptr %%p, i8 1, i64 8, i1 false)
+      %%at = getelementptr i8, ptr %%p, i64 %d
+      %%r = load i32, ptr %%at]]
+    assert.equal("16843009", result(fill:format(4)))
+    assert.equal("%r", result(fill:format(5)))
   end)
 
   it("reads a copy of a constant, and not of a variable", function()
@@ -41,7 +44,8 @@ describe("load forwarding", function()
   end)
 
   it("finds zero in memory from calloc", function()
-    assert.equal("0", result("%m = call ptr @calloc(i64 1, i64 4)\n%r = load i32, ptr %m", "declare ptr @calloc(i64, i64)"))
+    assert.equal("0", result("%m = call ptr @calloc(i64 1, i64 4)\n%r = load i32, ptr %m",
+      "declare ptr @calloc(i64, i64)"))
   end)
 
   it("trusts an invariant group across a call", function()
@@ -56,12 +60,14 @@ describe("load forwarding", function()
     for index = 1, 2000 do
       stores[index] = ("%%s%d = getelementptr i32, ptr %%p, i64 %d\nstore i32 0, ptr %%s%d"):format(index, index, index)
     end
-    assert.equal("%a", result(("store i32 %%a, ptr %%p\n%s\n%%r = load i32, ptr %%p"):format(table.concat(stores, "\n"))))
+    assert.equal("%a", result(("store i32 %%a, ptr %%p\n%s\n%%r = load i32, ptr %%p"):format(table.concat(stores,
+      "\n"))))
   end)
 
   it("keeps volatile and ordered loads, and gives an atomic load no plain value", function()
     for _, load in ipairs {
-      "load volatile i32, ptr %p", "load atomic i32, ptr %p acquire, align 4", "load atomic i32, ptr %p unordered, align 4",
+      "load volatile i32, ptr %p", "load atomic i32, ptr %p acquire, align 4",
+      "load atomic i32, ptr %p unordered, align 4",
     } do
       assert.equal("%r", result("store i32 %a, ptr %p\n%r = " .. load))
     end
@@ -71,7 +77,8 @@ end)
 describe("loads across blocks", function()
   it("become a phi of what each path stored, with no insertion", function()
     local body, counters = gvn.optimize(gvn.diamond {
-      left = "store i32 %a, ptr %p", right = "store i32 %b, ptr %p", join = "call void @may_exit()\n%r = load i32, ptr %p\nret i32 %r",
+      left = "store i32 %a, ptr %p", right = "store i32 %b, ptr %p",
+      join = "call void @may_exit()\n%r = load i32, ptr %p\nret i32 %r",
     }, { should_insert = gvn.never })
     assert.matches("%r = phi i32 [ %a, %left ], [ %b, %right ]", body, 1, true)
     assert.same({ 0, 1, 1 }, { counters.inserted, counters.phis_inserted, counters.loads_eliminated })

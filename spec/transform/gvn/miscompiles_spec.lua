@@ -8,7 +8,8 @@ local function straight(body, before)
 end
 
 local function partial(first, second, before)
-  return gvn.optimize(gvn.diamond { before = before, left = first .. "\ncall void @use(i32 %x)", join = second .. "\nret i32 %r" })
+  return gvn.optimize(gvn.diamond { before = before, left = first .. "\ncall void @use(i32 %x)",
+    join = second .. "\nret i32 %r" })
 end
 
 describe("GVN-PRE does not miscompile", function()
@@ -66,11 +67,13 @@ describe("GVN-PRE does not miscompile", function()
 
   it("undef, which is not poison", function()
     assert.matches("ret i32 undef", straight "%m = alloca i32\n%r = load i32, ptr %m\nret i32 %r")
-    assert.matches("phi", (gvn.optimize(gvn.diamond { join = "%r = phi i32 [ undef, %left ], [ %a, %right ]\nret i32 %r" })))
+    local joined = gvn.diamond { join = "%r = phi i32 [ undef, %left ], [ %a, %right ]\nret i32 %r" }
+    assert.matches("phi", (gvn.optimize(joined)))
   end)
 
   it("undef read twice: a freeze is merged and never copied", function()
-    assert.equal(1, ir.count(straight "%x = freeze i32 %a\n%y = freeze i32 %a\n%r = mul i32 %x, %y\nret i32 %r", "freeze"))
+    assert.equal(1, ir.count(straight "%x = freeze i32 %a\n%y = freeze i32 %a\n%r = mul i32 %x, %y\nret i32 %r",
+      "freeze"))
     assert.equal(0, select(2, partial("%x = freeze i32 %a", "%r = freeze i32 %a")).inserted)
   end)
 
@@ -98,7 +101,8 @@ describe("GVN-PRE does not miscompile", function()
     local facts = ", !range !{i32 0, i32 9}, !unknown !{}"
 
     it("a leader keeps only what is true of both", function()
-      local body = straight("%x = load i32, ptr %p" .. facts .. "\n%y = load i32, ptr %p\n%r = mul i32 %x, %y\nret i32 %r")
+      local body = straight("%x = load i32, ptr %p" .. facts
+        .. "\n%y = load i32, ptr %p\n%r = mul i32 %x, %y\nret i32 %r")
       assert.same({ 1, 0 }, { ir.count(body, "load"), ir.count(body, "!") })
     end)
 
@@ -108,7 +112,10 @@ describe("GVN-PRE does not miscompile", function()
     end)
 
     it("an atomic leader keeps its alignment", function()
-      local body = straight "%x = load atomic i32, ptr %p unordered, align 4\n%r = load i32, ptr %p, align 1\nret i32 %r"
+      local body = straight [[
+        %x = load atomic i32, ptr %p unordered, align 4
+        %r = load i32, ptr %p, align 1
+        ret i32 %r]]
       assert.equal("%x = load atomic i32, ptr %p unordered, align 4\nret i32 %x", body)
     end)
 
@@ -137,7 +144,12 @@ describe("GVN-PRE does not miscompile", function()
     local narrow = "store i64 4294967298, ptr %p\n%r = load i32, ptr %p\nret i32 %r"
     assert.matches("ret i32 2", straight(narrow, 'target datalayout = "e"'))
     assert.matches("ret i32 1", straight(narrow, 'target datalayout = "E"'))
-    assert.matches("load", straight "%x = trunc i32 %a to i12\nstore i12 %x, ptr %p\n%y = load i8, ptr %p\n%r = zext i8 %y to i32\nret i32 %r")
+    assert.matches("load", straight [[
+      %x = trunc i32 %a to i12
+      store i12 %x, ptr %p
+      %y = load i8, ptr %p
+      %r = zext i8 %y to i32
+      ret i32 %r]])
   end)
 
   it("poison across lanes", function()

@@ -133,7 +133,8 @@ describe("equalities", function()
   end)
 
   it("decide the opposite comparison", function()
-    assert.equal("ret i32 0", guarded(branch "%t = icmp ult i32 %a, %b", "%u = icmp ule i32 %b, %a\n%r = zext i1 %u to i32"))
+    assert.equal("ret i32 0",
+      guarded(branch "%t = icmp ult i32 %a, %b", "%u = icmp ule i32 %b, %a\n%r = zext i1 %u to i32"))
   end)
 
   it("do not turn a float zero into the other", function()

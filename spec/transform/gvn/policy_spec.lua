@@ -2,7 +2,8 @@ local gvn = require "spec.support.gvn"
 local mp = require "moonpass"
 local random_graph = require "spec.support.random_graph"
 
-local PARTIAL = gvn.diamond { left = "%x = add i32 %a, %b\ncall void @use(i32 %x)", join = "%r = add i32 %a, %b\nret i32 %r" }
+local PARTIAL = gvn.diamond { left = "%x = add i32 %a, %b\ncall void @use(i32 %x)",
+  join = "%r = add i32 %a, %b\nret i32 %r" }
 
 local function first_candidate(text)
   local seen = {}
@@ -63,7 +64,8 @@ describe("the default policies", function()
   local function under_pressure(operation, live)
     local loads, uses = {}, {}
     for index = 1, live do
-      loads[index], uses[index] = ("%%v%d = load volatile i32, ptr %%p"):format(index), ("call void @use(i32 %%v%d)"):format(index)
+      loads[index], uses[index] = ("%%v%d = load volatile i32, ptr %%p"):format(index),
+        ("call void @use(i32 %%v%d)"):format(index)
     end
     return gvn.diamond {
       entry = table.concat(loads, "\n"),
@@ -113,7 +115,8 @@ describe("should_insert", function()
   end)
 
   it("is told frequencies that follow branch weights", function()
-    local seen = first_candidate((PARTIAL:gsub("label %%right\n", 'label %%right, !prof !{!"branch_weights", i32 9, i32 1}\n')))
+    local seen = first_candidate((PARTIAL:gsub("label %%right\n",
+      'label %%right, !prof !{!"branch_weights", i32 9, i32 1}\n')))
     assert.near(1, seen.frequency, 1e-6)
     assert.near(0.1, seen.missing_frequency, 1e-6)
   end)

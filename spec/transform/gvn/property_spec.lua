@@ -37,7 +37,8 @@ describe("GVN-PRE on random graphs", function()
       local fickle = optimized(m, { should_insert = by_chance, should_merge = by_chance })
       inserted = inserted + counters.inserted
       for _ = 1, 8 do
-        local arguments = { math.random(0, 3), math.random(2) == 1 and math.random(0, 3) or 0x7fffffff, math.random(0xffff) }
+        local arguments = { math.random(0, 3), math.random(2) == 1 and math.random(0, 3) or 0x7fffffff,
+          math.random(0xffff) }
         local expected = execute(m, arguments)
         if expected.status == "returned" and math.type(expected.value) then
           local where = ("seed %d, arguments %s"):format(seed, table.concat(arguments, " "))
