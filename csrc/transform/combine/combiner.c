@@ -50,8 +50,7 @@ static void note_lost_use(Combiner *combiner, Value *value) {
   Inst *inst = as_inst(value);
   if (!inst || (inst->uses && inst->uses->next)) return;
   if (inst->uses) combine_queue(combiner, &inst->uses->user->value);
-  if (!inst->uses || inst->uses->user->block != inst->block || inst->opcode == OP_PHI || inst->opcode == OP_LOAD)
-    combine_queue(combiner, value);
+  if (!inst->uses || inst->opcode == OP_PHI || inst->opcode == OP_LOAD) combine_queue(combiner, value);
 }
 
 Value *combine_set_operand(Combiner *combiner, Inst *inst, uint32_t index, Value *value) {

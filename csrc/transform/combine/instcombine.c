@@ -8,7 +8,7 @@
 #include "transform/cfg/edit.h"
 #include "transform/combine/transforms.h"
 
-enum { BASE_FUEL = 1000, MAX_OBJECT_ROUNDS = 4, RECORDED_REWRITES = 64 };
+enum { BASE_FUEL = 1000, MAX_ROUNDS = 4, RECORDED_REWRITES = 64 };
 enum { COUNT_FOLDED, COUNT_RULES, COUNT_BUILT_IN, COUNT_SUNK, COUNT_ERASED };
 
 typedef struct Options {
@@ -160,13 +160,6 @@ static void commit(Run *run, Inst *inst, Value *result, unsigned counter) {
   spend_fuel(run, inst, counter);
 }
 
-static inline bool sink(Run *run, Inst *inst) {
-  if (!inst->uses || inst->uses->user->block == inst->block || !run->options->sink || !combine_sink(inst)) return false;
-  run->has_changed = true;
-  run->counters[COUNT_SUNK]++;
-  return true;
-}
-
 // Constant folding, the canonical form and the rules. Returns whether the visit is over.
 static bool visit_computation(Run *run, Inst *inst) {
   Combiner *combiner = &run->combiner;
@@ -200,8 +193,7 @@ static void visit(Run *run, Inst *inst) {
     combine_erase(combiner, inst);
     return;
   }
-  if (sink(run, inst))
-    for (uint32_t index = 0; index < inst->operand_count; index++) combine_queue(combiner, operand(inst, index));
+
   combiner->builder.block = inst->block;
   combiner->builder.before = inst;
   combiner->builder.location = inst->location;
@@ -210,7 +202,7 @@ static void visit(Run *run, Inst *inst) {
   if (result) commit(run, inst, result, COUNT_BUILT_IN);
 }
 
-// Backwards, so that chains of dead or sinkable code go in one sweep, and the stack yields reverse postorder.
+// Backwards, so that chains of dead code go in one sweep, and the stack yields reverse postorder.
 static void queue_function(Run *run) {
   Combiner *combiner = &run->combiner;
   for (uint32_t index = combiner->function->order_count; index--;) {
@@ -222,7 +214,6 @@ static void queue_function(Run *run) {
         continue;
       }
       if (inst->opcode == OP_BR && !inst->operand_count) continue;
-      sink(run, inst);
       if (inst->opcode == OP_ALLOCA || (inst_is(inst, IS_CALL) && is_removable_allocation(&inst->value)))
         PUSH(combiner->scratch, &combiner->objects, inst);
       if (as_intrinsic(&inst->value, INTRINSIC_SCOPE_DECLARATION))
@@ -252,6 +243,20 @@ static bool visit_objects(Run *run) {
   return has_changed;
 }
 
+// What needs a look at the whole function waits until the worklist is empty. Returns whether to look again.
+static bool visit_function(Run *run) {
+  Combiner *combiner = &run->combiner;
+  bool has_lost_objects = visit_objects(run);
+  drain(run);
+  combine_scope_declarations(combiner, &run->scope_declarations);
+  uint32_t sunk = run->options->sink ? combine_sink(combiner) : 0;
+  run->counters[COUNT_SUNK] += sunk;
+  run->has_changed |= sunk > 0;
+  int64_t fuel = run->fuel;
+  drain(run);
+  return has_lost_objects || run->fuel != fuel;
+}
+
 static bool run_instcombine(PassRun *pass) {
   Function *function = pass->function;
   const Options *options = pass->options;
@@ -268,10 +273,8 @@ static bool run_instcombine(PassRun *pass) {
 
   queue_function(&run);
   run.fuel = BASE_FUEL + MIN(options->fuel, INT32_MAX) * run.combiner.pending_count;
-  combine_scope_declarations(&run.combiner, &run.scope_declarations);
   drain(&run);
-  for (uint32_t round = 0; round < MAX_OBJECT_ROUNDS && visit_objects(&run); round++) drain(&run);
-  combine_scope_declarations(&run.combiner, &run.scope_declarations);
+  for (uint32_t round = 0; round < MAX_ROUNDS && visit_function(&run); round++) continue;
   pass->counters[COUNT_ERASED] += run.combiner.erased;
   return run.has_changed || run.combiner.erased;
 }

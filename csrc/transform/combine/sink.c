@@ -19,7 +19,7 @@ static bool memory_stays_until_end(const Inst *load) {
   return true;
 }
 
-bool combine_sink(Inst *inst) {
+static bool sink(Inst *inst) {
   bool is_load = inst->opcode == OP_LOAD && access_is_simple(inst);
   if (!is_load && !inst_is(inst, IS_PURE) && !intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE))
     return false;
@@ -33,4 +33,21 @@ bool combine_sink(Inst *inst) {
   Inst *place = block_insertion_point(target);
   if (place) inst_move(inst, target, place);
   return place;
+}
+
+// Backwards, so that an operand follows its user.
+uint32_t combine_sink(Combiner *combiner) {
+  const Function *function = combiner->function;
+  uint32_t count = 0;
+  for (uint32_t index = function->order_count; index--;) {
+    Block *block = function->order[index];
+    for (Inst *inst = block->succ_count ? block->last->previous : NULL, *previous; inst; inst = previous) {
+      previous = inst->previous;
+      if (!inst->uses || inst->uses->user->block == block || !sink(inst)) continue;
+      combine_queue_users(combiner, &inst->value);
+      combine_queue(combiner, &inst->value);
+      count++;
+    }
+  }
+  return count;
 }

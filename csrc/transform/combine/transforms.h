@@ -12,8 +12,8 @@ Transform combine_without_unwinding;
 // Removes the edges and blocks that were found dead, and queues what that affects.
 void combine_remove_dead_edges(Combiner *combiner);
 
-// sink.c: moves an instruction to the one block that uses it, if that runs less often.
-bool combine_sink(Inst *inst);
+// sink.c: moves instructions to the one block that uses them, and queues them. Returns how many moved.
+uint32_t combine_sink(Combiner *combiner);
 
 // arithmetic.c
 Transform combine_reassociated, combine_integer_facts;
