@@ -4,7 +4,13 @@
 #include "text/printer.h"
 
 // A batch is about this many instructions, so that its text stays in the cache.
-enum { BATCH_WEIGHT = 4096, LINE_WEIGHT = 3, NODES_PER_BATCH = BATCH_WEIGHT / LINE_WEIGHT, BATCHES_PER_JOB = 4 };
+enum {
+  BATCH_WEIGHT = 8192,
+  BYTES_PER_WEIGHT = 48,
+  LINE_WEIGHT = 3,
+  NODES_PER_BATCH = BATCH_WEIGHT / LINE_WEIGHT,
+  BATCHES_PER_JOB = 4
+};
 
 typedef struct Job {
   _Alignas(64) Printer printer;
@@ -36,6 +42,13 @@ static bool is_written(const Writer *writer, const Global *global) {
          !((const Function *)global)->is_implicit;
 }
 
+static size_t weight_of(const Global *global) {
+  const Function *function = as_function(&global->value);
+  if (!function) return LINE_WEIGHT;
+  return LINE_WEIGHT +
+         (function->printed.length ? function->printed.length / BYTES_PER_WEIGHT : function->value_id_limit);
+}
+
 static void plan_batches(Writer *writer) {
   const Global *variable = writer->module->variables.first, *function = writer->module->functions.first;
   uint64_t weight = 0;
@@ -45,7 +58,7 @@ static void plan_batches(Writer *writer) {
     *next = global->next;
     if (!is_written(writer, global)) continue;
     PUSH(&writer->arena, &writer->globals, global);
-    weight += LINE_WEIGHT + (global->kind == VALUE_FUNCTION ? ((const Function *)global)->value_id_limit : 0);
+    weight += weight_of(global);
     if (weight < BATCH_WEIGHT) continue;
     PUSH(&writer->arena, &writer->batch_ends, writer->globals.count);
     weight = 0;

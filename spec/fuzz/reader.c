@@ -9,16 +9,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 typedef struct Trip {
   Text input;
+  const BodyStream *stream;
   Module *module;
   Buffer output;
 } Trip;
 
 static void collect(void *state, Text piece) { buffer_add(state, piece); }
 
+static bool start(void *state, uint32_t jobs) {
+  (void)state, (void)jobs;
+  return true;
+}
+
+static void leave_alone(void *state, Function *function, uint32_t job) { (void)state, (void)function, (void)job; }
+
 static void read_and_write(void *state) {
   Trip *trip = state;
   trip->module = module_create(TEXT("in"));
-  read_text(trip->module, trip->input, (ReadOptions){.jobs = 1});
+  read_text(trip->module, trip->input, (ReadOptions){.jobs = 1, .stream = trip->stream});
   write_module(trip->module, 1, collect, &trip->output);
 }
 
@@ -36,7 +44,7 @@ static void require(bool condition, const char *complaint) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   Error error;
-  Trip first = {.input = {(const char *)bytes, size}}, second = {0};
+  Trip first = {.input = {(const char *)bytes, size}}, second = {.stream = &(BodyStream){start, leave_alone, NULL}};
   if (!travel(&first, &error)) {
     require(error.kind == ERROR_INPUT && strncmp(error.message, "in:", 3) == 0, error.message);
   } else {
