@@ -37,7 +37,7 @@ static unsigned outcomes_of(unsigned a, unsigned b) {
   return bit_length(b) > trailing_zeros(a, 32) + 1 ? outcomes | IS_LESS : outcomes;
 }
 
-static unsigned excluded_by(const AttributeSet *set) {
+unsigned float_classes_excluded_by(const AttributeSet *set) {
   static const struct {
     const char *word;
     unsigned classes;
@@ -226,9 +226,10 @@ static unsigned walk_classes(const Value *value, Query query) {
   if ((value->flags & FLAG_NSZ) && (classes & CLASS_ZERO)) classes |= CLASS_ZERO;
   if (value->flags & FLAG_NNAN) classes &= ~CLASS_NAN;
   if (value->flags & FLAG_NINF) classes &= ~CLASS_INFINITY;
-  if (argument) classes &= ~excluded_by(parameter_attributes(&argument->function->attributes, argument->index));
-  if (call) classes &= ~excluded_by(call->call->attributes.result);
-  if (call && call_target(call)) classes &= ~excluded_by(call_target(call)->attributes.result);
+  if (argument)
+    classes &= ~float_classes_excluded_by(parameter_attributes(&argument->function->attributes, argument->index));
+  if (call) classes &= ~float_classes_excluded_by(call->call->attributes.result);
+  if (call && call_target(call)) classes &= ~float_classes_excluded_by(call_target(call)->attributes.result);
   return facts_at(value, query, &facts) ? classes & classes_allowed_by(&facts, value, query.at) : classes;
 }
 

@@ -32,3 +32,6 @@ typedef struct ClassTest {
 
 // Recognises llvm.is.fpclass, and an fcmp of a value or its magnitude with zero, an infinity or itself.
 bool match_class_test(const Value *condition, ClassTest *test);
+
+// The classes that a nofpclass among these attributes rules out.
+unsigned float_classes_excluded_by(const AttributeSet *set);

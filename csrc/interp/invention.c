@@ -32,10 +32,11 @@ static uint64_t invented_word(const Machine *machine, uint64_t address) {
 }
 
 void invent_contents(Machine *machine, Span span, uint64_t size, uint64_t key) {
-  const Type *word = machine->module->pointer_type;
-  for (uint64_t at = 0; at + word->store_size <= size; at += word->store_size) {
-    Cell cell = cell_of(invented_word(machine, key + at) & low_bits(type_width(word)));
-    span_store(machine, span_after(span, at), word, &cell);
+  uint64_t word = MIN(machine->module->pointer_type->store_size, 8);
+  for (uint64_t at = 0; at < size; at += word) {
+    const Type *type = type_int(machine->module, 8 * MIN(word, size - at));
+    Cell cell = cell_of(invented_word(machine, key + at) & low_bits(type_width(type)));
+    span_store(machine, span_after(span, at), type, &cell);
   }
 }
 

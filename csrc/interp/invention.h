@@ -16,5 +16,5 @@ typedef struct Invention {
 void invention_start(Machine *machine, uint64_t seed);
 uint64_t invented_pointer(const Machine *machine, uint64_t key);
 Object *invented_object_at(Machine *machine, uint64_t address);
-// Fills the whole words among `size` bytes.
+// Fills `size` bytes with what `key` leads to.
 void invent_contents(Machine *machine, Span span, uint64_t size, uint64_t key);

@@ -1,6 +1,7 @@
 // Reads promises from attributes or from metadata into one form, and holds values to them.
 #include "interp/promise.h"
 
+#include "analysis/float_class.h"
 #include "interp/memory.h"
 #include "ir/eval.h"
 #include "text/metadata.h"
@@ -53,38 +54,6 @@ static void apply(Machine *machine, const Promises *promises, const Type *type, 
   if (type_is_pointer(type)) check_readable(machine, promises, (uint64_t)cells->bits);
 }
 
-static unsigned excluded_classes(const Attribute *attribute) {
-  static const struct {
-    const char *word;
-    unsigned classes;
-  } names[] = {{"all", CLASS_ANY},
-               {"nan", CLASS_NAN},
-               {"snan", CLASS_SIGNALING_NAN},
-               {"qnan", CLASS_QUIET_NAN},
-               {"inf", CLASS_INFINITY},
-               {"ninf", CLASS_NEGATIVE_INFINITY},
-               {"pinf", CLASS_POSITIVE_INFINITY},
-               {"zero", CLASS_ZERO},
-               {"nzero", CLASS_NEGATIVE_ZERO},
-               {"pzero", CLASS_POSITIVE_ZERO},
-               {"sub", CLASS_SUBNORMAL},
-               {"nsub", CLASS_NEGATIVE_SUBNORMAL},
-               {"psub", CLASS_POSITIVE_SUBNORMAL},
-               {"norm", CLASS_NEGATIVE_NORMAL | CLASS_POSITIVE_NORMAL},
-               {"nnorm", CLASS_NEGATIVE_NORMAL},
-               {"pnorm", CLASS_POSITIVE_NORMAL}};
-  if (!attribute) return 0;
-  unsigned classes = (unsigned)attribute->number;
-  for (Text rest = attribute_argument(attribute); rest.length;) {
-    const char *space = memchr(rest.bytes, ' ', rest.length);
-    Text word = {rest.bytes, space ? (size_t)(space - rest.bytes) : rest.length};
-    for (size_t at = 0; at < COUNT_OF(names); at++)
-      if (text_equal(word, text_of(names[at].word))) classes |= names[at].classes;
-    rest = text_after(rest, word.length + (space != NULL));
-  }
-  return classes;
-}
-
 void apply_attributes(Machine *machine, const AttributeSet *set, const Type *type, Cell *cells) {
   const uint64_t on_bits = ATTR_BIT(ATTR_NON_NULL) | ATTR_BIT(ATTR_ALIGN) | ATTR_BIT(ATTR_DEREFERENCEABLE) |
                            ATTR_BIT(ATTR_DEREFERENCEABLE_OR_NULL) | ATTR_BIT(ATTR_RANGE) | ATTR_BIT(ATTR_NO_FP_CLASS);
@@ -95,7 +64,7 @@ void apply_attributes(Machine *machine, const AttributeSet *set, const Type *typ
     promises.readable = attributes_number(set, ATTR_DEREFERENCEABLE);
     promises.readable_unless_null = attributes_number(set, ATTR_DEREFERENCEABLE_OR_NULL);
     promises.has_range = attributes_range(set, &promises.low, &promises.high);
-    promises.excluded_classes = excluded_classes(attributes_find(set, ATTR_NO_FP_CLASS));
+    promises.excluded_classes = float_classes_excluded_by(set);
   } else if (!promises.is_defined || (type->bits && !type_is_vector(type) && cell_is_defined(cells))) {
     return;
   }

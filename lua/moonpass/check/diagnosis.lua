@@ -34,6 +34,8 @@ local function watch(trial, f, wanted)
       local function copy() return firing.inst.module:clone():get(f.ref) end
       caught = { firing = firing, before = copy(), after = copy() }
       counterpart(caught.after, firing.inst):replace_with(counterpart(caught.after, firing.replacement))
+      -- The replacement is in place already, and might trap.
+      caught.before:remove_dead_code()
     end
   end)
   pcall(trial.apply, f.module:clone():get(f.ref))

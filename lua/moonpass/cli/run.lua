@@ -35,9 +35,16 @@ local function arguments_for(interpreter, f, args)
   if takes_argv(f) then
     return main_arguments(interpreter, f, args.input, args.args)
   end
-  local values = {}
-  for index, word in ipairs(args.args) do
-    values[index] = f.args[index] and argument_from(word, f.args[index].type) or word
+  local values = { table.unpack(args.args) }
+  for index = 1, math.min(#values, #f.args) do
+    local wanted = f.args[index].type
+    local value = argument_from(values[index], wanted)
+    if type(value) ~= "table" and wanted.kind ~= "pointer" and math.type(value) ~= "float"
+      and not pcall(f.module.constant, f.module, wanted, value) then
+      error(("%s: error: argument %d of %s must be a constant of type %s, and is '%s'")
+        :format(args.input, index, f.ref, wanted, values[index]), 0)
+    end
+    values[index] = value
   end
   return values
 end
@@ -62,8 +69,7 @@ local function run(args)
   local values = f and f.kind == "function" and f.entry and arguments_for(interpreter, f, args) or {}
   local started, outcome = pcall(interpreter.try, interpreter, name, table.unpack(values))
   if not started then
-    error(("%s: error: %s"):format(args.input, tostring(outcome):gsub("^bad argument #(%d+) to '.-' %((.*)%)$",
-      function(position, problem) return ("argument %d: %s"):format(position - 2, problem) end)), 0)
+    error(("%s: error: %s"):format(args.input, outcome), 0)
   end
   io.stdout:flush()
   if args.count then

@@ -186,7 +186,7 @@ end
 -- Vectors are checked at one choice of widths, since a lane is as a scalar.
 function Search:cover_vectors(occasion)
   local case = self.case
-  local narrow = typings.list(case, occasion.lanes, { 2, 3, 4 })
+  local narrow = self.options.widths == typings.widths and typings.list(case, occasion.lanes, { 2, 3, 4 }) or {}
   local sample = #narrow > 0 and self:occasion_among { narrow[#narrow] } or occasion
   for _, lanes in ipairs(typings.shapes(case, outline.of(case).mixes_lanes and { 2, 1, 3, 4 } or { 2 })) do
     local is_new = false

@@ -205,7 +205,8 @@ function meanings.powi(step, a, exponent)
   local x, one = with_loose_zero(step, "operand", a).number, floats.literal(a.number.sort, 1)
   local known = { [0] = one, x, floats.binary.fmul(x, x), [-1] = floats.binary.fdiv(one, x) }
   for number, result in pairs(known) do
-    if exponent.bits.sort > 2 and exponent.bits == int(exponent.bits.sort, number) then return computed(step, result) end
+    local width = exponent.bits.sort
+    if width > number and exponent.bits == int(width, number) then return computed(step, result) end
   end
   return computed(step, floats.compute("unknown powi", x, exponent.bits))
 end

@@ -1,0 +1,70 @@
+local mp = require "moonpass"
+
+local SHARED = [[
+@g = global i32 0
+declare void @effect(i32)
+declare void @look(ptr readonly)
+declare void @fill(ptr)
+declare i32 @pure(i32) memory(none) willreturn nounwind
+]]
+
+local function compare(before, after)
+  local function define(body)
+    return mp.parse(("%sdefine i32 @f(i32 %%x, ptr %%p) {\n%s\n}"):format(SHARED, body:gsub(";", "\n"))):get "f"
+  end
+  return mp.compare(define(before), define(after), { runs = 200 })
+end
+
+local SLOT = "%s = alloca i32; store i32 %x, ptr %s;"
+
+describe("comparing two functions", function()
+  for _, row in ipairs {
+    { "a result", "^returns i32", "ret i32 %x", "%r = and i32 %x, 2147483647; ret i32 %r" },
+    { "one value that the code names", "^returns i32 1", "%c = icmp ult i32 %x, 123456; %r = zext i1 %c to i32; ret i32 %r",
+      "%c = icmp ule i32 %x, 123456; %r = zext i1 %c to i32; ret i32 %r" },
+    { "new poison", "^returns i32 poison", "%r = add i32 %x, 1; ret i32 %r", "%r = add nsw i32 %x, 1; ret i32 %r" },
+    { "poison for undef", "^returns i32 poison", "ret i32 undef", "ret i32 poison" },
+    { "new undefined behaviour", "^undefined behaviour", "ret i32 0", "%r = udiv i32 1, %x; ret i32 0" },
+    { "an endless loop", "steps", "ret i32 0", "br label %l; l: br label %l" },
+    { "a lost store", "^memory at 0x%x+ holds at offset 0", "store i32 %x, ptr %p; ret i32 0", "ret i32 0" },
+    { "a new store", "^@g holds", "ret i32 0", "store i32 %x, ptr @g; ret i32 0" },
+    { "a lost call", "^makes no call number 1", "call void @effect(i32 1); ret i32 0", "ret i32 0" },
+    { "an argument", "@effect%(i32 2%)", "call void @effect(i32 1); ret i32 0", "call void @effect(i32 2); ret i32 0" },
+    { "what a callee reads", "what argument 1 points to", SLOT .. "call void @look(ptr %s); ret i32 0",
+      "%s = alloca i32; call void @look(ptr %s); ret i32 0" },
+    { "what a callee writes", "^returns", SLOT .. "call void @fill(ptr %s); %r = load i32, ptr %s; ret i32 %r",
+      SLOT .. "call void @fill(ptr %s); ret i32 %x" },
+  } do
+    it("notices " .. row[1], function()
+      assert.matches(row[2], compare(row[3], row[4]).mismatch.after)
+    end)
+  end
+
+  for _, row in ipairs {
+    { "less poison", "%r = add nsw i32 %x, 1; ret i32 %r", "%r = add i32 %x, 1; ret i32 %r" },
+    { "a value for undef", "%r = and i32 undef, 6; ret i32 %r", "ret i32 4" },
+    { "a dropped division", "%r = udiv i32 1, %x; ret i32 0", "ret i32 0" },
+    { "another frozen value", "%r = freeze i32 %x; ret i32 %r", "%r = xor i32 %x, 1; %f = freeze i32 %r; %b = xor i32 %f, 1; ret i32 %b" },
+    { "merged calls without effects", "%a = call i32 @pure(i32 %x); %b = call i32 @pure(i32 %x); %r = add i32 %a, %b; ret i32 %r",
+      "%a = call i32 @pure(i32 %x); %r = shl i32 %a, 1; ret i32 %r" },
+    { "a local at another address", "%other = alloca i64;" .. SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0",
+      SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0" },
+    { "a wider load", "%q = load ptr, ptr %p; %r = load i32, ptr %q; ret i32 %r",
+      "%q = load ptr, ptr %p; %w = load i64, ptr %q, align 4; %r = trunc i64 %w to i32; ret i32 %r" },
+  } do
+    it("allows " .. row[1], function()
+      local comparison = compare(row[2], row[3])
+      assert.is_nil(comparison.mismatch)
+      assert.is_true(comparison.compared > 20)
+    end)
+  end
+
+  it("says why it could not compare", function()
+    assert.are.same({ compared = 0, obstacle = "undefined behaviour on the made-up inputs" }, compare("unreachable", "ret i32 0"))
+  end)
+
+  it("refuses functions of different types", function()
+    local m = mp.parse "define i8 @a() { ret i8 0 } define i16 @b() { ret i16 0 }"
+    assert.error_matches(function() mp.compare(m:get "a", m:get "b") end, "types differ")
+  end)
+end)
