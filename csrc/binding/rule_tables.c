@@ -21,7 +21,7 @@ static void set_numbering(lua_State *L, const char *table, const char *const *na
 
 static void set_opcodes(lua_State *L) {
   lua_newtable(L);
-  for (Opcode opcode = OP_NONE + 1; opcode < OPCODE_COUNT; opcode++) {
+  for (int opcode = OP_NONE + 1; opcode < OPCODE_COUNT; opcode++) {
     if (!opcode_is(opcode, IS_PURE) && opcode != OP_CALL) continue;
     lua_createtable(L, 0, 5);
     set_integer(L, "number", opcode);
@@ -36,7 +36,7 @@ static void set_opcodes(lua_State *L) {
 
 static void set_intrinsics(lua_State *L) {
   lua_newtable(L);
-  for (Intrinsic intrinsic = INTRINSIC_NONE; intrinsic < INTRINSIC_COUNT; intrinsic++) {
+  for (int intrinsic = INTRINSIC_NONE; intrinsic < INTRINSIC_COUNT; intrinsic++) {
     if (!intrinsic_suits_rules(intrinsic)) continue;
     lua_createtable(L, 0, 5);
     set_integer(L, "number", intrinsic);

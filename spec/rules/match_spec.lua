@@ -32,19 +32,25 @@ describe("a pattern", function()
       "%r = getelementptr inbounds i32, ptr %p, i64 4" },
     { "icmp eq %a, null", "%r = icmp eq ptr null, %p", "%r = icmp eq i8 %x, 0" },
     { "and (not one_use %a), %b", "%1 = xor i8 %x, -1; %r = and i8 %y, %1", "%1 = xor i8 %x, -1; %r = and i8 %1, %1" },
-    { "and (icmp P %a, %b), (icmp inverted(P) %a, %b)", "%1 = icmp ult i8 %x, %y; %2 = icmp ule i8 %y, %x; %r = and i1 %1, %2",
+    { "and (icmp P %a, %b), (icmp inverted(P) %a, %b)",
+      "%1 = icmp ult i8 %x, %y; %2 = icmp ule i8 %y, %x; %r = and i1 %1, %2",
       "%1 = icmp ult i8 %x, %y; %2 = icmp ule i8 %x, %y; %r = and i1 %1, %2" },
     { "extractelement (splat %a), %i",
       "%1 = insertelement <2 x i8> poison, i8 %x, i32 0; "
-        .. "%2 = shufflevector <2 x i8> %1, <2 x i8> %v, <2 x i32> zeroinitializer; %r = extractelement <2 x i8> %2, i64 %n",
+        .. "%2 = shufflevector <2 x i8> %1, <2 x i8> %v, <2 x i32> zeroinitializer; "
+        .. "%r = extractelement <2 x i8> %2, i64 %n",
       "%1 = insertelement <2 x i8> poison, i8 %x, i32 1; "
-        .. "%2 = shufflevector <2 x i8> %1, <2 x i8> %v, <2 x i32> zeroinitializer; %r = extractelement <2 x i8> %2, i64 %n" },
+        .. "%2 = shufflevector <2 x i8> %1, <2 x i8> %v, <2 x i32> zeroinitializer; "
+        .. "%r = extractelement <2 x i8> %2, i64 %n" },
     { "extractvalue (uadd.with.overflow %a, %b), 1",
       "%1 = call {i8, i1} @llvm.uadd.with.overflow.i8(i8 %x, i8 %y); %r = extractvalue {i8, i1} %1, 1",
       "%1 = call {i8, i1} @llvm.uadd.with.overflow.i8(i8 %x, i8 %y); %r = extractvalue {i8, i1} %1, 0" },
-    { "add %a, C if known_zero(%a, C)", "%1 = shl i8 %x, 2; %r = add i8 %1, 3", "%1 = shl i8 %x, 1; %r = add i8 %1, 3" },
-    { "add %a, 1 if in_range(%a, 0, 9)", "%1 = urem i8 %x, 10; %r = add i8 %1, 1", "%1 = urem i8 %x, 11; %r = add i8 %1, 1" },
-    { "add %a, 1 if sign_bits(%a) u> 3", "%1 = ashr i8 %x, 3; %r = add i8 %1, 1", "%1 = ashr i8 %x, 2; %r = add i8 %1, 1" },
+    { "add %a, C if known_zero(%a, C)", "%1 = shl i8 %x, 2; %r = add i8 %1, 3",
+      "%1 = shl i8 %x, 1; %r = add i8 %1, 3" },
+    { "add %a, 1 if in_range(%a, 0, 9)", "%1 = urem i8 %x, 10; %r = add i8 %1, 1",
+      "%1 = urem i8 %x, 11; %r = add i8 %1, 1" },
+    { "add %a, 1 if sign_bits(%a) u> 3", "%1 = ashr i8 %x, 3; %r = add i8 %1, 1",
+      "%1 = ashr i8 %x, 2; %r = add i8 %1, 1" },
     { "udiv %a, %b if non_zero(%b)", "%1 = or i8 %y, 4; %r = udiv i8 %x, %1", "%r = udiv i8 %x, %y" },
     { "fneg %a if not_poison(%a)", "%1 = freeze float %f; %r = fneg float %1", "%r = fneg float %f" },
     { "sub %a, %b if known(ult, %a, 16)", "%1 = and i8 %x, 15; %r = sub i8 %1, %y", "%r = sub i8 %x, %y" },
@@ -115,8 +121,10 @@ describe("why_not", function()
     { ": icmp eq %a, %b => true", "%r = icmp ne i8 %x, %y", "has the predicate ne, and not eq" },
     { ": sub i32 %a, 0 => %a", "%r = sub i8 %x, 0", "has the type i8, and the rule needs i32" },
     { ": mul %a, C if C != 0 and pow2(C) => %a", "%r = mul i8 %x, 3", "the guard 'pow2(C)' does not hold" },
-    { " for OP in add, sub: OP nuw %a, 1 => %a", "%r = sub i8 %x, 1", "lacks the flag nuw: %r = sub i8 %x, 1 (with OP = sub)" },
-    { ": trunc (zext %a) => zext %a", "%t = zext i8 %x to i32; %r = trunc i32 %t to i4", "the result's zext is not possible" },
+    { " for OP in add, sub: OP nuw %a, 1 => %a", "%r = sub i8 %x, 1",
+      "lacks the flag nuw: %r = sub i8 %x, 1 (with OP = sub)" },
+    { ": trunc (zext %a) => zext %a", "%t = zext i8 %x to i32; %r = trunc i32 %t to i4",
+      "the result's zext is not possible" },
   }
   for _, case in ipairs(cases) do
     it("says that " .. case[3], function()

@@ -126,8 +126,10 @@ describe("bytecode", function()
       rule c: fcmp P (fmul %x, 2.0), C if C * C > 1.0 => fcmp P %x, -C
     ]]:entries()
     code = code[1].code .. code[2].code .. code[3].code
-    local text = tostring(rules.module(PARAMETERS, "%m = mul nsw i8 %x, 3; %a = add nsw i8 %m, 5; %k = icmp ult i8 %y, 9; "
-      .. "%s = select i1 %k, i8 %a, i8 %y; %d = fmul float %f, 2.0; %g = fcmp olt float %d, 3.0; %r = select i1 %g, i8 %s, i8 %x"))
+    local text = tostring(rules.module(PARAMETERS,
+      "%m = mul nsw i8 %x, 3; %a = add nsw i8 %m, 5; %k = icmp ult i8 %y, 9; "
+      .. "%s = select i1 %k, i8 %a, i8 %y; %d = fmul float %f, 2.0; %g = fcmp olt float %d, 3.0; "
+      .. "%r = select i1 %g, i8 %s, i8 %x"))
     math.randomseed(4)
     local linked = 0
     for _ = 1, 3000 do

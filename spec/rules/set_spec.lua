@@ -3,7 +3,8 @@ local rules = require "spec.support.rules"
 local shell = require "spec.support.shell"
 
 local function sets()
-  return mp.rules.parse("rule div_a: sdiv %x, 3 => srem %x, 5  rule div_b: sdiv %x, 7 => %x", { name = "lib/div.rules" }),
+  return mp.rules.parse("rule div_a: sdiv %x, 3 => srem %x, 5  rule div_b: sdiv %x, 7 => %x",
+    { name = "lib/div.rules" }),
     mp.rules.parse("rule other: sdiv %x, C => 0", { name = "other.rules" })
 end
 

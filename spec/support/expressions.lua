@@ -7,9 +7,11 @@ local FLAGS = {
 }
 local CALLS = { "smax", "smin", "umax", "umin", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat", "abs", "ctpop", "ctlz",
   "cttz", "bitreverse", "fshl", "fshr" }
-local LAST_ARGUMENTS = { abs = "flag", ctlz = "flag", cttz = "flag", ctpop = "", bitreverse = "", fshl = "two", fshr = "two" }
+local LAST_ARGUMENTS = { abs = "flag", ctlz = "flag", cttz = "flag", ctpop = "", bitreverse = "", fshl = "two",
+  fshr = "two" }
 local PREDICATES = { "eq", "eq", "ne", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge" }
-local FLOAT_PREDICATES = { "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une" }
+local FLOAT_PREDICATES = { "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule",
+  "une" }
 local FLOATS = { "0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5", "3.0", "0x7FF0000000000000" }
 
 local function pick(list) return list[math.random(#list)] end
@@ -26,13 +28,15 @@ local function scalar_constant(width)
   if width == "f" then return pick(FLOATS) end
   if width == 1 then return pick { "true", "false" } end
   local top = 1 << (width - 1)
-  return pick { 0, 1, 1, -1, -1, 2, 3, 4, 7, 8, -2, -4, -8, 15, width - 1, width, top - 1, -top, math.random(-100, 100) }
+  local any = math.random(-100, 100)
+  return pick { 0, 1, 1, -1, -1, 2, 3, 4, 7, 8, -2, -4, -8, 15, width - 1, width, top - 1, -top, any }
 end
 
 function Maker:constant(width)
   local first, scalar = scalar_constant(width), width == "f" and "float" or "i" .. width
   if not self.lanes then return tostring(first) end
-  return ("<%s %s, %s %s>"):format(scalar, first, scalar, math.random(3) == 1 and scalar_constant(width) or first)
+  local second = pick { first, first, first, scalar_constant(width), "poison" }
+  return ("<%s %s, %s %s>"):format(scalar, first, scalar, second)
 end
 
 function Maker:emit(width, format, ...)
@@ -110,7 +114,8 @@ return function(seed)
   math.randomseed(seed)
   local maker = setmetatable({
     lines = {}, lanes = math.random(6) == 1, has_floats = math.random(8) == 1, depth = math.random(2, 4),
-    values = { [1] = { "%c", "%d" }, [8] = { "%x", "%x", "%y" }, [32] = { "%m", "%m", "%n" }, f = { "%u", "%u", "%v" } },
+    values = { [1] = { "%c", "%d" }, [8] = { "%x", "%x", "%y" }, [32] = { "%m", "%m", "%n" },
+      f = { "%u", "%u", "%v" } },
   }, Maker)
   local width = maker.has_floats and pick { 1, "f" } or pick { 1, 1, 8, 8, 32 }
   local result, parameters = maker:value(width, maker.depth), {}

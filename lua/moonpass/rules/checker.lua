@@ -38,7 +38,8 @@ local function add_conditions(scope, syntax, conditions)
     add_conditions(scope, syntax[1], conditions)
     add_conditions(scope, syntax[2], conditions)
   else
-    table.insert(conditions, { expression = expressions.check(scope, syntax, "bool"), syntax = syntax, is_written = true })
+    table.insert(conditions, { expression = expressions.check(scope, syntax, "bool"), syntax = syntax,
+      is_written = true })
   end
 end
 

@@ -52,7 +52,8 @@ function Encoder:element(element)
 end
 
 function Encoder:shape(shape)
-  local forms = (shape.is_vector and 0 or tables.MAY_BE_SCALAR) | (shape.is_vector == false and 0 or tables.MAY_BE_VECTOR)
+  local forms = (shape.is_vector and 0 or tables.MAY_BE_SCALAR)
+    | (shape.is_vector == false and 0 or tables.MAY_BE_VECTOR)
   self.index[shape] = self.index[shape] or self:add("shapes", pack("<BI2", forms, shape.lanes or 0))
   return self.index[shape]
 end
@@ -105,7 +106,8 @@ function Encoder:term(expression)
   elseif op == "lua" then
     index = self:script_call(expression, expression.element)
   elseif expression.node then
-    index = self:add_term(op:upper(), expression.element, self.index[expression.node], tables.flag_bits[expression.flag])
+    index = self:add_term(op:upper(), expression.element, self.index[expression.node],
+      tables.flag_bits[expression.flag])
   else
     local arguments = {}
     for position, argument in ipairs(expression.arguments) do arguments[position] = self:argument(argument, op) end
@@ -281,7 +283,9 @@ function Encoder:encode()
   for _, node in ipairs(layout.makes) do made = made + (node.op == "splat" and 2 or node.op and 1 or 0) end
   if case.no_growth and made > 1 then self.traits = self.traits | tables.CASE_NO_GROWTH end
   local counts, parts = {}, {}
-  for index, section in ipairs(SECTIONS) do counts[index], parts[index] = #self[section], table.concat(self[section]) end
+  for index, section in ipairs(SECTIONS) do
+    counts[index], parts[index] = #self[section], table.concat(self[section])
+  end
   return char(table.unpack(counts)) .. char(result, self.traits) .. table.concat(parts)
 end
 

@@ -31,7 +31,8 @@ local function wrong_instruction(node, value)
     local flag = missing_flag(node, value)
     if flag then return ("lacks the flag %s: %s"):format(flag, shown(value)) end
     if node.predicate then
-      return ("has the predicate %s, and not %s"):format(value.predicate, node.predicate.value or "one that the guard allows")
+      local wanted = node.predicate.value or "one that the guard allows"
+      return ("has the predicate %s, and not %s"):format(value.predicate, wanted)
     end
     if node.op ~= "call" then return ("is a form of %s that rules do not match: %s"):format(node.op, shown(value)) end
   end
@@ -97,7 +98,7 @@ end
 ---@return string?
 return function(rule, inst)
   local code, layouts = compiler.compile(rule)
-  local program, best, best_score = core.link_rules(code, { rule.functions }), nil, 0
+  local program, best, best_score = core.link_rules(code, { rule.functions }), {}, 0
   for index in ipairs(rule.cases) do
     local attempt = { program:attempt(index, inst) }
     if attempt[1] == "MATCHED" then return nil end

@@ -69,7 +69,9 @@ end
 -- A computed constant may stand for the second of two values.
 local function as_value(scope, syntax, item, first)
   if item.kind then return item end
-  if not first or item.sort ~= "number" then scope:fail(syntax, "expected a matched value, found %s", describe(item)) end
+  if not first or item.sort ~= "number" then
+    scope:fail(syntax, "expected a matched value, found %s", describe(item))
+  end
   return { kind = "computed", expression = item, type = { element = item.element, shape = {} } }
 end
 
@@ -83,7 +85,9 @@ local function pass(scope, syntax, letter, item, state)
   if letter == "t" then return as_type(scope, syntax, item) end
   if letter == "p" then
     item = as_sort(scope, syntax, item, "predicate")
-    if types.unify_elements(state.predicate, item.element) then scope:fail(syntax, "icmp and fcmp predicates are mixed") end
+    if types.unify_elements(state.predicate, item.element) then
+      scope:fail(syntax, "icmp and fcmp predicates are mixed")
+    end
     return item
   end
   local element
@@ -106,10 +110,9 @@ local function check_count(scope, syntax, name, expected, found)
 end
 
 -- Once the types are known, a predicate and the numbers that it compares are both on floats or both on integers.
-local function settle_comparison(scope, syntax, expression)
+local function settle_comparison(scope, syntax, predicate, left)
   local place = scope.call_site or syntax
   table.insert(scope.deferred, function()
-    local predicate, left = expression.arguments[1], expression.arguments[2]
     local class = (is_float(predicate.element) or is_float(left.element)) and "float" or "int"
     restrict(scope, place, predicate.element, class)
     if types.unify_elements(types.element(types.classes[class]), left.element) then
@@ -137,7 +140,7 @@ local function apply(scope, syntax, name, items, signature)
     expression.sort, expression.element = "number", element_for(result, state.shared)
     restrict(scope, syntax, expression.element, CLASSES[result])
   end
-  if name == "compare" then settle_comparison(scope, syntax, expression) end
+  if name == "compare" then settle_comparison(scope, syntax, table.unpack(expression.arguments, 1, 2)) end
   if name == "precision" then restrict(scope, syntax, expression.arguments[1].element, "float") end
   if name == "bswap" then scope:constrain(syntax, { kind = "whole_halfwords", a = expression.element }) end
   return expression

@@ -26,7 +26,9 @@ local function expect(pattern, what) return pattern + refuse(what) end
 local function closing(text) return expect(symbol(text), "'" .. text .. "'") end
 local function node(tag, fields) return Ct(Cg(Cc(tag), "tag") * Cg(Cp(), "at") * fields) end
 local function list(item, what) return Ct(item * (symbol "," * expect(item, what)) ^ 0) end
-local function enclosed(item, what) return symbol "(" * (list(item, what) + Ct "") * expect(symbol ")", "',' or ')'") end
+local function enclosed(item, what)
+  return symbol "(" * (list(item, what) + Ct "") * expect(symbol ")", "',' or ')'")
+end
 
 local reserved = P(false)
 for word in ("rule define family pragma for in if let to and or not"):gmatch "%a+" do

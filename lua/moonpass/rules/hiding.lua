@@ -39,7 +39,9 @@ local function head_covers(general, special, is_swapped)
 end
 
 local function leaf_covers(general, special)
-  if general.kind == "computed" then return special.expression and same_literal(general.expression, special.expression) end
+  if general.kind == "computed" then
+    return special.expression and same_literal(general.expression, special.expression)
+  end
   return general.kind == "value" or general.kind == special.kind or general.kind == "constant" and special.expression
 end
 
@@ -96,7 +98,9 @@ local function always_builds(node, case)
     if node.intrinsic or constraint and constraint[1] ~= "condition" then return false end
   end
   for _, operand in ipairs(node.operands or {}) do
-    if case.no_growth and operand.op and not operand.in_pattern or not always_builds(operand, case) then return false end
+    if case.no_growth and operand.op and not operand.in_pattern or not always_builds(operand, case) then
+      return false
+    end
   end
   return true
 end

@@ -56,11 +56,10 @@ end
 ---@param inst any
 ---@return string? reason Nil if it would fire.
 function rules.why_not(rule, inst)
-  if getmetatable(rule) == Set then
-    if #rule ~= 1 then expect.fail("expected a set of one rule; use set:why_not(name, inst)") end
-    rule = rule:rules()[1]
-  end
-  return rules.standard:why_not(rule, inst)
+  if getmetatable(rule) ~= Set then return rules.standard:why_not(rule --[[@as string]], inst) end
+  ---@cast rule moonpass.RuleSet
+  if #rule ~= 1 then expect.fail("expected a set of one rule; use set:why_not(name, inst)") end
+  return rule:why_not(rule:names()[1], inst)
 end
 
 return setmetatable(rules, {

@@ -36,7 +36,7 @@ local function pattern_constant(scope, syntax, type)
     return { kind = "computed", expression = literal, type = { element = literal.element, shape = type.shape } }
   end
   local is_variable = syntax.tag == "word" and syntax.name:find "^%u" and not scope.unit.defines[syntax.name]
-  local node = is_variable and scope.bindings[syntax.name]
+  local node = is_variable and scope.bindings[syntax.name] or nil
   if node and node.kind ~= "constant" then scope:fail(syntax, "%s is not a constant", syntax.name) end
   if node then return node end
   local element = types.element(is_variable and types.classes.number or types.classes.int)
@@ -132,7 +132,7 @@ end
 local function add_predicate(scope, syntax, node)
   local class = node.op == "icmp" and "int" or "float"
   local is_variable = syntax.tag == "application" or syntax.name and syntax.name:find "^%u"
-  local predicate = syntax.tag == "word" and tables[node.op][syntax.name] and expressions.predicate(syntax.name)
+  local predicate = syntax.tag == "word" and tables[node.op][syntax.name] and expressions.predicate(syntax.name) or nil
   if not predicate and not is_variable then
     if syntax.tag ~= "word" then scope:fail(syntax, "expected a predicate") end
     scope:unknown(syntax, node.op .. " predicate or flag", tables[node.op], operations.of(node).flags)
@@ -150,7 +150,7 @@ local function add_predicate(scope, syntax, node)
       end)
     end
   end
-  if types.unify_elements(types.element(types.classes[class]), predicate.element) then
+  if types.unify_elements(types.element(types.classes[class]), assert(predicate).element) then
     scope:fail(syntax, "expected an %s predicate", node.op)
   end
   node.predicate = predicate

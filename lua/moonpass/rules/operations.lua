@@ -98,7 +98,7 @@ end
 ---@param node moonpass.rules.Node
 ---@return moonpass.rules.Operation
 function operations.of(node)
-  return assert(operations.named(node.intrinsic and "@llvm." .. node.intrinsic or node.op))
+  return assert(operations.named(node.intrinsic and "@llvm." .. node.intrinsic or assert(node.op)))
 end
 
 ---Every word that names an operation, as keys.

@@ -109,9 +109,9 @@ end
 ---@private
 function Set:gather_code(program)
   program.is_scripted = program.is_scripted or self.tracer ~= nil
-  if self.code then return table.insert(program, self.code) end
+  program[#program + 1] = self.code
   for _, part in ipairs(self.parts or {}) do part:gather_code(program) end
-  for _, entry in ipairs(not self.parts and self.listed or {}) do
+  for _, entry in ipairs(not self.parts and not self.code and self.listed or {}) do
     table.insert(program, entry.code)
     program.is_scripted = program.is_scripted or entry.functions and #entry.functions > 0
   end
@@ -191,7 +191,8 @@ local function selector(wanted)
   if type(wanted) == "function" then
     return function(entry) return wanted { name = entry.name, file = entry.file, line = entry.line } end
   end
-  wanted = expect.options(type(wanted) == "string" and { name = wanted } or wanted, { name = "string", file = "string" })
+  if type(wanted) == "string" then wanted = { name = wanted } end
+  wanted = expect.options(wanted, { name = "string", file = "string" })
   return function(entry)
     local base = entry.file:match "[^/]*$"
     return glob_matches(wanted.name or "*", entry.name) and (glob_matches(wanted.file or "*", entry.file)
@@ -263,8 +264,9 @@ end
 ---@param inst any
 ---@return string? reason Nil if it would fire.
 function Set:why_not(rule, inst)
-  local is_rule = type(rule) == "table" and rule.cases
-  return require "moonpass.rules.explain" (is_rule and rule or self:get(expect.type("rule", rule, "string")), inst)
+  if type(rule) == "string" then rule = self:get(rule) end
+  if type(rule) ~= "table" or not rule.cases then expect.fail("expected a rule or its name") end
+  return require "moonpass.rules.explain" (rule, inst)
 end
 
 ---Proves or refutes each rule.

@@ -14,7 +14,9 @@ standard.topics = {
 ---@return moonpass.rules.Entry[]
 function standard.load(topic)
   local loader = require "moonpass.rules.loader"
-  local function source(name) return loader.source(("%s/%s.rules"):format(folder, name), "standard/" .. name .. ".rules") end
+  local function source(name)
+    return loader.source(("%s/%s.rules"):format(folder, name), "standard/" .. name .. ".rules")
+  end
   return loader.entries(source(topic), function() end, source "shared")
 end
 

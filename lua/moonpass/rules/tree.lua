@@ -8,7 +8,9 @@
 ---@field file string
 ---@field line integer
 ---@field column integer
----@field text string Its source.
+---@field text string
+---@field source moonpass.rules.Source Its whole file.
+---@field at integer Its position there.
 ---@field cases moonpass.rules.Case[] One for each member of its families. All must hold.
 ---@field functions function[] The Lua functions that it calls.
 
@@ -34,11 +36,13 @@
 ---@field width integer? If it is pinned. A pointer has a width too, that of its address.
 ---@field float string? The spelling of a pinned float type.
 ---@field min_width integer Below this, one of the rule's literals would not fit. For integers only.
+---@field bound_to moonpass.rules.Element? Only while types are inferred.
 
 ---Scalar or vector. With neither field set it may be either.
 ---@class moonpass.rules.Shape
 ---@field is_vector boolean? True: only vectors. False: only scalars.
 ---@field lanes integer? If it is pinned.
+---@field bound_to moonpass.rules.Shape? Only while types are inferred.
 
 ---@class moonpass.rules.Type
 ---@field element moonpass.rules.Element
@@ -51,6 +55,7 @@
 ---@field kind "narrower"|"same_width"|"whole_halfwords"|"condition"
 ---@field a moonpass.rules.Element|moonpass.rules.Shape
 ---@field b moonpass.rules.Element|moonpass.rules.Shape|nil
+---@field syntax table What calls for it.
 
 ---A value in a pattern or a result.
 ---
@@ -87,7 +92,7 @@
 
 ---A computation at the time of matching. Every one is total.
 ---
----Sort "number" has an `element`, an integer or a float, and wraps at its width. Sorts "icmp" and "fcmp" are predicates.
+---Sort "number" has an `element`, integer or float, and wraps at its width. Sorts "icmp" and "fcmp" are predicates.
 ---`moonpass.rules.builtins` lists each `op` that has `arguments` alone. The others are:
 ---
 ---| op | gives |
@@ -103,6 +108,7 @@
 ---@field element moonpass.rules.Element?
 ---@field arguments (moonpass.rules.Expression|moonpass.rules.Node|moonpass.rules.Type)[] Empty if it has none.
 ---@field value boolean|string|number|nil
+---@field on_floats string? While it is checked, what a predicate becomes if it compares floats.
 ---@field high integer? Bits 64 to 127 of an integer literal, in two's complement.
 ---@field node moonpass.rules.Node?
 ---@field flag string?

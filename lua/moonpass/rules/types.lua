@@ -43,9 +43,8 @@ function types.spelled(spelling)
 end
 
 ---What a variable stands for by now.
----@generic T
----@param variable T
----@return T
+---@param variable table An element or a shape.
+---@return table
 function types.resolve(variable)
   while variable.bound_to do variable = variable.bound_to end
   return variable
@@ -58,7 +57,7 @@ local resolve = types.resolve
 ---@return string
 function types.describe(element)
   element = resolve(element)
-  if element.width then return element.float or "i" .. element.width end
+  if element.width then return element.float or ("i" .. element.width) end
   if element.min_width > 1 then return ("an integer of at least %d bits"):format(element.min_width) end
   local names = {}
   for _, class in ipairs(CLASS_NAMES) do
@@ -138,7 +137,7 @@ end
 function types.contradiction(constraints)
   local narrower = {}
   for _, constraint in ipairs(constraints) do
-    local a, b = constraint.a, constraint.b
+    local a, b = constraint.a --[[@as table]], constraint.b --[[@as table]]
     if constraint.kind == "narrower" then
       narrower[a] = narrower[a] or {}
       table.insert(narrower[a], b)

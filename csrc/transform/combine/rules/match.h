@@ -69,7 +69,7 @@ static inline uint128 match_decline(Match *match) {
 }
 
 // A term's value in the selected lane.
-uint128 evaluate(Match *match, uint32_t term);
+uint128 evaluate(Match *match, uint32_t index);
 // Whether a term is true in every lane.
 bool holds_in_each_lane(Match *match, uint32_t term);
 // A scalar or splat of an integer or float type; NULL for any other.

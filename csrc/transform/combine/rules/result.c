@@ -68,7 +68,7 @@ static Value *plan_constant(Match *match, uint32_t term_index, const Type *type)
   // This way a literal serves integers of any width.
   if (term->op == TERM_SMALL && type_is_int(type->scalar))
     return const_signed(type, (int128)literal_bits(&match->code, term));
-  if (match->lane_count == 1) return number_of_type(type, evaluate(match, term_index));
+  if (match->lane_count <= 1) return number_of_type(type, evaluate(match, term_index));
   Value *lanes[MAX_RULE_LANES];
   bool is_splat = true;
   for (uint32_t lane = 0; lane < match->lane_count; lane++) {
