@@ -16,7 +16,8 @@ int main(void) { return sieve() != 17984 || fibonacci(24) != 46368; }
 ]]
 
 local function time_proofs(bench)
-  local row, count = bench.table("Proving every tenth standard rule, one z3", { "rules", "median s", "90% s", "all s" }), 0
+  local row, count = bench.table("Proving every tenth standard rule, one z3",
+    { "rules", "median s", "90% s", "all s" }), 0
   local sample = mp.rules.standard:filter(function()
     count = count + 1
     return count % 10 == 0
@@ -35,7 +36,8 @@ local function time_interpreter(bench)
     local path = bench.file("sieve" .. level .. ".ll", function(path)
       shell.output({ "clang-22", level, "-S", "-emit-llvm", "-xc", "-", "-o", path }, SIEVE)
     end)
-    local ours, theirs = bench.commands({ { "moonpass", "run", path, "main" }, { "lli-22", "-force-interpreter", path } }, 3)
+    local ours, theirs =
+      bench.commands({ { "moonpass", "run", path, "main" }, { "lli-22", "-force-interpreter", path } }, 3)
     row("clang " .. level, ours.seconds * 1e3, theirs.seconds * 1e3, theirs.seconds / ours.seconds)
   end
 end

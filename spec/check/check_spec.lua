@@ -17,7 +17,8 @@ local PLANTED = {
   { "icmp sgt (add %x, 1), %x => true", "%n = add i32 %a, 1; %c = icmp sgt i32 %n, %a; %r = zext i1 %c to i32" },
   { "urem %x, 10 => and %x, 9", "%r = urem i32 %a, 10" },
   { "xor %x, 8 => or disjoint %x, 8", "%r = xor i32 %a, 8" },
-  { "select i1 %c, i1 %d, i1 false => and %c, %d", "%c = icmp ne i32 %a, 0; %n = shl i32 1, %b; %d = icmp ugt i32 %n, 9;"
+  { "select i1 %c, i1 %d, i1 false => and %c, %d",
+    "%c = icmp ne i32 %a, 0; %n = shl i32 1, %b; %d = icmp ugt i32 %n, 9;"
     .. "%s = select i1 %c, i1 %d, i1 false; %r = zext i1 %s to i32" },
   { "lshr %x, %n => udiv %x, (shl 1, %n)", "%r = lshr i32 %a, %b" },
   { "call @llvm.smax(%x, %y) => call @llvm.umax(%x, %y)", "%r = call i32 @llvm.smax.i32(i32 %a, i32 %b)" },
@@ -80,7 +81,8 @@ describe("checking a pipeline", function()
   for name, pass in pairs(WRONG_PASSES) do
     it("names the Lua pass that " .. name, function()
       assert.error_matches(function()
-        mp.pipeline { "dce", mp.function_pass(pass, name) }:run(module_with "%r = sub i32 %a, %b", { check = { reduced = false } })
+        mp.pipeline { "dce", mp.function_pass(pass, name) }:run(module_with "%r = sub i32 %a, %b",
+          { check = { reduced = false } })
       end, "the pass " .. name .. " changed what @f does\n")
     end)
   end
@@ -92,7 +94,8 @@ describe("checking a pipeline", function()
       pipeline:run(module_with "%r = sub i32 %a, %b", { check = { reduced = folder / "small.ll" } })
     end, "a case of 2 instructions is in .*small.ll")
     assert.does_not_match("unrelated", shell.read(folder / "small.ll"))
-    assert.error_matches(function() pipeline:run(mp.read(folder / "small.ll"), { check = { reduced = false } }) end, "changed")
+    assert.error_matches(function() pipeline:run(mp.read(folder / "small.ll"), { check = { reduced = false } }) end,
+      "changed")
   end)
 
   it("counts what it checked and what it could not, and changes no result", function()

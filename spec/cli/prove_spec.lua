@@ -1,7 +1,8 @@
 local mp = require "moonpass"
 local shell = require "spec.support.shell"
 
-local RULES = "rule right: add %x, 0 => %x\nrule wrong: add %x, C => add nsw %x, C\nrule idle: sub %x, C if C u< 0 => 0\n"
+local RULES =
+  "rule right: add %x, 0 => %x\nrule wrong: add %x, C => add nsw %x, C\nrule idle: sub %x, C if C u< 0 => 0\n"
 
 describe("moonpass prove #unsanitized", function()
   local folder, path

@@ -20,7 +20,8 @@ local SLOT = "%s = alloca i32; store i32 %x, ptr %s;"
 describe("comparing two functions", function()
   for _, row in ipairs {
     { "a result", "^returns i32", "ret i32 %x", "%r = and i32 %x, 2147483647; ret i32 %r" },
-    { "one value that the code names", "^returns i32 1", "%c = icmp ult i32 %x, 123456; %r = zext i1 %c to i32; ret i32 %r",
+    { "one value that the code names", "^returns i32 1",
+      "%c = icmp ult i32 %x, 123456; %r = zext i1 %c to i32; ret i32 %r",
       "%c = icmp ule i32 %x, 123456; %r = zext i1 %c to i32; ret i32 %r" },
     { "new poison", "^returns i32 poison", "%r = add i32 %x, 1; ret i32 %r", "%r = add nsw i32 %x, 1; ret i32 %r" },
     { "poison for undef", "^returns i32 poison", "ret i32 undef", "ret i32 poison" },
@@ -44,10 +45,13 @@ describe("comparing two functions", function()
     { "less poison", "%r = add nsw i32 %x, 1; ret i32 %r", "%r = add i32 %x, 1; ret i32 %r" },
     { "a value for undef", "%r = and i32 undef, 6; ret i32 %r", "ret i32 4" },
     { "a dropped division", "%r = udiv i32 1, %x; ret i32 0", "ret i32 0" },
-    { "another frozen value", "%r = freeze i32 %x; ret i32 %r", "%r = xor i32 %x, 1; %f = freeze i32 %r; %b = xor i32 %f, 1; ret i32 %b" },
-    { "merged calls without effects", "%a = call i32 @pure(i32 %x); %b = call i32 @pure(i32 %x); %r = add i32 %a, %b; ret i32 %r",
+    { "another frozen value", "%r = freeze i32 %x; ret i32 %r",
+      "%r = xor i32 %x, 1; %f = freeze i32 %r; %b = xor i32 %f, 1; ret i32 %b" },
+    { "merged calls without effects",
+      "%a = call i32 @pure(i32 %x); %b = call i32 @pure(i32 %x); %r = add i32 %a, %b; ret i32 %r",
       "%a = call i32 @pure(i32 %x); %r = shl i32 %a, 1; ret i32 %r" },
-    { "a local at another address", "%other = alloca i64;" .. SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0",
+    { "a local at another address",
+      "%other = alloca i64;" .. SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0",
       SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0" },
     { "a wider load", "%q = load ptr, ptr %p; %r = load i32, ptr %q; ret i32 %r",
       "%q = load ptr, ptr %p; %w = load i64, ptr %q, align 4; %r = trunc i64 %w to i32; ret i32 %r" },
@@ -60,7 +64,8 @@ describe("comparing two functions", function()
   end
 
   it("says why it could not compare", function()
-    assert.are.same({ compared = 0, obstacle = "undefined behaviour on the made-up inputs" }, compare("unreachable", "ret i32 0"))
+    assert.are.same({ compared = 0, obstacle = "undefined behaviour on the made-up inputs" },
+      compare("unreachable", "ret i32 0"))
   end)
 
   it("refuses functions of different types", function()

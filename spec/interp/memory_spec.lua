@@ -33,8 +33,10 @@ describe("the interpreter's memory", function()
       { "i8 4", bytes },
       { "i8 1", bytes, 'target datalayout = "E-p:32:32"' },
       { "i8 5", "%p = alloca i8; store <8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 0, i1 0, i1 0, i1 0>, ptr %p; %r = load i8, ptr %p" },
-      { "i16 0x1 with undef bits 0xff00", "%p = alloca i64; store { i8, i32 } { i8 1, i32 2 }, ptr %p; %r = load i16, ptr %p" },
-      { "<2 x i8> <i8 poison, i8 2>", "%p = alloca i16; store <2 x i8> <i8 poison, i8 2>, ptr %p; %r = load <2 x i8>, ptr %p" },
+      { "i16 0x1 with undef bits 0xff00",
+        "%p = alloca i64; store { i8, i32 } { i8 1, i32 2 }, ptr %p; %r = load i16, ptr %p" },
+      { "<2 x i8> <i8 poison, i8 2>",
+        "%p = alloca i16; store <2 x i8> <i8 poison, i8 2>, ptr %p; %r = load <2 x i8>, ptr %p" },
       { "i16 poison", "%p = alloca i16; store <2 x i8> <i8 poison, i8 2>, ptr %p; %r = load i16, ptr %p" },
     }
   end)
@@ -53,7 +55,8 @@ describe("the interpreter's memory", function()
       { "i8 104", "%n = ptrtoint ptr @text to i64; %p = inttoptr i64 %n to ptr; %r = load i8, ptr %p" },
       { "i8 poison", "%r = load i8, ptr @text, !range !{i8 0, i8 9}" },
       { "ptr poison", "%r = getelementptr inbounds i8, ptr @text, i64 7" },
-      { "i8 undef", "%p = alloca i8; store i8 1, ptr %p; call void @llvm.lifetime.start.p0(ptr %p); %r = load i8, ptr %p" },
+      { "i8 undef",
+        "%p = alloca i8; store i8 1, ptr %p; call void @llvm.lifetime.start.p0(ptr %p); %r = load i8, ptr %p" },
     }, LIBRARY)
   end)
 

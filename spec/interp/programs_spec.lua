@@ -56,7 +56,8 @@ describe("a C program in the interpreter #unsanitized", function()
     it("prints what it prints when compiled with " .. level, function()
       local text = shell.output({ "clang-22", level, "-D__NO_INLINE__", "-S", "-emit-llvm", "-xc", "-", "-o-" }, SOURCE)
       local pieces = {}
-      local outcome = mp.interpreter(mp.parse(text), { output = function(piece) table.insert(pieces, piece) end }):try "main"
+      local outcome = mp.interpreter(mp.parse(text),
+        { output = function(piece) table.insert(pieces, piece) end }):try "main"
       assert.are.equal("exited", outcome.status, outcome.text)
       assert.are.same({ ir.execute(text) }, { table.concat(pieces), outcome.exit_status })
     end)

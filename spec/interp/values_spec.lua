@@ -14,7 +14,8 @@ describe("the interpreter", function()
   end)
 
   it("masks and shifts the wider integers that hold bit-fields", function()
-    local field = "%p = alloca i136; %old = load i136, ptr %p; %keep = and i136 %old, -87112285931760246646623899502532662132735;"
+    local field =
+      "%p = alloca i136; %old = load i136, ptr %p; %keep = and i136 %old, -87112285931760246646623899502532662132735;"
     check {
       { "i8 -3", "%w = sext i8 -3 to i160; %s = shl i160 %w, 150; %b = ashr i160 %s, 150; %r = trunc i160 %b to i8" },
       { "i1 true", "%w = shl i136 1, 130; %r = icmp eq i136 %w, 1361129467683753853853498429727072845824" },
@@ -46,12 +47,14 @@ describe("the interpreter", function()
         "%r = shufflevector <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>, <3 x i32> <i32 3, i32 poison, i32 0>" },
       { "i8 poison", "%r = extractelement <2 x i8> zeroinitializer, i32 2" },
       { "<2 x i8> <i8 0, i8 7>", "%r = insertelement <2 x i8> zeroinitializer, i8 7, i1 true" },
-      { "<2 x i8> <i8 1, i8 4>", "%r = select <2 x i1> <i1 true, i1 false>, <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>" },
+      { "<2 x i8> <i8 1, i8 4>",
+        "%r = select <2 x i1> <i1 true, i1 false>, <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>" },
       { "i16 513", "%r = bitcast <2 x i8> <i8 1, i8 2> to i16" },
       { "i16 258", "%r = bitcast <2 x i8> <i8 1, i8 2> to i16", 'target datalayout = "E"' },
       { "i8 6", "%r = call i8 @llvm.vector.reduce.mul.v2i8(<2 x i8> <i8 2, i8 3>)" },
       { "i16 9", "%s = insertvalue { i8, {}, [2 x i16] } undef, i16 9, 2, 1; %r = extractvalue { i8, {}, [2 x i16] } %s, 2, 1" },
-      { "i8 ! values of type <vscale x 2 x i8> are not supported", "%r = extractelement <vscale x 2 x i8> zeroinitializer, i8 0" },
+      { "i8 ! values of type <vscale x 2 x i8> are not supported",
+        "%r = extractelement <vscale x 2 x i8> zeroinitializer, i8 0" },
     }
   end)
 

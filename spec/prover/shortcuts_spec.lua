@@ -47,7 +47,8 @@ local function random_truth(check, width)
   end
   for _ = 1, 4 do
     local a, b = random_value(variables, 2), random_value(variables, 2)
-    local test = math.random(3) > 1 and terms.equal(a, b) or terms.test(math.random(2) == 1 and "bvult" or "bvsle", a, b)
+    local test = math.random(3) > 1 and terms.equal(a, b)
+      or terms.test(math.random(2) == 1 and "bvult" or "bvsle", a, b)
     truth = truth & (check(pinned & test) == "sat" and test or ~test)
   end
   return truth & pinned

@@ -47,11 +47,14 @@ describe("the prover #unsanitized", function()
   end)
 
   it("takes a rule that cannot fire for an error, not for a proof", function()
-    for _, guard in ipairs { "C u< 0", "known_zero(%x, 1) and known_one(%x, 1)", "width(%x) == 0 and C != 0 and C == 0" } do
+    for _, guard in ipairs { "C u< 0", "known_zero(%x, 1) and known_one(%x, 1)",
+      "width(%x) == 0 and C != 0 and C == 0" } do
       local proof = prove("rule r: add %x, C if " .. guard .. " => 0")
-      assert.are.same({ "unknown", true, "its guard can never be true" }, { proof.status, proof.never_fires, proof.reason })
+      assert.are.same({ "unknown", true, "its guard can never be true" },
+        { proof.status, proof.never_fires, proof.reason })
     end
-    assert.are.equal("it has no valid typing", prove "rule r: fpext (fpext (fpext double %x to A) to B) to D => 0.0".reason)
+    assert.are.equal("it has no valid typing",
+      prove "rule r: fpext (fpext (fpext double %x to A) to B) to D => 0.0".reason)
     assert.are.same({ "K = 0" }, prove "rule r for K in 0, 1: or %x, %x if K == 1 => %x".idle_members)
   end)
 
@@ -60,14 +63,16 @@ describe("the prover #unsanitized", function()
   end)
 
   it("does not call a time-out a proof", function()
-    local proof = prove("rule r: urem (mul nuw i64 %x, %y), (mul nuw %y, %z) => mul (urem %x, %z), %y", { timeout = 0.3 })
+    local proof = prove("rule r: urem (mul nuw i64 %x, %y), (mul nuw %y, %z) => mul (urem %x, %z), %y",
+      { timeout = 0.3 })
     assert.are.same({ "unknown", "z3 ran out of time", { 64 } }, { proof.status, proof.reason, proof.open_widths })
   end)
 
   it("trusts no Lua", function()
     local functions = { yes = function() return true end }
     assert.are.equal("its result is built by Lua", prove("rule r: add %x, 0 => lua.yes(%x)", nil, functions).reason)
-    assert.matches("assumes nothing about lua.yes", prove("rule r: add %x, C if lua.yes(C) => %x", nil, functions).reason)
+    assert.matches("assumes nothing about lua.yes",
+      prove("rule r: add %x, C if lua.yes(C) => %x", nil, functions).reason)
   end)
 
   it("neither proves nor refutes what it cannot model", function()

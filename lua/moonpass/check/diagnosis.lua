@@ -99,7 +99,8 @@ function diagnosis.explain(trial, before, after, mismatch)
     small_mismatch, after = again or mismatch, small_after or after
   end
   if trial.options.reduced ~= false then
-    lines[#lines + 1] = write_case(trial.options.reduced or "moonpass-reduced.ll", heading, small_mismatch, before, after)
+    lines[#lines + 1] = write_case(trial.options.reduced or "moonpass-reduced.ll", heading, small_mismatch, before,
+      after)
   end
   return ("%s: error: %s\n%s"):format(before.module.name, heading, indented(table.concat(lines, "\n"), "  "))
 end

@@ -49,7 +49,8 @@ local MAX_FUNCTIONS_TO_COPY = 40
 ---@return moonpass.Checker
 function check.new(options)
   return setmetatable({
-    options = expect.options(options ~= true and options or nil, { runs = "integer", seed = "integer", reduced = "any" }),
+    options = expect.options(options ~= true and options or nil,
+      { runs = "integer", seed = "integer", reduced = "any" }),
     totals = setmetatable({ checked = 0, unchecked = 0, runs = 0, reasons = {} }, Summary),
   }, Checker)
 end
@@ -77,7 +78,8 @@ end
 ---@private
 function Checker:compare(trial, f)
   local before = self.base:get(f.ref)
-  if not before or before.kind ~= "function" or before.is_declaration or tostring(before.signature) ~= tostring(f.signature) then
+  if not before or before.kind ~= "function" or before.is_declaration
+    or tostring(before.signature) ~= tostring(f.signature) then
     return self:count { compared = 0, obstacle = "it is new, or has another type" }
   elseif trial.is_module_pass and (f.linkage == "internal" or f.linkage == "private") and f:users()() then
     return self:count { compared = 0, obstacle = "a module pass may fit a local function to its callers" }

@@ -24,7 +24,8 @@ local function drop_unused_globals(f)
   for ref in text:gmatch '@[%w$._-]+' do
     mentions[ref] = (mentions[ref] or 0) + 1
   end
-  for _, group in ipairs { listed(f.module:globals()), listed(f.module:declarations()), listed(f.module:functions()) } do
+  for _, group in ipairs { listed(f.module:globals()), listed(f.module:declarations()),
+    listed(f.module:functions()) } do
     for _, global in ipairs(group) do
       if global ~= f and mentions[global.ref] == 1 then pcall(global.erase, global) end
     end

@@ -1,5 +1,5 @@
--- Spares the solver the circuits that it is worst at. Each product, quotient or float operation becomes a variable about
--- which only some true lemmas are known, so a formula that has no model this way has none at all.
+-- Spares the solver the circuits that it is worst at. Each product, quotient or float operation becomes a variable
+-- about which only some true lemmas are known, so a formula that has no model this way has none at all.
 local bits = require "moonpass.rules.prover.bits"
 local floats = require "moonpass.rules.prover.floats"
 local terms = require "moonpass.rules.prover.terms"
@@ -99,10 +99,12 @@ local SIGNED = { bvudiv = false, bvurem = false, bvsdiv = true, bvsrem = true }
 
 local function relate_division(term)
   local a, b, is_signed = term[1], term[2], SIGNED[term.op]
-  local quotient, remainder = binary(is_signed and "bvsdiv" or "bvudiv", a, b), binary(is_signed and "bvsrem" or "bvurem", a, b)
+  local quotient = binary(is_signed and "bvsdiv" or "bvudiv", a, b)
+  local remainder = binary(is_signed and "bvsrem" or "bvurem", a, b)
   local relation = equal(a, quotient * b + remainder)
   if is_signed then
-    relation = relation & (bits.is_negative(a | b) | equal(term, binary(term.op == "bvsdiv" and "bvudiv" or "bvurem", a, b)))
+    relation = relation
+      & (bits.is_negative(a | b) | equal(term, binary(term.op == "bvsdiv" and "bvudiv" or "bvurem", a, b)))
   else
     relation = relation & ~bits.overflows("mul", false, quotient, b)
   end
@@ -138,7 +140,9 @@ function abstraction.relations(formula)
   end
   for _, part in ipairs(parts) do
     if abstraction.is_costly(part) and SIGNED[part.op] ~= nil then relations = relations & relate_division(part) end
-    if abstraction.is_costly(part) and part.op == "bvmul" then relations = relations & relate_product(part, divisions) end
+    if abstraction.is_costly(part) and part.op == "bvmul" then
+      relations = relations & relate_product(part, divisions)
+    end
   end
   return relations
 end
@@ -174,10 +178,12 @@ function abstraction.congruence(first, first_result, second, second_result)
   local op, relation = first.op, terms.TRUE
   local view = (op == "fp.mul RNE" or op == "fp.div RNE") and magnitude or nil
   for _, operands in ipairs { second, COMMUTES[op] and { second[2], second[1], second[3] } or nil } do
-    relation = relation & implies(all_equal(first, operands, view), all_equal({ first_result }, { second_result }, view))
+    relation = relation
+      & implies(all_equal(first, operands, view), all_equal({ first_result }, { second_result }, view))
     if op == "fp.add RNE" or op == "fp.fma RNE" then
       local opposite = { floats.compute("fp.neg", operands[1]), floats.compute("fp.neg", operands[2]), operands[3] }
-      relation = relation & implies(all_equal(first, opposite), op == "fp.fma RNE" and equal(first_result, second_result)
+      relation = relation
+        & implies(all_equal(first, opposite), op == "fp.fma RNE" and equal(first_result, second_result)
         or test("fp.eq", first_result, floats.compute("fp.neg", second_result)) | is("NaN", first_result))
     end
   end
@@ -218,7 +224,8 @@ function abstraction.weaken(encoder, formula, hides_costly)
     end
     table.insert(groups[key], term)
     results[term] = result
-    known = known & (abstraction.lemmas[term.op] and abstraction.lemmas[term.op](result, table.unpack(term)) or terms.TRUE)
+    known = known
+      & (abstraction.lemmas[term.op] and abstraction.lemmas[term.op](result, table.unpack(term)) or terms.TRUE)
     return result
   end
   local hidden = terms.rewrite(hides_costly and formula & abstraction.relations(formula) or formula, {}, hide)

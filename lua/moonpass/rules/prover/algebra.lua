@@ -41,7 +41,8 @@ local function expand(term, known)
   if term.value then
     polynomial = { [""] = term.value }
   elseif op == "bvadd" or op == "bvsub" then
-    polynomial = add_scaled(add_scaled({}, expand(term[1], known), 1), expand(term[2], known), op == "bvadd" and 1 or -1)
+    polynomial = add_scaled(add_scaled({}, expand(term[1], known), 1), expand(term[2], known),
+      op == "bvadd" and 1 or -1)
   elseif op == "bvneg" or op == "bvnot" then
     polynomial = add_scaled({ [""] = op == "bvnot" and -1 or 0 }, expand(term[1], known), -1)
   elseif op == "bvmul" then

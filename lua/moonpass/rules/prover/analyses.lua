@@ -27,7 +27,8 @@ local statements = {
     return (bits.is_set(a.bits) ~ if_a) | equal(bits.is_set(b.bits), then_b)
   end,
   not_undef = function(_, first, second)
-    return equal(first.bits, second.bits) & (first.provenance and equal(first.provenance, second.provenance) or terms.TRUE)
+    return equal(first.bits, second.bits)
+      & (first.provenance and equal(first.provenance, second.provenance) or terms.TRUE)
   end,
   not_poison = function(_, x) return ~x.poison end,
   implies_poison = function(_, a, b) return ~a.poison | b.poison end,

@@ -1,4 +1,4 @@
--- Says that something holds for all of the pattern's choices, by writing it out for each option wherever that can be done.
+-- Says that something holds for all of the pattern's choices, if possible by writing it out for each option.
 local bits = require "moonpass.rules.prover.bits"
 local terms = require "moonpass.rules.prover.terms"
 

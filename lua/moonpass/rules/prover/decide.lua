@@ -70,7 +70,9 @@ end
 function Search:holds_by_shortcut(claim, doubt, widest)
   local encoder = claim.encoder
   return widest > NARROW and self:holds_for_each_power(claim, doubt)
-    or widest >= NARROW - 1 and self:holds_weakened("lemmas", function() return abstraction.weaken(encoder, doubt, true) end)
+    or widest >= NARROW - 1 and self:holds_weakened("lemmas", function()
+      return abstraction.weaken(encoder, doubt, true)
+    end)
     or widest == 0 and positions.widest_shift(doubt) >= WIDE_SHIFT and self:holds_weakened("positions", function()
       return abstraction.weaken(encoder, positions.weaken(encoder, doubt), false)
     end)
@@ -85,8 +87,10 @@ function Search:holds_for_each_power(claim, doubt)
     for _, sign in ipairs(math.type(variable.sort) and variable.sort <= 64 and { 1, -1 } or {}) do
       if terms.rewrite(doubt, { [bits.is_pow2(sign == 1 and variable or -variable)] = terms.FALSE }) == terms.FALSE then
         for exponent = 0, variable.sort - 1 do
-          local one_case = algebra.simplify(terms.rewrite(doubt, { [variable] = terms.int(variable.sort, sign << exponent) }))
-          if self.solver:check(abstraction.weaken(claim.encoder, one_case, true), self:limits(EFFORT.hopeful)) ~= "unsat" then
+          local one_case =
+            algebra.simplify(terms.rewrite(doubt, { [variable] = terms.int(variable.sort, sign << exponent) }))
+          if self.solver:check(abstraction.weaken(claim.encoder, one_case, true),
+            self:limits(EFFORT.hopeful)) ~= "unsat" then
             return false
           end
         end
@@ -106,12 +110,14 @@ function Search:examine(typing, is_extra)
   if self:holds_by_shortcut(claim, doubt, widest) then return "held" end
   local is_optional = is_extra or is_wide_product and self.fires_narrow
   local is_hopeless = self.gave_up and self.gave_up <= typing.widest
-  local limits = self:limits((is_optional or self.verdict.reason) and (is_hopeless and EFFORT.token or EFFORT.hopeful) or nil)
+  local limits = self:limits((is_optional or self.verdict.reason) and (is_hopeless and EFFORT.token or EFFORT.hopeful)
+    or nil)
   local answer = self.solver:check(unknown and abstraction.weaken(claim.encoder, doubt, false) or doubt, limits)
   if answer == "sat" and unknown then
     return "open", false, ("it may depend on what %s computes, which the prover does not know"):format(unknown)
   elseif answer == "sat" then
-    answer, self.verdict.counterexample = counterexample.find(self.solver, claim, is_exact and doubt or claim:refutation(),
+    answer, self.verdict.counterexample = counterexample.find(self.solver, claim,
+      is_exact and doubt or claim:refutation(),
       self:limits())
     is_optional = false
   end

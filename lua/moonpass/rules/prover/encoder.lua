@@ -63,7 +63,8 @@ end
 ---@return moonpass.prover.Encoder
 function encoder.new(case, typing)
   return setmetatable({
-    case = case, typing = typing, assumptions = {}, choices = {}, free = {}, facts = {}, unwritten = {}, memory = {}, count = 0,
+    case = case, typing = typing, assumptions = {}, choices = {}, free = {}, facts = {}, unwritten = {}, memory = {},
+      count = 0,
     frozen = encoder.side(true),
   }, Encoder)
 end
@@ -256,7 +257,8 @@ end
 ---@private
 function Encoder:freeze(side, node)
   return self:once(node, "frozen", function()
-    local lanes, scalar = self:value(node.in_pattern and self.frozen or side, node.operands[1]), self:scalar(node.type.element)
+    local lanes, scalar = self:value(node.in_pattern and self.frozen or side, node.operands[1]),
+      self:scalar(node.type.element)
     for index, lane in ipairs(lanes) do
       local type = index > self:lane_count(node.type) and BIT or scalar
       lanes[index] = instructions.either(lane.poison, self.unpack(type, self:anything(type)), lane)

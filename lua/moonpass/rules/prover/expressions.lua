@@ -106,7 +106,9 @@ end
 
 local function anything(site)
   local encoder, sort = site.encoder, site.expression.sort
-  if sort == "icmp" or sort == "fcmp" then return predicates.with(sort, encoder:variable(4), encoder:variable "Bool") end
+  if sort == "icmp" or sort == "fcmp" then
+    return predicates.with(sort, encoder:variable(4), encoder:variable "Bool")
+  end
   if sort == "bool" then return encoder:variable "Bool" end
   local packed = encoder:variable(site.type.width)
   return site.type.format and encoder.unpack(site.type, packed) or packed
@@ -173,9 +175,11 @@ function expressions.lane(encoder, node, lane)
   if value.number and expression.op == "literal" then
     -- The rule does not fire at a type that cannot hold its literal.
     local double = floats.formats.double
-    encoder:assume(terms.equal(floats.convert(double, value.number), floats.literal(double, expression.value --[[@as number]])))
+    encoder:assume(terms.equal(floats.convert(double, value.number),
+      floats.literal(double, expression.value --[[@as number]])))
   end
-  return value.number and value or { bits = value.sort == "Bool" and bits.from_bool(value) or value, poison = terms.FALSE }
+  return value.number and value
+    or { bits = value.sort == "Bool" and bits.from_bool(value) or value, poison = terms.FALSE }
 end
 
 return expressions

@@ -75,10 +75,13 @@ local function narrowed(writer, node, parameter, free_bits)
   end
   local value = writer.read(member)
   local function constant(free, fixed)
-    local binary = value:gsub("()(.)", function(at, bit) return free_bits[at % #free_bits + 1] and free or fixed or bit end)
+    local binary = value:gsub("()(.)", function(at, bit)
+      return free_bits[at % #free_bits + 1] and free or fixed or bit
+    end)
     return writer:by_lane(node.type, function() return numerals.constant(scalar, binary) end)
   end
-  return " noundef", writer:emit("or %s %s, %s", type, writer:emit("and %s %s, %s", type, parameter, constant("1", "0")),
+  return " noundef",
+    writer:emit("or %s %s, %s", type, writer:emit("and %s %s, %s", type, parameter, constant("1", "0")),
     constant("0"))
 end
 
@@ -103,7 +106,9 @@ local function instantiate(solver, claim, random)
   local occasion, wanted = claim:occasion(true), wishes(claim.encoder, random)
   while true do
     local formula = abstraction.weaken(claim.encoder, occasion & terms.all(wanted), false)
-    local _, texts = instance.describe_model(solver, formula, LIMITS, function(read) return versions(claim, read, free_bits) end)
+    local _, texts = instance.describe_model(solver, formula, LIMITS, function(read)
+      return versions(claim, read, free_bits)
+    end)
     if texts or #wanted == 0 then return texts or {} end
     wanted = table.move(wanted, 1, #wanted // 2, 1, {})
   end

@@ -33,7 +33,9 @@ local typings = require "moonpass.rules.prover.typings"
 
 local prover = {}
 
-local OPTIONS = { jobs = "integer", timeout = "number", widths = "table", cache = "any", z3 = "string", on_result = "function" }
+local OPTIONS = {
+  jobs = "integer", timeout = "number", widths = "table", cache = "any", z3 = "string", on_result = "function",
+}
 
 local function with_defaults(given)
   local options = { jobs = core.processor_count(), timeout = 120, widths = typings.widths }

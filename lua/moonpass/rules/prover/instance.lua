@@ -20,7 +20,8 @@ Writer.__index = Writer
 
 local instance = {}
 
-local FLAG_ORDER = { "inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "reassoc", "nnan", "ninf",
+local FLAG_ORDER = { "inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "reassoc", "nnan",
+  "ninf",
   "nsz", "arcp", "contract", "afn" }
 
 ---A writer of functions that will share one module.
@@ -184,7 +185,8 @@ function Writer:define(name, root, dress)
   end
   local type, result = self:type(root.type), self:operand(root)
   table.insert(self.lines, ("  ret %s %s"):format(type, result))
-  return ("define %s @%s(%s) {\n%s\n}\n"):format(type, name, table.concat(parameters, ", "), table.concat(self.lines, "\n"))
+  return ("define %s @%s(%s) {\n%s\n}\n"):format(type, name, table.concat(parameters, ", "),
+    table.concat(self.lines, "\n"))
 end
 
 ---A module of some definitions.

@@ -142,14 +142,16 @@ for _, op in ipairs { "add", "sub", "mul", "shl" } do
       return choose(bits.overflows(op, is_signed, a.bits, b.bits), limit, terms.binary(bits.binary[op], a.bits, b.bits))
     end
     meanings[sign .. op .. ".with.overflow"] = function(_, a, b)
-      return terms.binary(bits.binary[op], a.bits, b.bits), bits.from_bool(bits.overflows(op, is_signed, a.bits, b.bits))
+      return terms.binary(bits.binary[op], a.bits, b.bits),
+        bits.from_bool(bits.overflows(op, is_signed, a.bits, b.bits))
     end
   end
 end
 
 -- Arithmetic may give any NaN; only the operations that move bits keep a payload.
 local function computed(step, number)
-  return { number = number, bits = floats.to_bits(number, step.choice("nan", step.type.width)), has_any_nan = terms.TRUE }
+  return { number = number, bits = floats.to_bits(number, step.choice("nan", step.type.width)),
+    has_any_nan = terms.TRUE }
 end
 
 ---One of two lanes.
@@ -279,7 +281,8 @@ local instructions = { either = either }
 
 local function apply_exclusions(step, lane)
   if lane.number then
-    step.poison_if(step.flag "nnan" & floats.is("NaN", lane.number) | step.flag "ninf" & floats.is("Infinite", lane.number))
+    step.poison_if(step.flag "nnan" & floats.is("NaN", lane.number)
+      | step.flag "ninf" & floats.is("Infinite", lane.number))
   end
 end
 

@@ -40,12 +40,16 @@ local AS_INTEGERS = {
     if low == width - 1 then return choose(test("<", a, power(low)), numeral(0), numeral(1)) end
     return compute("mod", compute("div", a, power(low)), power(term.sort))
   end,
-  bvxor = function(term, a) return term[2] == terms.int(term.sort, -1) and compute("-", power(term.sort), a, power(0)) end,
+  bvxor = function(term, a)
+    return term[2] == terms.int(term.sort, -1) and compute("-", power(term.sort), a, power(0))
+  end,
 }
 
 for name, order in pairs { lt = "<", le = "<=", gt = ">", ge = ">=" } do
   AS_INTEGERS["bvu" .. name] = function(_, a, b) return test(order, a, b) end
-  AS_INTEGERS["bvs" .. name] = function(term, a, b) return test(order, signed(a, term[1].sort), signed(b, term[1].sort)) end
+  AS_INTEGERS["bvs" .. name] = function(term, a, b)
+    return test(order, signed(a, term[1].sort), signed(b, term[1].sort))
+  end
 end
 
 local CONNECTIVES = {
@@ -92,7 +96,9 @@ function numbers.as_integers(encoder, formula)
     return restate and restate(term, ...)
   end, function(term)
     local variable = encoder:variable(term.sort == "Bool" and "Bool" or "Int")
-    if math.type(term.sort) then bounds = bounds & test(">=", variable, numeral(0)) & test("<", variable, power(term.sort)) end
+    if math.type(term.sort) then
+      bounds = bounds & test(">=", variable, numeral(0)) & test("<", variable, power(term.sort))
+    end
     return variable
   end)
   return restated & bounds

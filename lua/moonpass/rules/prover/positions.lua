@@ -25,7 +25,8 @@ local function sum(a, b, factor)
     while result[at] and result[at].term ~= addend.term do
       at = at + 1
     end
-    result[at] = { term = addend.term, factor = ((result[at] and result[at].factor or 0) + addend.factor * factor) & 255 }
+    result[at] = { term = addend.term,
+      factor = ((result[at] and result[at].factor or 0) + addend.factor * factor) & 255 }
     if result[at].factor == 0 then table.remove(result, at) end
   end
   return result
@@ -58,7 +59,8 @@ function Bitwise:term_of(position)
   table.sort(position, function(a, b) return self.ranks[a.term] < self.ranks[b.term] end)
   local total = terms.int(POSITION_WIDTH, position.constant)
   for _, addend in ipairs(position) do
-    total = addend.factor == 255 and total - addend.term or total + (addend.factor == 1 and addend.term or addend.term * addend.factor)
+    total = addend.factor == 255 and total - addend.term
+      or total + (addend.factor == 1 and addend.term or addend.term * addend.factor)
   end
   return total
 end
@@ -81,7 +83,8 @@ function Bitwise:shifted_bit(term, position)
   local value, width, amount = term[1], term.sort, position_of(term[2])
   local is_in_range = test("bvult", term[2], width)
   if term.op == "bvshl" then
-    return is_in_range & test("bvuge", self:term_of(position), self:term_of(amount)) & self:bit(value, sum(position, amount, -1))
+    return is_in_range & test("bvuge", self:term_of(position), self:term_of(amount))
+      & self:bit(value, sum(position, amount, -1))
   end
   local source = sum(position, amount, 1)
   return choose(is_in_range & test("bvult", self:term_of(source), width), self:bit(value, source),
@@ -147,7 +150,9 @@ end
 function positions.widest_shift(term)
   local widest = 0
   for _, part in ipairs((terms.parts(term))) do
-    if SHIFTS[part.op] and not part[2].is_ground and part.sort <= MAX_WIDTH then widest = math.max(widest, part.sort) end
+    if SHIFTS[part.op] and not part[2].is_ground and part.sort <= MAX_WIDTH then
+      widest = math.max(widest, part.sort)
+    end
   end
   return widest
 end
@@ -165,7 +170,8 @@ function Bitwise:instances(equations)
           local term = position and self:term_of(position)
           if term and not equation[term] and count < MAX_INSTANCES then
             equation[term], count = true, count + 1
-            known = known & (~equation.truth | test("bvuge", term, equation.term[1].sort) | self:agrees_at(equation.term, position))
+            known = known & (~equation.truth | test("bvuge", term, equation.term[1].sort)
+              | self:agrees_at(equation.term, position))
           end
         end
       end

@@ -93,7 +93,8 @@ end
 
 -- The first of these that a problem mentions chooses its tactic.
 local SIGNS = {
-  { "(forall ", "quantifiers" }, { " Int)", "integers" }, { " Real)", "reals" }, { "fp", "floats" }, { "Floating", "floats" },
+  { "(forall ", "quantifiers" }, { " Int)", "integers" }, { " Real)", "reals" }, { "fp", "floats" },
+    { "Floating", "floats" },
 }
 
 local function tactic_for(text)
@@ -128,7 +129,8 @@ function Solver:check(formula, limits, wanted)
   -- z3 goes on after an error, and would answer another question than this one.
   local verdict = answer and answer:match "^(%a+)\n$"
   local complaint = answer and answer:match '%(error "(line [^\n]*)"%)'
-  self.excuse = complaint and not complaint:find "cancel" and not complaint:find "resource" and "z3 failed: " .. complaint
+  self.excuse = complaint and not complaint:find "cancel" and not complaint:find "resource"
+    and "z3 failed: " .. complaint
     or "z3 ran out of time"
   if not verdict then
     self:stop()

@@ -1,5 +1,5 @@
 -- SMT-LIB terms. Equal terms are one table. Lua's operators build them: & | ~ on booleans and on bit vectors, and
--- + - * << >> on bit vectors, where a Lua integer takes the other operand's width. No name of a rule's reaches the text.
+-- + - * << >> on bit vectors, where a Lua integer takes the other operand's width. No rule's names reach the text.
 
 ---"Bool", the width of a bit vector, or a float format.
 ---@alias moonpass.prover.Sort "Bool"|integer|moonpass.prover.Format

@@ -126,7 +126,8 @@ local function thin(case, list)
     end
     for first, a in ipairs(case.elements) do
       for second = first + 1, #case.elements do
-        local key = table.concat({ first, typing.scalars[a].name, second, typing.scalars[case.elements[second]].name }, " ")
+        local key = table.concat({ first, typing.scalars[a].name, second, typing.scalars[case.elements[second]].name },
+          " ")
         is_new, seen[key] = is_new or not seen[key], true
       end
     end
@@ -152,7 +153,8 @@ end
 ---@param widths integer[]
 ---@return moonpass.prover.Typing[]
 function typings.list(case, lanes, widths)
-  local list = assignments(case.elements, function(element) return scalars_for(case, element, widths) end, case.constraints)
+  local list = assignments(case.elements, function(element) return scalars_for(case, element, widths) end,
+    case.constraints)
   for index, scalars in ipairs(list) do
     list[index] = typing_of(case, scalars, lanes)
   end

@@ -48,7 +48,8 @@ function vectors.insertelement(_, count, vector, element, index)
     is_outside = is_outside & ~is_position(index[1], position)
   end
   return each_lane(count, function(position)
-    return poisoned(either(is_position(index[1], position - 1), element[1], vector[position]), is_outside | index[1].poison)
+    return poisoned(either(is_position(index[1], position - 1), element[1], vector[position]),
+      is_outside | index[1].poison)
   end)
 end
 
@@ -75,7 +76,9 @@ end
 for op in ("add mul and or xor smax smin umax umin"):gmatch "%S+" do
   vectors["vector.reduce." .. op] = function(_, _, vector)
     local total, poison = vector[1], terms.FALSE
-    local step = { flag = function() return terms.FALSE end, poison_if = function(condition) poison = poison | condition end }
+    local step = {
+      flag = function() return terms.FALSE end, poison_if = function(condition) poison = poison | condition end,
+    }
     for position = 2, #vector do
       total = instructions.compute(op, step, { total, vector[position] })
       total.poison = poison
