@@ -24,6 +24,28 @@ describe("sroa through a select", function()
     assert.matches("freeze i1 %%c\nbr i1", body)
   end)
 
+  it("takes no earlier access through it to show that both sides are safe", function()
+    for _, earlier in ipairs { "%u = load i32, ptr %p", "store i32 3, ptr %p" } do
+      promoted(module("i32 (i1 %c)", TWO .. "%p = select i1 %c, ptr %a, ptr null\n" .. earlier .. [[
+
+        %v = load i32, ptr %p
+        ret i32 %v]]), { true })
+    end
+  end)
+
+  it("loads through no inner select that the program might not have used", function()
+    local body = check(module("i32 (i1 %c, i8 %x)", TWO .. [[
+      %small = alloca i8
+      %sum = add nuw i8 %x, 1
+      %d = icmp eq i8 %sum, 1
+      %inner = select i1 %d, ptr %small, ptr %b
+      %address = ptrtoint ptr %inner to i64
+      %p = select i1 %c, ptr %a, ptr %inner
+      %v = load i32, ptr %p
+      ret i32 %v]]), { true, 0 }, { true, -1 }, { false, 1 })
+    assert.not_matches("%%a = alloca", body)
+  end)
+
   it("branches round a store, and keeps later allocas in the entry block", function()
     local body = check(module("i32 (i1 noundef %c)", TWO .. [[
       %p = select i1 %c, ptr %a, ptr %b
@@ -71,23 +93,28 @@ describe("sroa through a select", function()
 end)
 
 describe("sroa through a phi", function()
-  local function joined(between)
+  local function joined(between, other)
     return module("i32 (i32 %x)", TWO .. [[
       switch i32 %x, label %join [ i32 1, label %join i32 2, label %other ]
     other:
       br label %join
     join:
-      %p = phi ptr [ %a, %entry ], [ %a, %entry ], [ %b, %other ]
-      ]] .. between .. "\n%v = load i32, ptr %p\nret i32 %v")
+      %p = phi ptr [ %a, %entry ], [ %a, %entry ], [ ]] .. (other or "%b") .. ", %other ]\n"
+      .. between .. "\n%v = load i32, ptr %p\nret i32 %v")
   end
 
   it("loads in the predecessors, once for duplicate edges", function()
     assert.equal(2, ir.count(promoted(joined "", { 0 }, { 1 }, { 2 }), "%[ 1, %%entry %]"))
   end)
 
-  it("moves no load above a store, or a call that may not return", function()
+  it("moves no load above a store", function()
     assert.matches("alloca", (check(joined "store i32 7, ptr %a", { 0 }, { 2 })))
-    assert.matches("alloca", (check(joined "call void @escape(ptr null) readnone")))
+  end)
+
+  it("moves a load above a call that may not return only if it cannot trap", function()
+    local call = "call void @escape(ptr null) readnone"
+    promoted(joined(call))
+    assert.matches("alloca", (check(joined(call, "null"))))
   end)
 
   it("keeps a load that might trap on its own edge", function()
