@@ -21,7 +21,7 @@ static int describe_unknown_name(lua_State *L) {
 static int add_method(lua_State *L) {
   const Class *classes[VALUE_CLASS_COUNT + 1] = {&module_class};
   const char *names[COUNT_OF(classes)];
-  memcpy((void *)(classes + 1), (const void *)value_classes, sizeof value_classes);
+  memcpy((void *)(classes + 1), (const void *)value_classes, VALUE_CLASS_COUNT * sizeof(Class *));
   for (size_t i = 0; i < COUNT_OF(classes); i++) names[i] = classes[i]->name;
   const Class *class = classes[check_choice(L, 1, "class", names, COUNT_OF(names))];
   const char *name = check_c_string(L, 2);
@@ -77,23 +77,6 @@ static int fail_allocation_after(lua_State *L) {
   return 0;
 }
 
-// A field of one kind of value is nil on the others, so that `operand.opcode == "add"` needs no test before it.
-static void share_fields(lua_State *L, const Class *from, const Class *to) {
-  push_members(L, to);
-  push_members(L, from);
-  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-    if (!lua_islightuserdata(L, -1)) continue;
-    lua_pushvalue(L, -2);
-    bool is_absent = lua_rawget(L, -5) == LUA_TNIL;
-    lua_pop(L, 1);
-    if (!is_absent) continue;
-    lua_pushvalue(L, -2);
-    lua_pushboolean(L, false);
-    lua_rawset(L, -6);
-  }
-  lua_pop(L, 2);
-}
-
 int luaopen_moonpass_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"unknown_name", describe_unknown_name},
                                        {"add_method", add_method},
@@ -112,8 +95,5 @@ int luaopen_moonpass_core(lua_State *L) {
   binding_open(L);
   add_functions(L, functions);
   for (size_t i = 0; i < COUNT_OF(areas); i++) areas[i](L);
-  for (size_t from = 0; from < VALUE_CLASS_COUNT; from++)
-    for (size_t to = 0; to < VALUE_CLASS_COUNT; to++)
-      if (from != to) share_fields(L, value_classes[from], value_classes[to]);
   return 1;
 }

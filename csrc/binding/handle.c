@@ -12,16 +12,17 @@ typedef struct Handle {
   void *target;
 } Handle;
 
-const Class instruction_class = {.name = "instruction"};
-const Class argument_class = {.name = "argument"};
-const Class block_class = {.name = "block"};
-const Class function_class = {.name = "function"};
-const Class global_class = {.name = "global"};
-const Class constant_class = {.name = "constant"};
+// They are relatives, so that `operand.opcode == "add"` needs no test before it.
+const Class instruction_class = {.name = "instruction", .relatives = value_classes};
+const Class argument_class = {.name = "argument", .relatives = value_classes};
+const Class block_class = {.name = "block", .relatives = value_classes};
+const Class function_class = {.name = "function", .relatives = value_classes};
+const Class global_class = {.name = "global", .relatives = value_classes};
+const Class constant_class = {.name = "constant", .relatives = value_classes};
 const Class type_class = {.name = "type"};
 
-const Class *const value_classes[VALUE_CLASS_COUNT] = {&instruction_class, &block_class,    &constant_class,
-                                                       &argument_class,    &function_class, &global_class};
+const Class *const value_classes[VALUE_CLASS_COUNT + 1] = {&instruction_class, &block_class,    &constant_class,
+                                                           &argument_class,    &function_class, &global_class};
 
 static const Class *class_of(const Value *value) {
   switch (value->kind) {

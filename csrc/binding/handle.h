@@ -8,7 +8,7 @@
 extern const Class instruction_class, argument_class, block_class, function_class, global_class, constant_class;
 extern const Class type_class;
 enum { VALUE_CLASS_COUNT = 6 };
-extern const Class *const value_classes[VALUE_CLASS_COUNT];
+extern const Class *const value_classes[VALUE_CLASS_COUNT + 1];
 
 // Each belongs to the call's module. NULL gives nil.
 void push_value(lua_State *L, const Value *value);

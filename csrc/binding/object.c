@@ -120,11 +120,28 @@ void add_functions(lua_State *L, const luaL_Reg *functions) {
 // The upvalues of __index and __newindex. A member is a method, a Property, or false for a field that is always nil.
 enum { UPVALUE_BINDING = 1, UPVALUE_MEMBERS, UPVALUE_CLASS };
 
+static bool is_field_of_relative(lua_State *L, const Class *class) {
+  bool is_field = false;
+  for (const Class *const *relative = class->relatives; relative && *relative && !is_field; relative++) {
+    push_members(L, *relative);
+    lua_pushvalue(L, 2);
+    is_field = lua_rawget(L, -2) == LUA_TLIGHTUSERDATA;
+    lua_pop(L, 2);
+  }
+  return is_field;
+}
+
 static int push_member(lua_State *L) {
   lua_pushvalue(L, 2);
   int kind = lua_rawget(L, lua_upvalueindex(UPVALUE_MEMBERS));
   if (kind != LUA_TNIL || lua_type(L, 2) != LUA_TSTRING) return kind;
   const Class *class = lua_touserdata(L, lua_upvalueindex(UPVALUE_CLASS));
+  if (is_field_of_relative(L, class)) {
+    lua_pushvalue(L, 2);
+    lua_pushboolean(L, false);
+    lua_rawset(L, lua_upvalueindex(UPVALUE_MEMBERS));
+    return LUA_TBOOLEAN;
+  }
   const char *what = lua_pushfstring(L, "%s member", class->name);
   lua_pushvalue(L, lua_upvalueindex(UPVALUE_MEMBERS));
   unknown_name(L, what, lua_tostring(L, 2));

@@ -31,7 +31,7 @@ end
 ---@param value any
 ---@return string
 function expect.kind_of(value)
-  return expect.is_handle(value) and getmetatable(value) or math.type(value) or type(value)
+  return tostring(expect.is_handle(value) and getmetatable(value) or math.type(value) or type(value))
 end
 
 ---Raises unless a value has a type, which may also be "integer" or "any".

@@ -16,8 +16,8 @@ local passes = require "moonpass.passes"
 
 ---A pass, or several.
 ---@class moonpass.Pipeline
----@field kind string
----@field needs_module boolean Whether it has a module pass in it.
+---@field kind? string
+---@field needs_module? boolean Whether it has a module pass in it.
 ---@field name? string Of a pass.
 ---@field [any] any
 local Pipeline = { __name = "pipeline" }
