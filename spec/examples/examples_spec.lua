@@ -13,7 +13,7 @@ describe("the example", function()
     assert.matches("gvn%-pre.*instructions became.*define i32 @distance", output)
     local optimized = shell.read(folder / "out.ll")
     assert.equal(0, ir.count(optimized, "alloca"))
-    assert.matches("%%sum.again = phi", optimized)
+    assert.matches("%%result = phi", optimized)
     assert.equal(TOTAL, (ir.execute(optimized)))
   end)
 

@@ -178,7 +178,10 @@ static bool is_constant_on_some_edge(const Value *value, const Block *block) {
   return false;
 }
 
+// A switch on an i1 is what instcombine makes of one on a phi that repeats an earlier branch.
 static bool branches_on_phi(const Block *block) {
+  if (block->last->opcode == OP_SWITCH && block->pred_count > 1 && type_is_bool(operand(block->last, 0)->type))
+    return true;
   return block->first->opcode == OP_PHI && (ends_in_test(block) || block->last->opcode == OP_SWITCH) &&
          is_constant_on_some_edge(operand(block->last, 0), block);
 }

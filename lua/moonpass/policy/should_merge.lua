@@ -11,5 +11,5 @@ return function(candidate)
   if is_comparison[opcode] then
     return candidate.constants == candidate.available_count -- Then each edge can skip the branch.
   end
-  return not is_free[opcode] or candidate.pressure <= redundancy.low_pressure
+  return not is_free[opcode] or candidate.loop_depth == 0 and candidate.pressure <= redundancy.low_pressure
 end

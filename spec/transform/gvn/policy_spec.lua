@@ -87,6 +87,15 @@ describe("the default policies", function()
     assert.same({ 1, 0 }, { inserted(weighted(9, 1)), inserted(weighted(1, 9)) })
   end)
 
+  it("let an edge skip a switch that repeats the branch before it", function()
+    local m = mp.parse(gvn.diamond {
+      join = "switch i1 %c, label %no [ i1 true, label %yes ]\nyes:\nret i32 %a\nno:\nret i32 %b",
+    })
+    mp.pipeline "gvn":run(m)
+    assert.not_matches("switch", tostring(m))
+    assert.same({ 1, 2 }, { m:get "f":run(true, 1, 2, 0, 0), m:get "f":run(false, 1, 2, 0, 0) })
+  end)
+
   it("let an edge skip a branch that its phi operand decides", function()
     local m = mp.parse(gvn.diamond {
       join = [[
