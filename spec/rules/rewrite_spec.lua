@@ -78,6 +78,20 @@ describe("a result", function()
   end)
 end)
 
+describe("the index", function()
+  it("finds a rule among many that differ in a literal", function()
+    local lines = {}
+    for number = 2, 255 do
+      lines[#lines + 1] = ("rule r%d: sdiv (sdiv %%a, %d), %%b => srem %%b, %d"):format(number, number, number)
+    end
+    local set = mp.rules.parse(table.concat(lines, "\n"))
+    assert.equal("srem i8 %y, 77", rewrite(set, "%t = sdiv i8 %x, 77; %r = sdiv i8 %t, %y"))
+    assert.equal("srem i8 %y, -56", rewrite(set, "%t = sdiv i8 %x, -56; %r = sdiv i8 %t, %y"))
+    assert.equal("srem i200 %w, 9", rewrite(set, "%t = sdiv i200 %w, 9; %r = sdiv i200 %t, %w"))
+    assert.is_nil(rewrite(set, "%z = sext i8 %x to i16; %t = sdiv i16 %z, -56; %r = sdiv i16 %t, %z"))
+  end)
+end)
+
 describe("Lua in a rule", function()
   local function with(text, functions)
     return rewrite(mp.rules.parse("rule r: " .. text, { lua = functions }), "%r = mul i8 %x, -3")

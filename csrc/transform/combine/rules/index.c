@@ -3,14 +3,18 @@
 
 #include "ir/call.h"
 #include "ir/constant.h"
+#include "support/hash.h"
 
 // The rows of FEATURE_TRAITS are the subsets of these.
 enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, MAY_MAKE_IR = 1 << 2, TRAIT_ROWS = 1 << 3 };
+
+enum { MAX_LITERAL_DEPTH = 3, FEW_LITERALS = 32 };
 
 // What an entry asks of the root.
 typedef struct Wants {
   uint8_t first_key[MAX_RULE_OPERANDS], last_key[MAX_RULE_OPERANDS]; // A range of keys, or 0 for any.
   uint8_t traits;
+  uint8_t literal_row, literal_depth; // Of an uncommon integer in it; the depth is 0 without one.
 } Wants;
 
 static uint32_t step_key(const Step *step) {
@@ -18,21 +22,18 @@ static uint32_t step_key(const Step *step) {
   return step->opcode == OP_CALL ? KEY_FIRST_INTRINSIC + step->detail : step->opcode;
 }
 
-static uint32_t integer_key(const RuleIndex *index, const Value *constant) {
+static uint32_t integer_key(const Value *constant) {
   uint128 bits = const_bits(constant);
   uint32_t width = (uint32_t)constant->type->bits;
   if (bits <= 1) return bits == 0 ? KEY_ZERO : width == 1 ? KEY_ANY_NUMBER : KEY_ONE;
-  if (bits == low_bits(width)) return KEY_ALL_ONES;
-  bool is_listed = bitset_has(index->listed, (size_t)bits % LISTED_LITERAL_BITS) ||
-                   bitset_has(index->listed, (size_t)sign_extend(bits, width) % LISTED_LITERAL_BITS);
-  return is_listed ? KEY_LISTED : KEY_NUMBER;
+  return bits == low_bits(width) ? KEY_ALL_ONES : KEY_NUMBER;
 }
 
-static inline uint32_t value_key(const RuleIndex *index, const Value *value) {
+static inline uint32_t value_key(const Value *value) {
   if (is_local(value)) return value->opcode == OP_CALL ? KEY_FIRST_INTRINSIC + intrinsic_of(value) : value->opcode;
   value = strip_splat(value);
   switch (value->kind) {
-  case VALUE_INT: return integer_key(index, value);
+  case VALUE_INT: return integer_key(value);
   case VALUE_FLOAT: return KEY_NUMBER;
   case VALUE_SPELLED:
   case VALUE_AGGREGATE: return KEY_ANY_NUMBER;
@@ -49,7 +50,7 @@ bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, b
   size_t words = bucket->words;
   uint32_t count = inst->operand_count;
   for (uint32_t i = 0; i < MAX_RULE_OPERANDS; i++) {
-    size_t row = i < count ? bucket->row_of_key[i][value_key(index, operand(inst, i))] : 0;
+    size_t row = i < count ? bucket->row_of_key[i][value_key(operand(inst, i))] : 0;
     found->rows[i] = bucket->rows[i] + row * words;
   }
   size_t traits = only_simple ? 0 : MAY_MAKE_IR;
@@ -58,7 +59,41 @@ bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, b
   found->rows[FEATURE_PREDICATE] = bucket->rows[FEATURE_PREDICATE] + inst->predicate * words;
   found->rows[FEATURE_TRAITS] = bucket->rows[FEATURE_TRAITS] + traits * words;
   found->bucket = bucket;
+  found->inst = inst;
+  found->has_hashes = false;
   return true;
+}
+
+static uint8_t literal_row(uint128 bits) { return (uint8_t)(hash_mix(0, (uint64_t)bits) % LITERAL_ROWS); }
+
+static void add_hashes(const Inst *inst, uint32_t depth, uint64_t *hashes) {
+  for (uint32_t i = 0; i < MIN(inst->operand_count, MAX_RULE_OPERANDS); i++) {
+    const Value *value = strip_splat(operand(inst, i));
+    if (value->kind == VALUE_INT) {
+      bitset_add(hashes, literal_row(const_bits(value)));
+      bitset_add(hashes, literal_row((uint128)const_signed_value(value)));
+    } else if (value->kind == VALUE_AGGREGATE || value->kind == VALUE_SPELLED) {
+      memset(hashes, 0xff, LITERAL_ROWS / 8);
+    } else if (depth > 1 && opcode_is(value->opcode, IS_PURE | IS_CALL)) {
+      add_hashes(as_inst(value), depth - 1, hashes);
+    }
+  }
+}
+
+uint64_t keep_by_literal(Candidates *found, uint32_t word, uint64_t bits) {
+  const uint64_t *column = found->bucket->literal_rows + word;
+  size_t words = found->bucket->words;
+  uint64_t kept = ~column[LITERAL_ROWS * words];
+  if (!(bits & ~kept)) return bits;
+  if (!found->has_hashes) {
+    memset(found->hashes, 0, sizeof found->hashes);
+    add_hashes(found->inst, found->bucket->literal_depth, found->hashes);
+    found->has_hashes = true;
+  }
+  for (size_t part = 0; part < COUNT_OF(found->hashes); part++)
+    for (uint64_t rows = found->hashes[part]; rows; rows &= rows - 1)
+      kept |= column[(part * 64 + trailing_zeros(rows, 64)) * words];
+  return bits & kept;
 }
 
 bool case_calls_script(const CaseHeader *header) {
@@ -74,24 +109,22 @@ static bool case_is_simple(const Case *code) {
   return makes_no_ir && !case_calls_script(header);
 }
 
-static void want_literal(RuleIndex *index, const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
+static void want_literal(const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
   const Term *term = &code->terms[step->detail];
   uint128 bits = literal_bits(code, term);
-  *first = *last = term->op == TERM_REAL ? KEY_NUMBER
-                   : bits == 0           ? KEY_ZERO
-                   : bits == 1           ? KEY_ONE
-                   : bits + 1 == 0       ? KEY_ALL_ONES
-                                         : KEY_LISTED;
-  if (*first != KEY_LISTED) return;
-  bitset_add(index->listed, (size_t)bits % LISTED_LITERAL_BITS);
-  if (is_power_of_two(bits + 1)) *first = KEY_ALL_ONES;
+  *first = *last = KEY_NUMBER;
+  if (term->op == TERM_REAL) return;
+  if (bits + 1 <= 2)
+    *first = *last = bits == 0 ? KEY_ZERO : bits == 1 ? KEY_ONE : KEY_ALL_ONES;
+  else if (is_power_of_two(bits + 1))
+    *first = KEY_ALL_ONES;
 }
 
-static void want_operand(RuleIndex *index, const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
+static void want_operand(const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
   if (step->kind == STEP_SAME) step = &code->steps[step->detail];
   switch (step->kind) {
   case STEP_CONSTANT: *first = KEY_ZERO, *last = KEY_NUMBER; break;
-  case STEP_LITERAL: want_literal(index, code, step, first, last); break;
+  case STEP_LITERAL: want_literal(code, step, first, last); break;
   case STEP_UNDEF: *first = *last = KEY_UNDEF; break;
   case STEP_POISON: *first = *last = KEY_POISON; break;
   case STEP_NULL: *first = *last = KEY_NULL; break;
@@ -101,16 +134,33 @@ static void want_operand(RuleIndex *index, const Case *code, const Step *step, u
   }
 }
 
-static Wants wants_of(RuleIndex *index, const Entry *entry) {
+// A splat is two instructions, so it is not looked into.
+static void want_uncommon_literal(const Case *code, Wants *wants) {
+  uint32_t depths[MAX_STEPS];
+  depths[0] = 0;
+  for (uint32_t i = 1; i < code->header->steps; i++) {
+    const Step *step = &code->steps[i];
+    depths[i] = depths[step->parent] + (code->steps[step->parent].kind == STEP_SPLAT ? MAX_STEPS : 1);
+    if (step->kind != STEP_LITERAL || depths[i] > MAX_LITERAL_DEPTH) continue;
+    const Term *term = &code->terms[step->detail];
+    uint128 bits = literal_bits(code, term);
+    if (term->op == TERM_REAL || bits + 1 <= 2 || (wants->literal_depth && bits + 256 < 512)) continue;
+    wants->literal_row = literal_row(bits);
+    wants->literal_depth = (uint8_t)depths[i];
+  }
+}
+
+static Wants wants_of(const Entry *entry) {
   Case code = case_at(entry->header);
   const Step *root = code.steps;
   Wants wants = {.traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
   if (root->kind == STEP_SPLAT) return wants;
+  want_uncommon_literal(&code, &wants);
   for (uint32_t i = 1; i < entry->header->steps; i++) {
     const Step *step = &code.steps[i];
     if (step->parent != 0) continue;
     uint32_t place = step->operand < 2 ? step->operand ^ entry->is_swapped : step->operand;
-    want_operand(index, &code, step, &wants.first_key[place], &wants.last_key[place]);
+    want_operand(&code, step, &wants.first_key[place], &wants.last_key[place]);
     if (step->kind == STEP_SAME && step->detail == 1 && step->operand == 1) wants.traits |= HAS_EQUAL_OPERANDS;
     if (step->operand == (root->opcode == OP_SELECT) && read_two(code.elements[step->element].width) == 1)
       wants.traits |= IS_ON_BOOLS;
@@ -142,7 +192,8 @@ static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, 
 static void fill_predicate_rows(Arena *arena, Bucket *bucket, uint32_t key) {
   size_t words = bucket->words;
   bool compares = key == OP_ICMP || key == OP_FCMP;
-  uint64_t *rows = bucket->rows[FEATURE_PREDICATE] = NEW_ARRAY(arena, uint64_t, (compares ? PREDICATE_COUNT : 1) * words);
+  uint64_t *rows = bucket->rows[FEATURE_PREDICATE] =
+      NEW_ARRAY(arena, uint64_t, (compares ? PREDICATE_COUNT : 1) * words);
   if (!compares) memset(rows, 0xff, words * sizeof *rows);
   uint32_t first = key == OP_ICMP ? ICMP_EQ : 0, limit = key == OP_FCMP ? ICMP_EQ : compares ? PREDICATE_COUNT : 0;
   for (uint32_t predicate = first; predicate < limit; predicate++) {
@@ -163,13 +214,26 @@ static void fill_trait_rows(Arena *arena, Bucket *bucket, const Wants *wants) {
       for (size_t row = 0; row < TRAIT_ROWS; row++) rows[(row | trait) * words + word] |= rows[row * words + word];
 }
 
-static void fill_rows(Arena *arena, RuleIndex *index, uint32_t key, Wants *wants) {
-  Bucket *bucket = index->buckets[key];
+static void fill_literal_rows(Arena *arena, Bucket *bucket, const Wants *wants) {
+  size_t count = 0, words = bucket->words;
+  for (uint32_t i = 0; i < bucket->count; i++) count += wants[i].literal_depth > 0;
+  if (count <= FEW_LITERALS) return;
+  uint64_t *rows = bucket->literal_rows = NEW_ARRAY(arena, uint64_t, (LITERAL_ROWS + 1) * words);
+  for (uint32_t i = 0; i < bucket->count; i++) {
+    if (!wants[i].literal_depth) continue;
+    bitset_add(rows + wants[i].literal_row * words, i);
+    bitset_add(rows + LITERAL_ROWS * words, i);
+    bucket->literal_depth = MAX(bucket->literal_depth, wants[i].literal_depth);
+  }
+}
+
+static void fill_rows(Arena *arena, Bucket *bucket, uint32_t key, Wants *wants) {
   bucket->words = (uint32_t)bitset_words(bucket->count);
-  for (uint32_t i = 0; i < bucket->count; i++) wants[i] = wants_of(index, &bucket->entries[i]);
+  for (uint32_t i = 0; i < bucket->count; i++) wants[i] = wants_of(&bucket->entries[i]);
   for (uint32_t place = 0; place < MAX_RULE_OPERANDS; place++) fill_operand_rows(arena, bucket, wants, place);
   fill_predicate_rows(arena, bucket, key);
   fill_trait_rows(arena, bucket, wants);
+  fill_literal_rows(arena, bucket, wants);
 }
 
 RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
@@ -193,6 +257,6 @@ RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
   }
   Wants *wants = UNSET_ARRAY(arena, Wants, largest);
   for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
-    if (index->buckets[key]) fill_rows(arena, index, key, wants);
+    if (index->buckets[key]) fill_rows(arena, index->buckets[key], key, wants);
   return index;
 }

@@ -1,6 +1,7 @@
 // Finds the cases that could match an instruction, from its operation and a glance at its operands.
 // Each operation has a list of entries in the rules' order, and rows of bits over that list, one row for each value of
 // each feature. The candidates are the bits that all of an instruction's rows share.
+// Where many entries differ only in a literal, rows by its hash keep them apart as well.
 #pragma once
 
 #include "ir/inst.h"
@@ -13,7 +14,6 @@ enum {
   KEY_ZERO = OPERATION_KEY_COUNT,
   KEY_ONE,
   KEY_ALL_ONES,
-  KEY_LISTED, // An integer that some pattern may name.
   KEY_NUMBER,
   KEY_ANY_NUMBER, // What may match any number: true, an integer over 128 bits, a vector that is not a splat.
   KEY_UNDEF,
@@ -23,7 +23,7 @@ enum {
 };
 
 enum { FEATURE_PREDICATE = MAX_RULE_OPERANDS, FEATURE_TRAITS, FEATURE_COUNT };
-enum { LISTED_LITERAL_BITS = 1 << 16 };
+enum { LITERAL_ROWS = 256 };
 
 // A case, with the root's operands in one order.
 typedef struct Entry {
@@ -36,17 +36,21 @@ typedef struct Bucket {
   Entry *entries;
   uint32_t count, words;
   uint64_t *rows[FEATURE_COUNT];
+  uint64_t *literal_rows; // By hash, and after those a row of all that they hold; NULL if there would be few.
+  uint32_t literal_depth; // How far below the root those literals lie.
   uint8_t row_of_key[MAX_RULE_OPERANDS][KEY_COUNT]; // Row 0 is for keys that no pattern names.
 } Bucket;
 
 typedef struct RuleIndex {
   Bucket *buckets[OPERATION_KEY_COUNT];
-  uint64_t listed[LISTED_LITERAL_BITS / 64]; // By a literal's low bits.
 } RuleIndex;
 
 typedef struct Candidates {
   const Bucket *bucket;
   const uint64_t *rows[FEATURE_COUNT];
+  const Inst *inst;
+  bool has_hashes;
+  uint64_t hashes[LITERAL_ROWS / 64]; // Of the integers near the instruction, once they are needed.
 } Candidates;
 
 // `cases` have no swapped entries, and are valid.
@@ -55,10 +59,12 @@ RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count);
 // False if there are none. With `only_simple`, just those whose result is a constant or a matched value.
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found);
 
-static inline uint64_t candidates_word(const Candidates *found, uint32_t word) {
+uint64_t keep_by_literal(Candidates *found, uint32_t word, uint64_t bits);
+
+static inline uint64_t candidates_word(Candidates *found, uint32_t word) {
   uint64_t bits = found->rows[0][word];
   for (int feature = 1; feature < FEATURE_COUNT; feature++) bits &= found->rows[feature][word];
-  return bits;
+  return bits && UNLIKELY(found->bucket->literal_rows) ? keep_by_literal(found, word, bits) : bits;
 }
 
 bool case_calls_script(const CaseHeader *header);
