@@ -30,6 +30,7 @@ OBJECTS = $(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
 COMPILED_RULES = $(SHARE)/moonpass/rules/standard_compiled.lua
 COMMAND = $(BUILD)/bin/moonpass
+BYTECODE = $(addsuffix c,$(filter-out $(SHARE)/moonpass/meta/%,$(filter %.lua,$(MODULES))) $(COMPILED_RULES))
 
 ROOT = $(abspath $(BUILD))
 WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$${LUA_CPATH_5_4:-$${LUA_CPATH:-;}}" \
@@ -44,7 +45,7 @@ BUILD_ALL = +@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$
 all: $(filter setup,$(MAKECMDGOALS))
 	$(BUILD_ALL)
 
-built: $(CORE) $(MODULES) $(COMPILED_RULES) $(COMMAND)
+built: $(CORE) $(MODULES) $(COMPILED_RULES) $(BYTECODE) $(COMMAND)
 	@:
 
 $(BUILD)/objects/%.o: csrc/%.c
@@ -67,12 +68,19 @@ RULE_SOURCES = $(filter-out lua/moonpass/rules/prover/%,$(filter lua/moonpass/ru
 $(COMPILED_RULES): $(RULE_TABLES) $(RULE_SOURCES) | $(CORE) $(MODULES)
 	@$(WITH_BUILD) $(LUA) lua/moonpass/rules/precompile.lua $@
 
+# The command loads bytecode, since compiling would take half of its start-up. $(2) is where the source will be.
+compile_lua = SOURCE="@$(2)" $(LUA) -e 'io.write(string.dump(assert(load(io.read "a", os.getenv "SOURCE"))))' < $(1) > $(1)c
+
+$(SHARE)/%.luac: $(SHARE)/%.lua
+	@$(call compile_lua,$<,$(abspath $<))
+
 # The command finds its modules with no environment set: in $(1), and the C core in $(2).
 command_text = { echo '\#!$(LUA)'; \
-  echo 'package.path, package.cpath = [[$(1)/?.lua;$(1)/?/init.lua;]] .. package.path, [[$(2)/?.so;]] .. package.cpath'; \
+  echo 'package.path, package.cpath = [[$(1)/?.luac;$(1)/?/init.luac;$(1)/?.lua;$(1)/?/init.lua;]] ..' \
+    'package.path, [[$(2)/?.so;]] .. package.cpath'; \
   tail -n +2 lua/bin/moonpass; }
 
-$(COMMAND): lua/bin/moonpass
+$(COMMAND): lua/bin/moonpass Makefile
 	@mkdir -p $(@D)
 	@$(call command_text,$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4) > $@
 	@chmod +x $@
@@ -117,10 +125,13 @@ install-modules: all
 	mkdir -p "$(DESTDIR)$(LUADIR)" "$(DESTDIR)$(LIBDIR)/moonpass"
 	rm -rf "$(DESTDIR)$(LUADIR)/moonpass"
 	cp -R $(SHARE)/moonpass "$(DESTDIR)$(LUADIR)/"
+	find "$(DESTDIR)$(LUADIR)/moonpass" -name '*.luac' -delete
 	install -m 755 $(CORE) "$(DESTDIR)$(LIBDIR)/moonpass/"
 
 install: install-modules
 	mkdir -p "$(DESTDIR)$(BINDIR)"
+	@set -e; home=$$(realpath -m "$(LUADIR)"); cd "$(DESTDIR)$(LUADIR)"; for name in $(BYTECODE:$(SHARE)/%c=%); do \
+	  $(call compile_lua,$${name},$$home/$$name); done
 	@$(call command_text,$(shell realpath -m "$(LUADIR)"),$(shell realpath -m "$(LIBDIR)")) > $(BUILD)/installed-command
 	install -m 755 $(BUILD)/installed-command "$(DESTDIR)$(BINDIR)/moonpass"
 
