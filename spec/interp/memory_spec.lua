@@ -32,7 +32,7 @@ describe("the interpreter's memory", function()
     check {
       { "i8 4", bytes },
       { "i8 1", bytes, 'target datalayout = "E-p:32:32"' },
-      { "i8 5", "%p = alloca i8; store <8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 0, i1 0, i1 0, i1 0>, ptr %p; %r = load i8, ptr %p" },
+      { "i4 5", "%p = alloca i8; store <4 x i1> <i1 1, i1 0, i1 1, i1 0>, ptr %p; %r = load i4, ptr %p" },
       { "i16 0x1 with undef bits 0xff00",
         "%p = alloca i64; store { i8, i32 } { i8 1, i32 2 }, ptr %p; %r = load i16, ptr %p" },
       { "<2 x i8> <i8 poison, i8 2>",
@@ -43,15 +43,18 @@ describe("the interpreter's memory", function()
 
   it("has globals, a stack, a heap and some of the C library", function()
     check({
-      { "i8 101", "%p = load ptr, ptr getelementptr ({ i8, i32, ptr }, ptr @table, i32 0, i32 2); %r = load i8, ptr %p" },
+      { "i8 101",
+        "%p = load ptr, ptr getelementptr ({ i8, i32, ptr }, ptr @table, i32 0, i32 2); %r = load i8, ptr %p" },
       { "i64 5", "%r = call i64 @strlen(ptr @same)" },
-      { "i8 111", "%l = call ptr @strrchr(ptr @text, i32 108); %o = getelementptr i8, ptr %l, i8 1; %r = load i8, ptr %o" },
-      { "i32 0", "%p = call ptr @malloc(i64 6); call ptr @strcpy(ptr %p, ptr @text); %q = call ptr @realloc(ptr %p, i64 3);"
-        .. "%r = call i32 @strncmp(ptr %q, ptr @text, i64 3)" },
+      { "i8 111",
+        "%l = call ptr @strrchr(ptr @text, i32 108); %o = getelementptr i8, ptr %l, i8 1; %r = load i8, ptr %o" },
+      { "i32 0", "%p = call ptr @malloc(i64 6); call ptr @strcpy(ptr %p, ptr @text);"
+        .. "%q = call ptr @realloc(ptr %p, i64 3); %r = call i32 @strncmp(ptr %q, ptr @text, i64 3)" },
       { "double 8.0", "%r = call double @pow(double 2.0, double 3.0)" },
       { "i32 1", "%p = alloca i32; store i32 1, ptr %p; call void @clobber(ptr byval(i32) %p); %r = load i32, ptr %p" },
       { "i8 3", "%p = alloca i8; store i8 1, ptr %p; atomicrmw add ptr %p, i8 1 seq_cst;"
-        .. "cmpxchg ptr %p, i8 2, i8 3 seq_cst seq_cst; cmpxchg ptr %p, i8 2, i8 4 seq_cst seq_cst; %r = load i8, ptr %p" },
+        .. "cmpxchg ptr %p, i8 2, i8 3 seq_cst seq_cst; cmpxchg ptr %p, i8 2, i8 4 seq_cst seq_cst;"
+        .. "%r = load i8, ptr %p" },
       { "i8 104", "%n = ptrtoint ptr @text to i64; %p = inttoptr i64 %n to ptr; %r = load i8, ptr %p" },
       { "i8 poison", "%r = load i8, ptr @text, !range !{i8 0, i8 9}" },
       { "ptr poison", "%r = getelementptr inbounds i8, ptr @text, i64 7" },

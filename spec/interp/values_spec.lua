@@ -52,7 +52,8 @@ describe("the interpreter", function()
       { "i16 513", "%r = bitcast <2 x i8> <i8 1, i8 2> to i16" },
       { "i16 258", "%r = bitcast <2 x i8> <i8 1, i8 2> to i16", 'target datalayout = "E"' },
       { "i8 6", "%r = call i8 @llvm.vector.reduce.mul.v2i8(<2 x i8> <i8 2, i8 3>)" },
-      { "i16 9", "%s = insertvalue { i8, {}, [2 x i16] } undef, i16 9, 2, 1; %r = extractvalue { i8, {}, [2 x i16] } %s, 2, 1" },
+      { "i16 9", "%s = insertvalue { i8, {}, [2 x i16] } undef, i16 9, 2, 1;"
+        .. "%r = extractvalue { i8, {}, [2 x i16] } %s, 2, 1" },
       { "i8 ! values of type <vscale x 2 x i8> are not supported",
         "%r = extractelement <vscale x 2 x i8> zeroinitializer, i8 0" },
     }

@@ -49,14 +49,12 @@ local function serialize(value, numbers, out)
 end
 
 local function source_digest(z3_version)
-  local names, texts = {}, { z3_version }
-  for name in ("abstraction algebra analyses bits cache choices claim decide encoder expressions floats instructions liberties "
-    .. "numbers outline positions predicates solver terms typings vectors"):gmatch "%S+" do
-    names[#names + 1] = "moonpass.rules.prover." .. name
-  end
-  for _, name in ipairs { "moonpass.rules.builtins", "moonpass.rules.operations", table.unpack(names) } do
-    local file <close> = assert(io.open(assert(package.searchpath(name, package.path)), "rb"))
-    texts[#texts + 1] = file:read "a"
+  local folder = assert(package.searchpath("moonpass.rules.prover.cache", package.path)):match ".*/"
+  local names, texts = core.list_folder(folder), { z3_version }
+  table.sort(names)
+  for _, name in ipairs { "../builtins.lua", "../operations.lua", table.unpack(names) } do
+    local file <close> = io.open(folder .. name, "rb")
+    texts[#texts + 1] = file and file:read "a"
   end
   return digest(table.concat(texts))
 end

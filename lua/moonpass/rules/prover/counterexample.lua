@@ -88,9 +88,8 @@ local function describe_constants(writer)
   end
   for _, node in ipairs(outline.of(encoder.case).matched) do
     local flags = writer:flags(node):gsub(" (%a+)", function(flag) return node.flags and node.flags[flag] and "" end)
-    found[#found + 1] = flags ~= ""
-      and { name = "flags of " .. (node.name or node.intrinsic or node.op), value = flags:sub(2) }
-      or nil
+    local name = "flags of " .. (node.name or node.intrinsic or node.op)
+    found[#found + 1] = flags ~= "" and { name = name, value = flags:sub(2) } or nil
   end
   return found
 end

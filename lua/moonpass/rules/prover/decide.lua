@@ -51,7 +51,7 @@ end
 ---@field options moonpass.ProveOptions
 ---@field verdict moonpass.prover.Verdict
 ---@field fires_narrow boolean? It can fire in a typing without wide products, so those may stay open.
----@field has_failed table<string, boolean> By shortcut.
+---@field has_failed table<function, boolean> By shortcut.
 ---@field gave_up integer? The narrowest width that was left open.
 local Search = {}
 Search.__index = Search
@@ -60,65 +60,78 @@ function Search:limits(effort)
   return { seconds = self.options.timeout, effort = effort }
 end
 
--- A weaker formula that was no help at one width is not tried at the next.
-function Search:holds_weakened(method, weaken, effort)
-  if self.has_failed[method] then return false end
-  self.has_failed[method] = self.solver:check(weaken(), self:limits(effort or EFFORT.shortcut)) ~= "unsat"
-  return not self.has_failed[method]
-end
+-- Each gives a weaker and easier formula, or false. `costly` is the width of the widest costly operation.
+local SHORTCUTS = {
+  function(encoder, doubt, costly)
+    return costly >= NARROW - 1 and abstraction.weaken(encoder, doubt, true), EFFORT.shortcut
+  end,
+  function(encoder, doubt, costly)
+    return costly == 0 and positions.widest_shift(doubt) >= WIDE_SHIFT
+      and abstraction.weaken(encoder, positions.weaken(encoder, doubt), false), EFFORT.shortcut
+  end,
+  function(encoder, doubt, costly)
+    return costly == 0 and numbers.compares_sums(doubt, WIDE_SUM) and numbers.as_integers(encoder, doubt),
+      EFFORT.hopeful
+  end,
+}
 
-function Search:holds_by_shortcut(claim, doubt, widest)
-  local encoder = claim.encoder
-  return widest > NARROW and self:holds_for_each_power(claim, doubt)
-    or widest >= NARROW - 1 and self:holds_weakened("lemmas", function()
-      return abstraction.weaken(encoder, doubt, true)
-    end)
-    or widest == 0 and positions.widest_shift(doubt) >= WIDE_SHIFT and self:holds_weakened("positions", function()
-      return abstraction.weaken(encoder, positions.weaken(encoder, doubt), false)
-    end)
-    or widest == 0 and numbers.compares_sums(doubt, WIDE_SUM) and self:holds_weakened("integers", function()
-      return numbers.as_integers(encoder, doubt)
-    end, EFFORT.hopeful)
-end
-
--- With a constant that must be a power of two, each power in turn makes a product as easy as a shift.
-function Search:holds_for_each_power(claim, doubt)
-  for _, variable in ipairs(claim.encoder.free) do
-    for _, sign in ipairs(math.type(variable.sort) and variable.sort <= 64 and { 1, -1 } or {}) do
-      if terms.rewrite(doubt, { [bits.is_pow2(sign == 1 and variable or -variable)] = terms.FALSE }) == terms.FALSE then
-        for exponent = 0, variable.sort - 1 do
-          local one_case =
-            algebra.simplify(terms.rewrite(doubt, { [variable] = terms.int(variable.sort, sign << exponent) }))
-          if self.solver:check(abstraction.weaken(claim.encoder, one_case, true),
-            self:limits(EFFORT.hopeful)) ~= "unsat" then
-            return false
-          end
-        end
-        return true
-      end
+-- A shortcut that was no help in one typing is not tried in the next.
+function Search:holds_by_shortcut(encoder, doubt, costly)
+  for _, shortcut in ipairs(SHORTCUTS) do
+    if not self.has_failed[shortcut] then
+      local formula, effort = shortcut(encoder, doubt, costly)
+      if formula and self.solver:check(formula, self:limits(effort)) == "unsat" then return true end
+      self.has_failed[shortcut] = formula and true
     end
   end
   return false
 end
 
--- Gives "held", "refuted", or "open" and then whether a proof can do without this typing.
+-- A constant that must be a power of two, or with a sign of -1 the negation of one.
+local function power_of_two_in(encoder, doubt)
+  for _, variable in ipairs(encoder.free) do
+    for _, sign in ipairs(math.type(variable.sort) and variable.sort <= 64 and { 1, -1 } or {}) do
+      local denial = { [bits.is_pow2(sign == 1 and variable or -variable)] = terms.FALSE }
+      if terms.rewrite(doubt, denial) == terms.FALSE then return variable, sign end
+    end
+  end
+end
+
+-- For each power of two in turn, a product is as easy as a shift.
+function Search:holds_for_each_power(encoder, doubt)
+  local variable, sign = power_of_two_in(encoder, doubt)
+  for exponent = 0, variable and variable.sort - 1 or -1 do
+    local one_case = terms.rewrite(doubt, { [variable] = terms.int(variable.sort, sign << exponent) })
+    local formula = abstraction.weaken(encoder, algebra.simplify(one_case), true)
+    if self.solver:check(formula, self:limits(EFFORT.hopeful)) ~= "unsat" then return false end
+  end
+  return variable ~= nil
+end
+
+-- Full effort goes only to a typing that can still decide the status.
+function Search:effort_for(typing, is_optional)
+  if not is_optional and not self.verdict.reason then return nil end
+  return self.gave_up and self.gave_up <= typing.widest and EFFORT.token or EFFORT.hopeful
+end
+
+-- Gives "held", "refuted", or "open" and then whether a proof can do without this typing, and why it is open.
 function Search:examine(typing, is_extra)
   local claim = claims.new(self.case, typing)
-  local doubt, is_exact = claim:doubt()
+  local encoder, doubt, is_exact = claim.encoder, claim:doubt()
   doubt = algebra.simplify(doubt)
-  local widest, is_wide_product, unknown = survey(doubt)
-  if self:holds_by_shortcut(claim, doubt, widest) then return "held" end
+  local costly, is_wide_product, unknown = survey(doubt)
+  if costly > NARROW and self:holds_for_each_power(encoder, doubt)
+    or self:holds_by_shortcut(encoder, doubt, costly) then
+    return "held"
+  end
   local is_optional = is_extra or is_wide_product and self.fires_narrow
-  local is_hopeless = self.gave_up and self.gave_up <= typing.widest
-  local limits = self:limits((is_optional or self.verdict.reason) and (is_hopeless and EFFORT.token or EFFORT.hopeful)
-    or nil)
-  local answer = self.solver:check(unknown and abstraction.weaken(claim.encoder, doubt, false) or doubt, limits)
+  local answer = self.solver:check(unknown and abstraction.weaken(encoder, doubt, false) or doubt,
+    self:limits(self:effort_for(typing, is_optional)))
   if answer == "sat" and unknown then
     return "open", false, ("it may depend on what %s computes, which the prover does not know"):format(unknown)
   elseif answer == "sat" then
-    answer, self.verdict.counterexample = counterexample.find(self.solver, claim,
-      is_exact and doubt or claim:refutation(),
-      self:limits())
+    local formula = is_exact and doubt or claim:refutation()
+    answer, self.verdict.counterexample = counterexample.find(self.solver, claim, formula, self:limits())
     is_optional = false
   end
   return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, self.solver.excuse
@@ -155,7 +168,7 @@ function Search:occasion_among(list)
   return nil, is_sure
 end
 
-local function keys_beyond(widths, further)
+local function with_further(widths, further)
   local all, seen = { table.unpack(widths) }, {}
   for _, width in ipairs(widths) do
     seen[width] = true
@@ -206,7 +219,7 @@ end
 
 -- Widths that the rule's literals point to. They may refute it, but need not hold.
 function Search:cover_extra_widths(occasion)
-  local widths, usual = keys_beyond({ 8, 64 }, outline.of(self.case).widths)
+  local widths, usual = with_further({ 8, 64 }, outline.of(self.case).widths)
   for _, width in ipairs(typings.widths) do
     usual[width] = true
   end

@@ -64,8 +64,7 @@ end
 function encoder.new(case, typing)
   return setmetatable({
     case = case, typing = typing, assumptions = {}, choices = {}, free = {}, facts = {}, unwritten = {}, memory = {},
-      count = 0,
-    frozen = encoder.side(true),
+    count = 0, frozen = encoder.side(true),
   }, Encoder)
 end
 
@@ -257,8 +256,8 @@ end
 ---@private
 function Encoder:freeze(side, node)
   return self:once(node, "frozen", function()
-    local lanes, scalar = self:value(node.in_pattern and self.frozen or side, node.operands[1]),
-      self:scalar(node.type.element)
+    local lanes = self:value(node.in_pattern and self.frozen or side, node.operands[1])
+    local scalar = self:scalar(node.type.element)
     for index, lane in ipairs(lanes) do
       local type = index > self:lane_count(node.type) and BIT or scalar
       lanes[index] = instructions.either(lane.poison, self.unpack(type, self:anything(type)), lane)
@@ -271,8 +270,8 @@ end
 ---@private
 function Encoder:instruction(side, node)
   if node.op == "freeze" then return table.move(self:freeze(side, node), 1, 2 * self:lane_count(node.type), 1, {}) end
-  local op, count, operands = node.intrinsic == "trunc" and "llvm.trunc" or node.intrinsic or node.op,
-    self:lane_count(node.type), {}
+  local op = node.intrinsic == "trunc" and "llvm.trunc" or node.intrinsic or node.op
+  local count, operands = self:lane_count(node.type), {}
   for index, operand in ipairs(node.operands) do
     operands[index] = self:value(side, operand)
   end

@@ -80,9 +80,8 @@ local function narrowed(writer, node, parameter, free_bits)
     end)
     return writer:by_lane(node.type, function() return numerals.constant(scalar, binary) end)
   end
-  return " noundef",
-    writer:emit("or %s %s, %s", type, writer:emit("and %s %s, %s", type, parameter, constant("1", "0")),
-    constant("0"))
+  local masked = writer:emit("and %s %s, %s", type, parameter, constant("1", "0"))
+  return " noundef", writer:emit("or %s %s, %s", type, masked, constant "0")
 end
 
 -- Versions of the pattern whose inputs are known better and better.

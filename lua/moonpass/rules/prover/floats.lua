@@ -149,8 +149,7 @@ function floats.class(number, encoded)
   local class = choose(bits.is_set(encoded, number.sort.precision - 2), terms.int(32, 2), 1)
   for index, name in ipairs { "Infinite", "Normal", "Subnormal", "Zero" } do
     class = choose(floats.is(name, number),
-      choose(floats.is("Negative", number), terms.int(32, 2 << index), 1024 >> index),
-      class)
+      choose(floats.is("Negative", number), terms.int(32, 2 << index), 1024 >> index), class)
   end
   return class
 end

@@ -20,9 +20,10 @@ Writer.__index = Writer
 
 local instance = {}
 
-local FLAG_ORDER = { "inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "reassoc", "nnan",
-  "ninf",
-  "nsz", "arcp", "contract", "afn" }
+local FLAG_ORDER = {
+  "inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign",
+  "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn",
+}
 
 ---A writer of functions that will share one module.
 ---@param encoder moonpass.prover.Encoder

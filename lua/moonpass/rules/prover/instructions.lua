@@ -150,8 +150,8 @@ end
 
 -- Arithmetic may give any NaN; only the operations that move bits keep a payload.
 local function computed(step, number)
-  return { number = number, bits = floats.to_bits(number, step.choice("nan", step.type.width)),
-    has_any_nan = terms.TRUE }
+  local encoded = floats.to_bits(number, step.choice("nan", step.type.width))
+  return { number = number, bits = encoded, has_any_nan = terms.TRUE }
 end
 
 ---One of two lanes.
@@ -218,12 +218,18 @@ function meanings.fmuladd(step, a, b, c)
     floats.binary.fadd(floats.binary.fmul(a.number, b.number), c.number)))
 end
 
-for _, name in ipairs { "canonicalize", "pow", "ldexp", "exp", "exp2", "exp10", "log", "log2", "log10", "sin",
+for _, name in ipairs { "pow", "ldexp", "exp", "exp2", "exp10", "log", "log2", "log10", "sin",
   "cos" } do
   meanings[name] = function(step, a, b)
     local operands = { with_loose_zero(step, "operand", a).number, b and (b.number or b.bits) }
     return computed(step, floats.compute("unknown " .. name, table.unpack(operands)))
   end
+end
+
+function meanings.canonicalize(step, a)
+  local format = a.number.sort
+  local quiet = choose(floats.is("NaN", a.number), int(format.width, 1) << (format.precision - 2), 0)
+  return { number = a.number, bits = computed(step, a.number).bits | quiet, has_any_nan = FALSE }
 end
 
 local function is_signaling(a)

@@ -25,8 +25,8 @@ local function sum(a, b, factor)
     while result[at] and result[at].term ~= addend.term do
       at = at + 1
     end
-    result[at] = { term = addend.term,
-      factor = ((result[at] and result[at].factor or 0) + addend.factor * factor) & 255 }
+    local total = (result[at] and result[at].factor or 0) + addend.factor * factor
+    result[at] = { term = addend.term, factor = total & 255 }
     if result[at].factor == 0 then table.remove(result, at) end
   end
   return result

@@ -9,8 +9,7 @@ local FIELDS = { "equal", "greater", "less", "unordered", "is_signed" }
 -- By the number whose bits are those fields.
 local NAMES = {
   fcmp = { [0] = "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule",
-    "une",
-    "true" },
+    "une", "true" },
   icmp = { "eq", "ugt", "uge", "ult", "ule", "ne", [18] = "sgt", [19] = "sge", [20] = "slt", [21] = "sle" },
 }
 

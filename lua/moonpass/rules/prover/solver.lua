@@ -93,8 +93,8 @@ end
 
 -- The first of these that a problem mentions chooses its tactic.
 local SIGNS = {
-  { "(forall ", "quantifiers" }, { " Int)", "integers" }, { " Real)", "reals" }, { "fp", "floats" },
-    { "Floating", "floats" },
+  { "(forall ", "quantifiers" }, { " Int)", "integers" }, { " Real)", "reals" },
+  { "fp", "floats" }, { "Floating", "floats" },
 }
 
 local function tactic_for(text)

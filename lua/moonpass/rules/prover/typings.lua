@@ -126,8 +126,7 @@ local function thin(case, list)
     end
     for first, a in ipairs(case.elements) do
       for second = first + 1, #case.elements do
-        local key = table.concat({ first, typing.scalars[a].name, second, typing.scalars[case.elements[second]].name },
-          " ")
+        local key = first .. typing.scalars[a].name .. " " .. second .. typing.scalars[case.elements[second]].name
         is_new, seen[key] = is_new or not seen[key], true
       end
     end
