@@ -28,10 +28,9 @@ static uint32_t *find_cycle_starts(const Function *function, Arena *arena) {
   return starts;
 }
 
-static void note_escape(Aliases *aliases, Escape *escape, const Inst *inst) {
+static void note_escape(const Aliases *aliases, Escape *escape, const Inst *inst) {
   escape->happens = true;
   if (!aliases->fixed_id_limit || !block_is_reachable(inst->block)) return;
-  if (!aliases->cycle_starts) aliases->cycle_starts = find_cycle_starts(aliases->function, aliases->arena);
   uint32_t order = inst->block->order, start = aliases->cycle_starts[order];
   if (start <= order) {
     if (start <= escape->order) *escape = (Escape){true, start, NULL};
@@ -116,7 +115,11 @@ static const Escape *escape_of(Aliases *aliases, const Value *object) {
   Escape *escape = map_get(&aliases->escapes, object->id);
   if (escape) return escape;
   escape = NEW(aliases->arena, Escape);
+  if (aliases->fixed_id_limit && !aliases->cycle_starts)
+    aliases->cycle_starts = find_cycle_starts(aliases->function, aliases->arena);
+  ArenaMark mark = arena_mark(aliases->arena);
   *escape = find_escape(aliases, object);
+  arena_release(aliases->arena, mark);
   *map_slot(aliases->arena, &aliases->escapes, object->id) = escape;
   return escape;
 }

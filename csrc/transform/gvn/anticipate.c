@@ -160,5 +160,5 @@ void anticipate(Gvn *gvn, bool admits_all) {
     }
     solver.budget -= function->order_count / 4;
   } while (is_unsettled && solver.budget > 0);
-  gvn->counters[REFUSED_BUDGET] += solver.budget <= 0;
+  gvn->has_spent_budget = solver.budget <= 0;
 }

@@ -76,7 +76,8 @@ static GvnCounter obstacle(Gvn *gvn, Candidate *candidate) {
     uint32_t pred = candidate->missing_edges[at];
     Place place = place_on_edge(block, pred);
     // To compute the next iteration's value early saves nothing, and makes a new loop variable.
-    if (closes_cycle(block, pred) && number_changes_at(number, block) && number->opcode != OP_LOAD) return REFUSED_INDUCTION;
+    if (closes_cycle(block, pred) && number_changes_at(number, block) && number->opcode != OP_LOAD)
+      return REFUSED_INDUCTION;
     if (!edge_takes_code(block, pred)) return REFUSED_EDGE;
     uint32_t cost = cost_to_provide(gvn, translate(gvn, &number->value, block, pred), place, number->may_trap);
     if (cost == UNBUILDABLE) return REFUSED_OPERAND;
@@ -119,9 +120,12 @@ static void join(Gvn *gvn, Number *number, Block *block) {
 static bool consider(Inserter *inserter, Number *number, Block *block) {
   Gvn *gvn = inserter->gvn;
   if (leader_at_start(&gvn->numbers, &number->value, block)) return true;
-  inserter->budget -= block->pred_count;
   Candidate candidate = new_candidate(gvn, "partial", number, block);
-  if (!survey(inserter, &candidate)) return true;
+  uint32_t known = gvn->numbers.count;
+  bool has_meaning = survey(inserter, &candidate);
+  // A new number weighs less than in anticipation, since this is what it is for.
+  inserter->budget -= block->pred_count + NEW_NUMBER_STEPS / 8 * (int64_t)(gvn->numbers.count - known);
+  if (!has_meaning) return true;
   if (!candidate.available.count) return false;
   GvnCounter reason = obstacle(gvn, &candidate);
   if (reason != GVN_COUNTERS) {
@@ -205,5 +209,7 @@ void insert_anticipated(Gvn *gvn) {
   } while (gvn->has_cycles && inserter.has_inserted && inserter.sweeps < MAX_SWEEPS);
   // What waits on an edge is no occurrence, so a later sweep cannot have replaced it.
   gvn->is_stale |= inserter.sweeps > 2 && gvn->edge_insts.count;
+  gvn->has_spent_budget |= inserter.budget <= 0;
+  gvn->counters[REFUSED_BUDGET] += gvn->has_spent_budget;
   finish_insertions(gvn);
 }

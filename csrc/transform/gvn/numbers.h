@@ -37,15 +37,21 @@ typedef struct Number {
   bool was_declined;          // The policy has left it in place.
   uint32_t mark;              // For whoever is building a set.
   uint32_t hash;
-  struct Number *next;     // In its bucket.
-  Value **translations;    // For each predecessor of `home`, once known.
-  const struct Fact *fact; // The latest that holds where the numbering is.
-  struct Recipe *recipe;   // Of a load; may be NULL.
+  struct Number *next;              // In its bucket.
+  struct Translation *translations; // To predecessors of `home`, as far as they have been asked for.
+  const struct Fact *fact;          // The latest that holds where the numbering is.
+  struct Recipe *recipe;            // Of a load; may be NULL.
 
   // In the preorder of the dominator tree, and none dominates another.
   VECTOR(Occurrence) occurrences;
   Occurrence first_occurrence;
 } Number;
+
+typedef struct Translation {
+  Value *numbered;
+  uint32_t pred;
+  struct Translation *next;
+} Translation;
 
 // How to get what a load reads without touching memory, from numbered values: `offset` bytes into the first, or, with
 // three, as a select.

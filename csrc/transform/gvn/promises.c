@@ -84,10 +84,8 @@ static void settle(Gvn *gvn, Number *number) {
   }
   for (uint32_t at = 0; at < number->count; at++)
     if (as_number(number->operands[at])) share_number(gvn, as_number(number->operands[at]), NULL);
-  for (uint32_t at = 0; number->translations && at < number->home->pred_count; at++) {
-    Number *translated = number->translations[at] ? as_number(number->translations[at]) : NULL;
-    if (translated) share_number(gvn, translated, number->model);
-  }
+  for (const Translation *translation = number->translations; translation; translation = translation->next)
+    if (as_number(translation->numbered)) share_number(gvn, as_number(translation->numbered), number->model);
 }
 
 void settle_promises(Gvn *gvn) {

@@ -81,7 +81,7 @@ typedef struct Gvn {
   uint32_t inst_count, mark;
   bool has_repeats; // Some expression is computed twice, or depends on a phi.
   bool has_merges, has_cycles, has_constant_branches;
-  bool changed;
+  bool has_spent_budget, changed;
   bool is_stale; // Values with different numbers have turned out equal, so numbering again may find more.
 
   VECTOR(const struct Fact *) facts; // Those that hold where the numbering is.
@@ -93,6 +93,7 @@ typedef struct Gvn {
   struct SeenLoad **loads;   // By the id of the state that they read.
   uint64_t spare_walk_steps; // For searches that outgrow their own allowance.
 
+  Map wide_translations;    // By number and predecessor, where a number's own list could be long.
   Anticipated *anticipated; // By block id.
   InstVector inserted;
   uint32_t first_inserted_id; // Instructions with lower ids were there when the phase began.

@@ -8,7 +8,7 @@
 #include "transform/gvn/promises.h"
 
 // Operands are mostly translated before their users, so a long chain needs no deep recursion.
-enum { MAX_DEPTH = 24, MAX_OPERANDS = 8, MAX_SIMPLIFIED_OPERANDS = 3 };
+enum { MAX_DEPTH = 24, MAX_OPERANDS = 8, MAX_SIMPLIFIED_OPERANDS = 3, MAX_LISTED = 8 };
 
 // The rules see anonymous arguments in place of the numbers, since the instructions that have one number may differ in
 // their promises. Only a constant or a repeated operand then lets a rule apply.
@@ -143,14 +143,30 @@ static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint
   return simpler ? simpler : &number_for_key(&gvn->numbers, &key)->value;
 }
 
+static Value *cached_translation(const Gvn *gvn, const Number *number, uint32_t pred) {
+  if (number->home->pred_count > MAX_LISTED) return map_get(&gvn->wide_translations, pair_key(number->id, pred));
+  const Translation *known = number->translations;
+  while (known && known->pred != pred) known = known->next;
+  return known ? known->numbered : NULL;
+}
+
+static void cache_translation(Gvn *gvn, Number *number, uint32_t pred, Value *numbered) {
+  Translation *translation = UNSET_ARRAY(gvn->arena, Translation, 1);
+  *translation = (Translation){numbered, pred, number->translations};
+  number->translations = translation;
+  if (number->home->pred_count > MAX_LISTED)
+    *map_slot(gvn->arena, &gvn->wide_translations, pair_key(number->id, pred)) = numbered;
+}
+
 Value *translate_at_home(Gvn *gvn, Number *number, uint32_t pred, uint32_t depth) {
   const Block *home = number->home;
   if (number->is_pinned) return NULL;
   if (!block_is_reachable(predecessor(home, pred))) return number->type->poison;
   if (number->opcode == OP_PHI)
     return inst_is_erased(number->model) ? NULL : number_of(&gvn->numbers, operand(number->model, pred));
-  if (number->translations && number->translations[pred]) return number->translations[pred];
-  Value *translated = translate_expression(gvn, number, pred, depth);
-  if (!number->translations) number->translations = NEW_ARRAY(gvn->arena, Value *, home->pred_count);
-  return number->translations[pred] = translated;
+  Value *translated = cached_translation(gvn, number, pred);
+  if (translated) return translated;
+  translated = translate_expression(gvn, number, pred, depth);
+  if (translated) cache_translation(gvn, number, pred, translated);
+  return translated;
 }
