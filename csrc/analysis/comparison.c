@@ -295,6 +295,8 @@ Truth known_comparison(Predicate predicate, const Value *a, const Value *b, cons
   // The facts about an integer went into its range, which only leaves out single values.
   bool is_number = comparison.right->kind == VALUE_INT;
   if (is_number && (!predicate_is_equality(predicate) || !may_have_gaps(comparison.left))) return TRUTH_UNKNOWN;
+  if (is_number && is_zero(comparison.right))
+    return is_non_zero_by_construction(comparison.left, query_at(at)) ? truth_of(predicate == ICMP_NE) : TRUTH_UNKNOWN;
   if (predicate_is_equality(predicate) && are_known_unequal(a, b, at)) return truth_of(predicate == ICMP_NE);
   return is_zero(comparison.right) && predicate_is_equality(predicate) ? TRUTH_UNKNOWN : comparison_at(comparison, at);
 }

@@ -111,6 +111,13 @@ static const Function *function_around(const Value *value, Query query) {
   return as_argument(value) ? as_argument(value)->function : NULL;
 }
 
+bool is_non_zero_by_construction(const Value *value, Query query) {
+  const Inst *inst = query_enters(query, value);
+  Facts facts;
+  return (inst && inst_is_non_zero(inst, query)) ||
+         (facts_at(value, query, &facts) && facts_exclude_zero(&facts, value));
+}
+
 bool walk_non_zero(const Value *value, Query query) {
   if (!type_is_tracked(value->type)) return false;
   bool is_pointer = type_is_pointer(value->type->scalar);
@@ -118,9 +125,7 @@ bool walk_non_zero(const Value *value, Query query) {
   const Function *function = type_is_pointer(value->type) ? function_around(value, query) : NULL;
   if (function && pointer_is_non_null(function, value)) return true;
   const Inst *inst = query_enters(query, value);
-  Facts facts;
-  if (inst && inst_is_non_zero(inst, query)) return true;
-  if (facts_at(value, query, &facts) && facts_exclude_zero(&facts, value)) return true;
+  if (is_non_zero_by_construction(value, query)) return true;
   Range stated;
   if (is_pointer || !inst || inst->opcode == OP_LOAD)
     return !is_pointer && stated_range(value, &stated) && !range_has(stated, 0);

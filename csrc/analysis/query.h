@@ -40,6 +40,8 @@ KnownBits walk_bits(const Value *value, Query query);
 uint32_t walk_sign_bits(const Value *value, Query query);
 Range walk_range(const Value *value, Query query);
 bool walk_non_zero(const Value *value, Query query);
+// The part of that which a range cannot show.
+bool is_non_zero_by_construction(const Value *value, Query query);
 
 // A value of which nothing can be learned: a load without promises, used only by the instruction that the walk came
 // from.

@@ -24,7 +24,8 @@ local function intervals(width)
   local inputs, size = {}, 1 << width
   for low = 0, size - 1 do
     for count = 1, low == 0 and size or size - 1 do
-      local range = ("range(T %d, %d)"):format(integers.signed(low, width), integers.signed((low + count) % size, width))
+      local first, past = integers.signed(low, width), integers.signed((low + count) % size, width)
+      local range = ("range(T %d, %d)"):format(first, past)
       local input = { parameter = ("T %s %%NAME"):format(count < size and range or ""), code = "" }
       for step = 0, count - 1 do input[#input + 1] = (low + step) % size end
       inputs[#inputs + 1] = input
@@ -47,7 +48,8 @@ local function on_all_pairs(text, inputs, width)
       lines[#lines + 1] = ("%%r%d.%d = %s"):format(i, j, text:gsub("[AB]", { A = "%a" .. i, B = "%b" .. j }))
     end
   end
-  local source = ("define void @f(%s) {\n%s\nret void\n}"):format(table.concat(parameters, ", "), table.concat(lines, "\n"))
+  local source = ("define void @f(%s) {\n%s\nret void\n}"):format(table.concat(parameters, ", "),
+    table.concat(lines, "\n"))
   return mp.parse((source:gsub("T", "i" .. width))):get "f"
 end
 

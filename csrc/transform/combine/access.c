@@ -197,3 +197,14 @@ Value *combine_store(Combiner *combiner, Inst *store) {
     return result;
   return improve_alignment(combiner, store);
 }
+
+static bool fence_covers(const Inst *neighbour, const Inst *fence) {
+  if (!neighbour || neighbour->opcode != OP_FENCE || neighbour->sync_scope != fence->sync_scope) return false;
+  return neighbour->ordering == fence->ordering ||
+         (neighbour->ordering >= ORDER_ACQ_REL && neighbour->ordering > fence->ordering);
+}
+
+Value *combine_fence(Combiner *combiner, Inst *fence) {
+  return fence_covers(fence->previous, fence) || fence_covers(fence->next, fence) ? combine_erase(combiner, fence)
+                                                                                  : NULL;
+}

@@ -30,11 +30,11 @@ static bool has_constant_term(const Inst *inst, Opcode opcode) {
   return acts_as(inst, opcode) && is_plain_constant(operand(inst, 1));
 }
 
-// (x op C) op y is (x op y) op C, which carries the constant outwards to meet others.
-static Value *lift_constant(Combiner *combiner, Inst *inst, const Inst *inner, Value *other) {
-  Flags flags = inst->opcode == OP_MUL ? 0 : inst->flags & flags_as(inner, inst->opcode) & (FLAG_NUW | FLAG_DISJOINT);
-  Value *rest = build_binary(&combiner->builder, inst->opcode, operand(inner, 0), other, flags);
-  return build_binary(&combiner->builder, inst->opcode, rest, operand(inner, 1), flags);
+// (x + C) + y is (x + y) + C, which carries the constant outwards to meet another.
+static Value *lift_constant(Combiner *combiner, Inst *sum, const Inst *inner, Value *other) {
+  Flags flags = sum->flags & inner->flags & FLAG_NUW;
+  Value *rest = build_binary(&combiner->builder, OP_ADD, operand(inner, 0), other, flags);
+  return build_binary(&combiner->builder, OP_ADD, rest, operand(inner, 1), flags);
 }
 
 // (a op b) op c is a op (b op c), if that pair simplifies.
@@ -74,7 +74,7 @@ Value *combine_reassociated(Combiner *combiner, Inst *inst) {
   Inst *left = as_inst(operand(inst, 0)), *right = as_inst(operand(inst, 1));
   Opcode opcode = inst->opcode;
   if (is_constant(operand(inst, 1)))
-    return has_constant_term(left, opcode) && is_plain_constant(operand(inst, 1))
+    return left && has_constant_term(left, opcode) && is_plain_constant(operand(inst, 1))
                ? merge_constants(combiner, inst, left)
                : NULL;
   for (uint32_t side = 0; side < 2; side++) {
@@ -88,7 +88,7 @@ Value *combine_reassociated(Combiner *combiner, Inst *inst) {
     if (result) return result;
   }
   bool both_have_constants = has_constant_term(left, opcode) && has_constant_term(right, opcode);
-  if (!both_have_constants || !has_one_use(&left->value) || !has_one_use(&right->value)) return NULL;
+  if (!left || !right || !both_have_constants || !has_one_use(&left->value) || !has_one_use(&right->value)) return NULL;
   Value *constant = combine_simplified_binary(combiner, opcode, operand(left, 1), operand(right, 1), NULL);
   if (!constant) return NULL;
   Flags flags = opcode == OP_ADD ? inst->flags & flags_as(left, opcode) & flags_as(right, opcode) & FLAG_NUW : 0;
@@ -143,11 +143,11 @@ Value *combine_integer_facts(Combiner *combiner, Inst *inst) {
   if (!is_tracked_int(inst->type)) return NULL;
   if (inst_is(inst, IS_DIVISION)) return combine_division(combiner, inst);
   if (inst_is(inst, IS_SHIFT)) return NULL;
-  Inst *sum = inst->opcode == OP_ADD && !is_constant(operand(inst, 1)) ? inst : NULL;
-  for (uint32_t side = 0; sum && side < 2; side++) {
-    const Inst *inner = as_single_use(operand(sum, side), OP_ADD);
-    if (has_constant_term(inner, OP_ADD) && only_user(sum) && has_constant_term(only_user(sum), OP_ADD))
-      return lift_constant(combiner, sum, inner, operand(sum, 1 - side));
+  bool meets_constant =
+      inst->opcode == OP_ADD && !is_constant(operand(inst, 1)) && has_constant_term(only_user(inst), OP_ADD);
+  for (uint32_t side = 0; meets_constant && side < 2; side++) {
+    const Inst *inner = as_single_use(operand(inst, side), OP_ADD);
+    if (inner && has_constant_term(inner, OP_ADD)) return lift_constant(combiner, inst, inner, operand(inst, 1 - side));
   }
   return infer_wrapping(inst);
 }

@@ -186,10 +186,26 @@ static Value *inherit_nounwind(Combiner *combiner, Inst *call) {
   return combine_add_attribute(combiner, call, TEXT("nounwind"));
 }
 
+bool combine_promised_operand(Combiner *combiner, Inst *user, uint32_t index, const AttributeSet *attributes) {
+  if (attributes_have(attributes, ATTR_NO_FP_CLASS)) return combine_demanded_classes(combiner, user, index, attributes);
+  const Inst *select = attributes_have(attributes, ATTR_NON_NULL) ? as_op(operand(user, index), OP_SELECT) : NULL;
+  for (uint32_t arm = 1; select && arm <= 2; arm++)
+    if (operand(select, arm)->kind == VALUE_NULL) return combine_adopt(combiner, user, index, operand(select, 3 - arm));
+  return false;
+}
+
+static bool simplify_arguments(Combiner *combiner, Inst *call) {
+  const AttributeList *list = &call->call->attributes;
+  for (uint32_t index = 0; index < MIN(list->parameter_count, call_argument_count(call)); index++)
+    if (combine_promised_operand(combiner, call, index, list->parameters[index])) return true;
+  return false;
+}
+
 Value *combine_call(Combiner *combiner, Inst *call) {
   if (call->call->tail == TAIL_MUST) return NULL;
   if (intrinsic_of(&call->value)) return combine_intrinsic(combiner, call);
   if (cannot_be_called(combiner, call)) return combine_undefined(combiner, call);
+  if (simplify_arguments(combiner, call)) return &call->value;
   const Function *target = call_target(call);
   Value *result = NULL;
   if (!target)

@@ -60,6 +60,16 @@ Value *combine_set_operand(Combiner *combiner, Inst *inst, uint32_t index, Value
   return &inst->value;
 }
 
+bool combine_adopt(Combiner *combiner, Inst *user, uint32_t index, Value *result) {
+  if (!result) return false;
+  if (result == operand(user, index))
+    drop_watchers(result);
+  else
+    combine_set_operand(combiner, user, index, result);
+  combine_queue(combiner, result);
+  return true;
+}
+
 void combine_replace_uses(Combiner *combiner, Inst *inst, Value *replacement) {
   combine_queue_users(combiner, &inst->value);
   replace_uses(&inst->value, replacement);
@@ -107,6 +117,13 @@ void swap_operands(Inst *inst, uint32_t first) {
   Value *moved = operand(inst, first);
   set_operand(inst, first, operand(inst, first + 1));
   set_operand(inst, first + 1, moved);
+}
+
+bool call_has_promises(const Inst *call) {
+  const AttributeList *list = &call->call->attributes;
+  for (uint32_t index = 0; index < list->parameter_count; index++)
+    if (list->parameters[index]) return true;
+  return list->result;
 }
 
 bool floats_are_plain(const Combiner *combiner) {

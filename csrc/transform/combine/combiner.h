@@ -68,6 +68,9 @@ Inst *combine_variant(Combiner *combiner, const Inst *model, uint32_t index, Val
 
 // Those that return a Value return the instruction, as a transform would.
 Value *combine_set_operand(Combiner *combiner, Inst *inst, uint32_t index, Value *value);
+// Takes the result of simplifying an operand for this user alone: NULL, another value, or the same one edited.
+// Returns whether there was one.
+bool combine_adopt(Combiner *combiner, Inst *user, uint32_t index, Value *result);
 // Remaining uses become poison.
 Value *combine_erase(Combiner *combiner, Inst *inst);
 void combine_replace_uses(Combiner *combiner, Inst *inst, Value *replacement);
@@ -94,6 +97,8 @@ typedef struct Variant {
 bool variant_of(const Inst *inst, Variant *variant);
 // Whether each lane of the result depends on that lane of the operands alone.
 bool inst_is_lanewise(const Inst *inst);
+// Whether the call itself has attributes on its result or an argument.
+bool call_has_promises(const Inst *call);
 // Whether arithmetic in this function is plain IEEE, so that it may be folded.
 bool floats_are_plain(const Combiner *combiner);
 

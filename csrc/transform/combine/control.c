@@ -1,6 +1,6 @@
 // Terminators, and the code that a decided branch or undefined behaviour leaves dead. Dead code is emptied at once,
 // but its edges go only when the worklist is empty, so that the dominators are computed again once and not each time.
-#include "analysis/branch_weights.h"
+
 #include "ir/dominators.h"
 #include "ir/effects.h"
 #include "transform/cfg/edit.h"
@@ -127,11 +127,6 @@ void combine_remove_dead_edges(Combiner *combiner) {
   }
 }
 
-static void swap_targets(Combiner *combiner, Inst *branch) {
-  edge_swap(branch->block, 0, 1);
-  branch_weights_swap(combiner->function, branch);
-}
-
 // Of a predicate and its inverse, branches use one, so that equal tests look alike.
 static bool is_second_choice(Predicate predicate) {
   return predicate == ICMP_NE || predicate == ICMP_ULE || predicate == ICMP_UGE || predicate == ICMP_SLE ||
@@ -146,15 +141,12 @@ Value *combine_branch(Combiner *combiner, Inst *branch) {
   if (successor(branch->block, 0) == successor(branch->block, 1)) return take_edge(combiner, branch, 0);
   Inst *compare = has_one_use(condition) && opcode_is(condition->opcode, IS_COMPARE) ? as_inst(condition) : NULL;
   if (compare && is_second_choice(compare->predicate)) {
-    swap_targets(combiner, branch);
+    combine_exchange_sides(combiner, branch);
     compare->predicate = predicate_inverted(compare->predicate);
     drop_watchers(condition);
     return &branch->value;
   }
-  if (match_not(condition)) {
-    swap_targets(combiner, branch);
-    return combine_set_operand(combiner, branch, 0, match_not(condition));
-  }
+  if (!compare && combine_inverted_condition(combiner, branch)) return &branch->value;
   Truth truth = has_one_use(condition) ? TRUTH_UNKNOWN : condition_at(condition, branch);
   return truth ? combine_set_operand(combiner, branch, 0, combiner->module->bools[truth == TRUTH_TRUE]) : NULL;
 }
@@ -224,12 +216,12 @@ Value *combine_unreachable(Combiner *combiner, Inst *inst) {
   return result;
 }
 
-// A pointer that is promised not to be null cannot come from a select's null arm.
 Value *combine_return(Combiner *combiner, Inst *inst) {
-  const Inst *select = inst->operand_count ? as_op(operand(inst, 0), OP_SELECT) : NULL;
-  if (!select || !attributes_have(combiner->function->attributes.result, ATTR_NON_NULL)) return NULL;
-  for (uint32_t arm = 1; arm <= 2; arm++)
-    if (operand(select, arm)->kind == VALUE_NULL)
-      return combine_set_operand(combiner, inst, 0, operand(select, 3 - arm));
-  return NULL;
+  Value *value = inst->operand_count ? operand(inst, 0) : NULL;
+  if (!value || !is_local(value) || (value->opcode == OP_CALL && as_inst(value)->call->tail == TAIL_MUST)) return NULL;
+  if (combine_promised_operand(combiner, inst, 0, combiner->function->attributes.result)) return &inst->value;
+  // A value that a branch or an assume has tested may be known here, though not where it is computed.
+  if (has_one_use(value) || !is_tracked_int(value->type)) return NULL;
+  KnownBits known = known_bits(value, inst);
+  return known_is_constant(known) ? combine_set_operand(combiner, inst, 0, const_int(value->type, known.one)) : NULL;
 }

@@ -53,13 +53,7 @@ static bool demand_operand(Demand demand, Inst *user, uint32_t index, uint128 de
   }
   if (!result && !is_constant(value) && !(demanded & ~(known->zero | known->one)))
     result = const_int(value->type, known->one);
-  if (!result) return false;
-  if (result == value)
-    drop_watchers(value);
-  else
-    combine_set_operand(demand.combiner, user, index, result);
-  combine_queue(demand.combiner, result);
-  return true;
+  return combine_adopt(demand.combiner, user, index, result);
 }
 
 static bool walk_operand(Demand demand, Node *node, uint32_t index, uint128 demanded, KnownBits *known) {

@@ -193,3 +193,30 @@ Value *combine_into_choices(Combiner *combiner, Inst *inst) {
   }
   return NULL;
 }
+
+// A select whose condition is settled on each edge into its block is a phi.
+Value *combine_select_on_phi(Combiner *combiner, Inst *select) {
+  Block *block = select->block;
+  Value *condition = operand(select, 0), *chosen[MAX_DISTRIBUTED_EDGES];
+  if (block->pred_count < 2 || block->pred_count > MAX_DISTRIBUTED_EDGES || type_is_vector(condition->type))
+    return NULL;
+  if (!is_phi_of(condition, block) &&
+      (has_one_use(condition) || (as_inst(condition) && as_inst(condition)->block == block)))
+    return NULL;
+  for (uint32_t edge = 0; edge < block->pred_count; edge++) {
+    const Inst *last = predecessor(block, edge)->last;
+    Value *incoming = is_phi_of(condition, block) ? operand(as_inst(condition), edge) : condition;
+    Truth truth = incoming->kind == VALUE_INT ? truth_of(const_bits(incoming)) : condition_at(incoming, last);
+    if (last->opcode == OP_BR && last->operand_count && operand(last, 0) == incoming &&
+        successor(last->block, 0) != successor(last->block, 1))
+      truth = truth_of(block->preds[edge].index == 0);
+    Value *arm = truth ? operand(select, truth == TRUTH_TRUE ? 1 : 2) : NULL;
+    if (!arm || (!is_phi_of(arm, block) && as_inst(arm) &&
+                 (as_inst(arm)->block == block || !value_dominates_edge(arm, block, edge))))
+      return NULL;
+    chosen[edge] = is_phi_of(arm, block) ? operand(as_inst(arm), edge) : arm;
+  }
+  Inst *phi = combine_phi(combiner, block, select->type);
+  for (uint32_t edge = 0; edge < block->pred_count; edge++) set_operand(phi, edge, chosen[edge]);
+  return &phi->value;
+}

@@ -100,8 +100,8 @@ static bool read_constraints(const Inst *call, Text name, Constraints *constrain
   bool is_nearest = text_equal(rounding, TEXT("round.tonearest")),
        is_ignored = text_equal(exceptions, TEXT("fpexcept.ignore"));
   bool is_fixed = text_starts_with(rounding, TEXT("round.to")) || text_equal(rounding, TEXT("round.upward"));
-  for (Opcode opcode = OP_FADD; opcode <= OP_FREM; opcode++) {
-    *constraints = (Constraints){opcode, is_nearest, is_fixed, is_ignored,
+  for (unsigned opcode = OP_FADD; opcode <= OP_FREM; opcode++) {
+    *constraints = (Constraints){(Opcode)opcode, is_nearest, is_fixed, is_ignored,
                                  !is_ignored && !text_equal(exceptions, TEXT("fpexcept.maytrap"))};
     if (text_starts_with(name, text_of(opcode_table[opcode].spelling))) return true;
   }

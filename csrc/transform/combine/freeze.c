@@ -32,7 +32,8 @@ static Value *freeze_operand(Combiner *combiner, Inst *inst) {
   }
   inst_drop_poison_facts(combiner->function, inst);
   Builder builder = combine_builder(combiner, inst);
-  Value *frozen = suspect ? build_unary(&builder, OP_FREEZE, suspect, 0) : NULL;
+  if (!suspect) return &inst->value;
+  Value *frozen = build_unary(&builder, OP_FREEZE, suspect, 0);
   for (uint32_t index = 0; index < inst->operand_count; index++)
     if (operand(inst, index) == suspect) set_operand(inst, index, frozen);
   combine_queue(combiner, &inst->value);

@@ -1,9 +1,9 @@
 // Pushes a "not" or a negation into the tree that computes its operand, where that adds no instruction.
 // Each walk runs twice: without a combiner it only answers whether it can, with any non-NULL value.
-#include "ir/fold.h"
+#include "analysis/branch_weights.h"
 #include "transform/combine/transforms.h"
 
-enum { MAX_INVERSE_DEPTH = 4, MAX_INVERTED_PHI_OPERANDS = 8 };
+enum { MAX_INVERSE_DEPTH = 4, MAX_INVERTED_EDGES = 8 };
 
 typedef struct Walk {
   Combiner *combiner; // NULL for the trial.
@@ -46,7 +46,7 @@ static Value *invert_choices(Inverter *inverter, Walk walk, Inst *inst) {
     Value *if_true = inverter(below(walk), operand(inst, 1));
     return emit_select(walk, inst, operand(inst, 0), if_true, inverter(below(walk), operand(inst, 2)));
   }
-  if (inst->operand_count > MAX_INVERTED_PHI_OPERANDS) return NULL;
+  if (inst->operand_count > MAX_INVERTED_EDGES) return NULL;
   Inst *phi = walk.combiner ? combine_phi(walk.combiner, inst->block, inst->type) : inst;
   for (uint32_t index = 0; index < inst->operand_count; index++) {
     // Leaves only, so that the walk cannot come round a loop.
@@ -138,11 +138,53 @@ static Value *invert_operands(Combiner *combiner, Inst *inst) {
   return build_compare(&combiner->builder, inst->predicate, right, left);
 }
 
+// A select or a branch can take the opposite condition by exchanging its two sides.
+static bool can_take_inverse(const Use *use) {
+  Junction junction;
+  return use->user->opcode == OP_BR ||
+         (use->user->opcode == OP_SELECT && use_index(use) == 0 && !match_junction(&use->user->value, &junction));
+}
+
+void combine_exchange_sides(Combiner *combiner, Inst *user) {
+  if (user->opcode == OP_BR)
+    edge_swap(user->block, 0, 1);
+  else
+    swap_operands(user, 1);
+  branch_weights_swap(combiner->function, user);
+  combine_queue(combiner, &user->value);
+}
+
+Value *combine_inverted_condition(Combiner *combiner, Inst *user) {
+  uint32_t absorbed = 0;
+  if (!can_take_inverse(&user->operands[0]) || !try_walk(invert, operand(user, 0), &absorbed) || !absorbed) return NULL;
+  Value *inverse = run_walk(invert, combiner, operand(user, 0));
+  combine_exchange_sides(combiner, user);
+  return combine_set_operand(combiner, user, 0, inverse);
+}
+
+// Inverts a comparison in place, where all its users but this "not" can make up for that.
+static Value *invert_for_all_users(Combiner *combiner, Inst *compare, const Inst *negation) {
+  uint32_t budget = MAX_INVERTED_EDGES;
+  FOR_EACH_USE(use, compare)
+    if (!budget-- || (use->user != negation &&
+                      (!can_take_inverse(use) || (use->user->opcode == OP_SELECT && type_width(use->user->type) == 1))))
+      return NULL;
+  FOR_EACH_USE(use, compare)
+    if (use->user != negation) combine_exchange_sides(combiner, use->user);
+  compare->predicate = predicate_inverted(compare->predicate);
+  drop_watchers(&compare->value);
+  combine_queue(combiner, &compare->value);
+  return &compare->value;
+}
+
 Value *combine_inversion(Combiner *combiner, Inst *inst) {
   if (inst->opcode == OP_ICMP || inst->opcode == OP_SUB) return invert_operands(combiner, inst);
   uint32_t absorbed = 0;
   bool is_not = inst->opcode == OP_XOR && is_int_or_poison(operand(inst, 1), -1);
-  return is_not && try_walk(invert, operand(inst, 0), &absorbed) ? run_walk(invert, combiner, operand(inst, 0)) : NULL;
+  if (!is_not) return NULL;
+  Value *source = operand(inst, 0);
+  if (try_walk(invert, source, &absorbed)) return run_walk(invert, combiner, source);
+  return opcode_is(source->opcode, IS_COMPARE) ? invert_for_all_users(combiner, as_inst(source), inst) : NULL;
 }
 
 static Value *negate(Walk walk, Value *value);
@@ -164,7 +206,7 @@ static Value *negate(Walk walk, Value *value) {
   }
   Inst *inst = has_one_use(value) && walk.depth < MAX_INVERSE_DEPTH ? as_inst(value) : NULL;
   if (!inst || !inst->operand_count) return NULL;
-  Value *first = operand(inst, 0), *second = inst_is(inst, IS_BINARY) ? operand(inst, 1) : NULL;
+  Value *first = operand(inst, 0), *second = operand(inst, inst->operand_count - 1);
   if (match_not(value)) return emit(walk, inst, OP_ADD, INTRINSIC_NONE, first, const_int(inst->type, 1));
   uint32_t side;
   switch (inst->flags & FLAG_DISJOINT ? OP_ADD : inst->opcode) {

@@ -124,7 +124,7 @@ static Value *simplify_vector(Combiner *combiner, Inst *inst, LaneSet demanded, 
   // A poison divisor traps in any lane, and a call's attributes speak of all lanes.
   if (!is_editable || demanded == all_lanes_of(&inst->value) || inst_is(inst, IS_DIVISION) || inst->opcode == OP_GEP)
     return NULL;
-  if (inst->opcode == OP_CALL && (inst->call->attributes.result || inst->call->attributes.parameter_count)) return NULL;
+  if (inst->opcode == OP_CALL && call_has_promises(inst)) return NULL;
   if (inst->opcode == OP_BITCAST && has_few_lanes(operand(inst, 0)->type))
     demanded = lanes_before_bitcast(inst, demanded);
   else if (!inst_is_lanewise(inst))
@@ -144,13 +144,7 @@ static bool demand_operand(Combiner *combiner, Inst *user, uint32_t index, LaneS
     result = constant_with_lanes(value, demanded);
   else if (as_inst(value) && depth < MAX_LANE_DEPTH)
     result = simplify_vector(combiner, as_inst(value), demanded, has_one_use(value), depth + 1);
-  if (!result) return false;
-  if (result == value)
-    drop_watchers(value);
-  else
-    combine_set_operand(combiner, user, index, result);
-  combine_queue(combiner, result);
-  return true;
+  return combine_adopt(combiner, user, index, result);
 }
 
 bool combine_demanded_lanes(Combiner *combiner, Inst *user, uint32_t index, uint64_t demanded) {

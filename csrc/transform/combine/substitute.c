@@ -62,9 +62,11 @@ static Value *substitute(Substitution *substitution, Value *value, uint32_t dept
     return combine_simplified(substitution->combiner, &variant.operation, substitution->place);
   Value *result = type_is_float(variant.operands[0]->type->scalar) ? NULL : fold_operation(&variant.operation);
   if (result && is_plain_constant(result) && is_well_defined(result, NULL)) {
-    bool has_promises = inst->opcode == OP_CALL &&
-                        (inst->call->attributes.result || inst->call->attributes.parameter_count || inst->attachments);
-    return !has_promises || (!inst->call->attributes.parameter_count && weaken(substitution, inst)) ? result : NULL;
+    if (inst->opcode != OP_CALL || (!call_has_promises(inst) && !inst->attachments)) return result;
+    return !parameter_attributes(&inst->call->attributes, 0) && !parameter_attributes(&inst->call->attributes, 1) &&
+                   weaken(substitution, inst)
+               ? result
+               : NULL;
   }
   variant.operation.flags = 0;
   result = combine_simplified(substitution->combiner, &variant.operation, substitution->place);

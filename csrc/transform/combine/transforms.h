@@ -23,8 +23,16 @@ Transform combine_demanded_bits;
 // Simplifies an operand of which only some bits matter.
 bool combine_demanded_operand(Combiner *combiner, Inst *user, uint32_t index, uint128 demanded);
 
+// demanded_classes.c: simplifies an operand that has these attributes, by any "nofpclass" among them.
+bool combine_demanded_classes(Combiner *combiner, Inst *user, uint32_t index, const AttributeSet *attributes);
+
+// bitcast.c
+Transform combine_bitcast;
+
 // inverse.c: a "not" or a negation that its operand can absorb.
-Transform combine_inversion, combine_negation;
+Transform combine_inversion, combine_negation, combine_inverted_condition;
+// Of a select or a branch whose condition is about to be inverted.
+void combine_exchange_sides(Combiner *combiner, Inst *user);
 
 // compare.c
 Transform combine_compare_form, combine_decided_compare, combine_compare_facts;
@@ -48,7 +56,7 @@ Transform combine_truth_table, combine_linear, combine_boolean_cases, combine_or
 Transform combine_select;
 
 // distribute.c: an operation on a select or a phi whose choices simplify it.
-Transform combine_into_choices;
+Transform combine_into_choices, combine_select_on_phi;
 
 // phi.c
 Transform combine_phi_node;
@@ -66,7 +74,7 @@ Transform combine_constant_offset, combine_address, combine_address_compare, com
     combine_address_as_integer;
 
 // access.c
-Transform combine_load, combine_store;
+Transform combine_load, combine_store, combine_fence;
 // The alignment of a pointer, after raising its alloca's or global's to `wanted` if that is allowed.
 uint8_t combine_raise_alignment(Combiner *combiner, Value *pointer, uint8_t wanted_log2);
 
@@ -77,6 +85,8 @@ Transform combine_object;
 
 // call.c
 Transform combine_call;
+// Simplifies a returned value or an argument by what its attributes promise.
+bool combine_promised_operand(Combiner *combiner, Inst *user, uint32_t index, const AttributeSet *attributes);
 
 // intrinsic.c
 Transform combine_intrinsic;

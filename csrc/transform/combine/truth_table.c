@@ -59,7 +59,8 @@ static Plan plan_for(const Terms *terms, TruthTable table, bool may_invert) {
       best = (Plan){.cost = terms->items[index].cost, .value = terms->items[index].value};
   unsigned support = support_of(table), lowest = support & -support;
   for (unsigned part = (support - 1) & support; part && best.cost > 1; part = (part - 1) & support) {
-    for (Opcode opcode = OP_AND; opcode <= OP_XOR && (part & lowest); opcode++) {
+    for (unsigned code = OP_AND; code <= OP_XOR && (part & lowest); code++) {
+      Opcode opcode = (Opcode)code;
       TruthTable left = project(table, support & ~part, opcode);
       TruthTable right = opcode == OP_XOR ? table ^ left : project(table, part, opcode);
       if (apply(opcode, left, right) != table || (support_of(right) & part)) continue;

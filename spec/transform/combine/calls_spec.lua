@@ -1,3 +1,4 @@
+-- luacheck: no max string line length
 local combine = require "spec.support.combine"
 
 describe("instcombine on calls:", function()

@@ -92,7 +92,15 @@ describe("the instcombine pass", function()
   end)
 
   it("gives the same code with debug records", function()
-    local plain = "define i8 @f(i8 %x) {\n  %o = or i8 %x, 64\n  %a = add i8 %o, 3\nRECORD  %r = and i8 %a, 15\n  ret i8 %r\n}"
+    local plain = [[
+      define i8 @f(i8 %x) {
+        %o = or i8 %x, 64
+        %a = add i8 %o, 3
+        RECORD
+        %r = and i8 %a, 15
+        ret i8 %r
+      }
+    ]]
     local record = "    #dbg_value(i8 %%a, !{}, !DIExpression(), !{})\n"
     local with = ir.optimize("instcombine", (plain:gsub("RECORD", record)))
     assert.equal(ir.optimize("instcombine", (plain:gsub("RECORD", ""))), (with:gsub("[^\n]*#dbg[^\n]*\n", "")))

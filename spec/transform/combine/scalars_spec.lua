@@ -1,3 +1,4 @@
+-- luacheck: no max string line length
 local combine = require "spec.support.combine"
 
 describe("instcombine on scalars:", function()
@@ -322,6 +323,36 @@ describe("instcombine on scalars:", function()
       ]], [[
         %r = fcmp uno float %x, 0.000000e+00
         ret i1 %r
+      ]])
+    end)
+
+    it("inverts a comparison for all its users", function()
+      combine.gives([[
+        define i8 @f(i8 %x, i8 %y, ptr %p) {
+          %c = icmp slt i8 %x, 3
+          %n = xor i1 %c, true
+          store i1 %n, ptr %p
+          %r = select i1 %c, i8 %x, i8 %y
+          ret i8 %r
+        }
+      ]], [[
+        %c = icmp sgt i8 %x, 2
+        store i1 %c, ptr %p, align 1
+        %r = select i1 %c, i8 %y, i8 %x
+        ret i8 %r
+      ]])
+    end)
+
+    it("drops a choice whose class the result rules out", function()
+      combine.gives([[
+        define nofpclass(inf) float @f(i1 %c, float %x) {
+          %s = select i1 %c, float 0x7FF0000000000000, float %x
+          %r = fneg float %s
+          ret float %r
+        }
+      ]], [[
+        %1 = fneg float %x
+        ret float %1
       ]])
     end)
   end)

@@ -134,9 +134,57 @@ describe("instcombine on control flow, memory and vectors:", function()
           ret void
       ]])
     end)
+
+    it("makes a select a phi where each edge settles its condition", function()
+      combine.gives([[
+        define i8 @f(i1 %c, i8 %x, i8 %y) {
+          br i1 %c, label %side, label %join
+        side:
+          br label %join
+        join:
+          %r = select i1 %c, i8 %x, i8 %y
+          ret i8 %r
+        }
+      ]], [[
+          br i1 %c, label %side, label %join
+        side:
+          br label %join
+        join:
+          %r = phi i8 [ %y, %0 ], [ %x, %side ]
+          ret i8 %r
+      ]])
+    end)
   end)
 
   describe("addresses and memory", function()
+    it("keeps the stronger of two fences", function()
+      combine.gives([[
+        define void @f() {
+          fence acquire
+          fence seq_cst
+          ret void
+        }
+      ]], [[
+        fence seq_cst
+        ret void
+      ]])
+    end)
+
+    it("takes a constant term out of an index", function()
+      combine.gives([[
+        define ptr @f(ptr %p, i32 %i) {
+          %a = add nsw i32 %i, -2
+          %r = getelementptr inbounds i32, ptr %p, i32 %a
+          ret ptr %r
+        }
+      ]], [[
+        %1 = sext i32 %i to i64
+        %2 = getelementptr i32, ptr %p, i64 %1
+        %r = getelementptr i8, ptr %2, i64 -8
+        ret ptr %r
+      ]])
+    end)
+
     it("merges constant offsets into bytes", function()
       combine.gives([[
         define ptr @f(ptr %p) {
@@ -230,6 +278,20 @@ describe("instcombine on control flow, memory and vectors:", function()
   end)
 
   describe("vectors and aggregates", function()
+    it("cancels bitcasts across logic", function()
+      combine.gives([[
+        define <2 x i16> @f(<2 x i16> %v) {
+          %a = bitcast <2 x i16> %v to <4 x i8>
+          %b = xor <4 x i8> %a, splat (i8 1)
+          %r = bitcast <4 x i8> %b to <2 x i16>
+          ret <2 x i16> %r
+        }
+      ]], [[
+        %r = xor <2 x i16> %v, splat (i16 257)
+        ret <2 x i16> %r
+      ]])
+    end)
+
     it("computes one lane as a scalar", function()
       combine.gives([[
         define i8 @f(<4 x i8> %v, i8 %x) {
