@@ -142,6 +142,32 @@ static void parse_call_targets(Parser *parser, Opcode opcode) {
   }
 }
 
+// LLVM 14 passes the labels of an "asm goto" as its last arguments. Later releases instead mark their constraints,
+// which are the last before the clobbers, with a "!".
+static Value *upgrade_asm_goto(Parser *parser, InlineAsm *assembly, CallSite *site) {
+  uint32_t label_count = parser->body->targets.count - 1;
+  const char *start = assembly->spelling.bytes, *end = start + assembly->spelling.length;
+  const char *constraints = memrchr(start, '"', assembly->spelling.length - 1);
+  if (label_count > site->argument_count || memchr(constraints, '!', (size_t)(end - constraints)))
+    return &assembly->value;
+  for (uint32_t index = site->argument_count - label_count; index < site->argument_count; index++)
+    if (parser->values.items[index]->kind != VALUE_BLOCK_ADDRESS) return &assembly->value;
+
+  VECTOR(const char *) starts = {0};
+  for (const char *at = constraints; at < end - 1 && at[1] != '~'; at++)
+    if (at == constraints || *at == ',') PUSH(&parser->scratch, &starts, at + 1);
+  if (starts.count < label_count) return &assembly->value;
+  TextVector parts = {0};
+  for (uint32_t index = starts.count - label_count; index < starts.count; start = starts.items[index++]) {
+    PUSH(&parser->scratch, &parts, text_between(start, starts.items[index]));
+    PUSH(&parser->scratch, &parts, TEXT("!"));
+  }
+  PUSH(&parser->scratch, &parts, text_between(start, end));
+  site->argument_count -= label_count;
+  parser->values.count = parser->types.count = parser->sets.count = site->argument_count;
+  return const_inline_asm(parser->module, join_texts(&parser->scratch, parts.items, parts.count));
+}
+
 Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail) {
   Module *module = parser->module;
   CallSite site = {.tail = tail};
@@ -169,9 +195,12 @@ Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail) {
 
   parse_arguments(parser, tail);
   site.argument_count = parser->values.count;
-  site.signature = take_signature(parser, at, written, callee);
   site.attributes.function = parse_attributes(parser, ON_FUNCTION);
   if (*parser->at == '[') parse_bundles(parser, &site);
+  if (opcode != OP_CALL) parse_call_targets(parser, opcode);
+  if (opcode == OP_CALLBR && callee && callee->kind == VALUE_INLINE_ASM && !site.bundle_count)
+    callee = upgrade_asm_goto(parser, (InlineAsm *)callee, &site);
+  site.signature = take_signature(parser, at, written, callee);
   push_parsed_value(parser, callee ? callee : declare_intrinsic(parser, spelling, site.signature));
   Inst *inst = take_inst(parser, opcode, site.signature->element);
   inst->flags = flags;
@@ -179,6 +208,5 @@ Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail) {
   // A site that is shared has been checked, unless other types may stand for its "...".
   if (site.attributes.parameters == inst->call->attributes.parameters || site.signature->is_vararg)
     check_call_attributes(parser, at, inst);
-  if (opcode != OP_CALL) parse_call_targets(parser, opcode);
   return inst;
 }

@@ -79,6 +79,7 @@ describe("what clang emits #unsanitized", function()
     thread_local long double scale = 1.5;
     int counter;
     int jump(int which) { static void *to[] = {&&a, &&b}; goto *to[which]; a: return 1; b: return 2; }
+    int skip(int n) { asm goto("" : "+r"(n) : "r"(5) : "memory" : one, two); return n; one: return 7; two: return 8; }
     int main(int count, char **) {
       Square square;
       Shape &shape = square;
@@ -86,7 +87,7 @@ describe("what clang emits #unsanitized", function()
       lanes = lanes * 3 + 1;
       __atomic_fetch_add(&counter, shape.area(), __ATOMIC_SEQ_CST);
       try { square.side += 7 * count; shape.area(); } catch (int side) { counter += side; }
-      printf("%d %d %d %.1Lf\n", counter, lanes[0], jump(count), scale * count);
+      printf("%d %d %d %.1Lf\n", counter, lanes[0], jump(skip(count)), scale * count);
     }]]
 
   for version, consumer in pairs { [14] = 15, [15] = 15, [19] = 19, [22] = 22 } do
