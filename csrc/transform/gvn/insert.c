@@ -34,7 +34,8 @@ static bool operands_can_move(const Gvn *gvn, const Number *number, const Block 
   return true;
 }
 
-// A load is worth a search beyond the predecessor, through merges that do not anticipate it. One for each is enough.
+// A load is worth a search beyond the predecessor, through merges that do not anticipate it. That is done only at its
+// own block, so as not to repeat it at each one above.
 static bool is_found_further_up(Inserter *inserter, const Number *number, Value *translated, Place place) {
   Number *wanted = as_number(translated);
   uint32_t own = occurrence_index(number, place.target->enter);

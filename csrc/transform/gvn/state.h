@@ -12,7 +12,7 @@ typedef struct GvnOptions {
   Hook *should_insert, *should_merge, *should_thread;
   RuleProgram *rules;
   bool hoist;
-  int64_t budget; // Members of anticipated sets, for each instruction.
+  int64_t budget; // Steps for each instruction.
 } GvnOptions;
 
 typedef enum GvnCounter {
@@ -76,7 +76,7 @@ typedef struct Gvn {
 
   Numbers numbers;
   BlockVector preorder;   // The live blocks, each after all its predecessors but those that close a cycle.
-  InstVector expressions; // The instructions after the first merge that may be copied, in the same order.
+  InstVector expressions; // The leaders of expressions after the first merge, in the same order.
   BlockFacts *blocks;     // By block id.
   uint32_t inst_count, mark;
   bool has_repeats; // Some expression is computed twice, or depends on a phi.

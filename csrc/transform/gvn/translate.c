@@ -17,7 +17,8 @@ static Value *simplify_key(Gvn *gvn, const Number *key) {
   Value *operands[MAX_SIMPLIFIED_OPERANDS];
   bool is_call = key->opcode == OP_CALL;
   uint32_t count = key->count - is_call, unknown_count = 0;
-  if (count > MAX_SIMPLIFIED_OPERANDS || key->state || key->is_offset || (is_call && !key->detail)) return NULL;
+  if (!count || count > MAX_SIMPLIFIED_OPERANDS || key->state || key->is_offset || (is_call && !key->detail))
+    return NULL;
   for (uint32_t at = 0; at < count; at++) {
     uint32_t first = 0;
     while (key->operands[first] != key->operands[at]) first++;
@@ -36,7 +37,7 @@ static Value *simplify_key(Gvn *gvn, const Number *key) {
                          .source_type = key->opcode == OP_GEP ? key->source_type : NULL,
                          .operands = operands};
   // The folder alone knows nothing of the function's floating-point environment.
-  bool is_float = type_is_float(key->type->scalar) || (count && type_is_float(operands[0]->type->scalar));
+  bool is_float = type_is_float(key->type->scalar) || type_is_float(key->operands[0]->type->scalar);
   if (is_float || unknown_count == count) return NULL;
   if (!unknown_count) return fold_operation(&operation);
   Value *result = gvn->options->rules ? rules_simplify_operation(&gvn->rules, &operation, NULL) : NULL;
@@ -119,7 +120,7 @@ static bool join_additions(Gvn *gvn, Number *number, Number *key, const Block *f
 
 static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint32_t depth) {
   if (number->count > MAX_OPERANDS || depth == MAX_DEPTH) return NULL;
-  Value *operands[MAX_OPERANDS];
+  Value *operands[MAX_OPERANDS] = {0};
   Number key = *number;
   key.operands = operands;
   key.generation += key.generation < UINT8_MAX;
