@@ -3,8 +3,8 @@
 local core = require "moonpass.core"
 
 ---@class moonpass.prover.Cache
----@field private path string?
----@field private verdicts table<string, moonpass.prover.Verdict>
+---@field package path string?
+---@field package verdicts table<string, moonpass.prover.Verdict>
 local Cache = {}
 Cache.__index = Cache
 

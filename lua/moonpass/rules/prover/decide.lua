@@ -91,8 +91,8 @@ end
 local function power_of_two_in(encoder, doubt)
   for _, variable in ipairs(encoder.free) do
     for _, sign in ipairs(math.type(variable.sort) and variable.sort <= 64 and { 1, -1 } or {}) do
-      local denial = { [bits.is_pow2(sign == 1 and variable or -variable)] = terms.FALSE }
-      if terms.rewrite(doubt, denial) == terms.FALSE then return variable, sign end
+      local power = sign == 1 and variable or terms.apply("bvneg", variable.sort, variable)
+      if terms.rewrite(doubt, { [bits.is_pow2(power)] = terms.FALSE }) == terms.FALSE then return variable, sign end
     end
   end
 end

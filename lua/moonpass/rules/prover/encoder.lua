@@ -22,6 +22,7 @@ local BIT = { class = "int", width = 1, name = "i1" }
 ---@class moonpass.prover.Input
 ---@field poison moonpass.prover.Term
 ---@field members moonpass.prover.Term[] A pointer's have their provenance above their address.
+---@field is_read boolean? The adversary has used its first member.
 
 ---What the pattern may choose, so that a counterexample must hold for every option.
 ---@class moonpass.prover.Choice

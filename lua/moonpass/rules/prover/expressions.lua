@@ -104,6 +104,7 @@ local function literal(site)
   return terms.int(type.width, expression.value)
 end
 
+---@return any
 local function anything(site)
   local encoder, sort = site.encoder, site.expression.sort
   if sort == "icmp" or sort == "fcmp" then

@@ -117,7 +117,8 @@ local function fire(trial, entry, text)
   local before, after, count = mp.parse(text, trial.name), mp.parse(text, trial.name), 0
   local rules = Set.new { entry }:traced(function() count = count + 1 end)
   -- Alone, a rule may undo one of the pass's own steps for ever, which says nothing about its result.
-  local ended, problem = pcall(function() mp.pipeline { mp.passes.instcombine { rules = rules } }:run(after) end)
+  local pass = mp.passes.instcombine { rules = rules }
+  local ended, problem = pcall(pass.run, pass, after)
   if not ended and not tostring(problem):find(trial.name, 1, true) then error(problem, 0) end
   if count == 0 or not ended then return false end
   local comparison = mp.compare(before:get "f", after:get "f", { runs = RUNS })

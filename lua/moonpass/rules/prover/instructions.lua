@@ -158,7 +158,7 @@ end
 ---@param condition moonpass.prover.Term
 ---@param a table
 ---@param b table
----@return moonpass.prover.Lane
+---@return table
 local function either(condition, a, b)
   local lane = {}
   for _, field in ipairs { "bits", "poison", "number", "has_any_nan", "provenance" } do
@@ -167,6 +167,7 @@ local function either(condition, a, b)
   return lane
 end
 
+---@return table
 local function with_loose_zero(step, name, a)
   local nsz = step.flag "nsz"
   return nsz == FALSE and a or either(nsz & floats.is("Zero", a.number) & step.choice(name, "Bool"), floats.fneg(a), a)
@@ -299,7 +300,7 @@ end
 ---@return table lane
 ---@return table? overflow
 function instructions.compute(op, step, operands)
-  local result, overflow
+  local result, overflow ---@type table, moonpass.prover.Term?
   if op == "select" then
     -- Only the chosen operand's poison gets through.
     result = either(bits.is_set(operands[1].bits), operands[2], operands[3])

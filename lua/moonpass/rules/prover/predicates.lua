@@ -87,7 +87,8 @@ end
 ---@return moonpass.prover.Predicate
 function predicates.inverted(sort, predicate)
   return predicates.build(function(position, field)
-    return position < (sort == "fcmp" and 4 or 3) and ~predicate[field] or predicate[field]
+    local outcome = predicate[field] ---@type moonpass.prover.Term
+    return position < (sort == "fcmp" and 4 or 3) and ~outcome or outcome
   end)
 end
 

@@ -1,8 +1,8 @@
 -- SMT-LIB terms. Equal terms are one table. Lua's operators build them: & | ~ on booleans and on bit vectors, and
 -- + - * << >> on bit vectors, where a Lua integer takes the other operand's width. No rule's names reach the text.
 
----"Bool", the width of a bit vector, or a float format.
----@alias moonpass.prover.Sort "Bool"|integer|moonpass.prover.Format
+---"Bool", "Int" or "Real", the width of a bit vector, or a float format.
+---@alias moonpass.prover.Sort string|integer|moonpass.prover.Format
 
 ---@class moonpass.prover.Term
 ---@field op string
@@ -38,7 +38,8 @@ end
 ---@param ... moonpass.prover.Term
 ---@return moonpass.prover.Term
 function terms.apply(op, sort, ...)
-  local term, key, is_ground = { ... }, op, true
+  local term = { ... } ---@type table
+  local key, is_ground = op, true
   for index = 1, #term do
     key, is_ground = key .. " " .. term[index].id, is_ground and term[index].is_ground
   end
