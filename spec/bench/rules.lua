@@ -15,7 +15,7 @@ end
 
 local function ten_rules()
   local texts = {}
-  for _, name in ipairs { "and_plus_or", "mul_pow2", "add_to_sub_from", "xor_set_bits", "zext_trunc", "plain_and",
+  for _, name in ipairs { "and_plus_or", "mul_pow2", "add_to_sub_from", "xor_own_or", "zext_trunc", "plain_and",
     "funnel_constant", "select_same", "udiv_pow2", "fsub_constant" } do
     texts[#texts + 1] = mp.rules.standard:get(name).text
   end

@@ -52,6 +52,7 @@ describe("an error in a rule", function()
     { "rule a: %a = add %x, 1  %r = sub %x, 1 => %x", "the last instruction does not use %a" },
     { "rule a for OP in add, and: OP nsw %x, 0 => %x", "and cannot have the flag 'nsw' (with OP = and)" },
     { "rule a for (A, B) in add, sub: A %x, 0 => %x", "each member of this family needs 2 parts" },
+    { "family duals = (and, or)  rule a for (A, B) in dual: A %x, 0 => %x", "did you mean 'duals'?" },
     { "rule a: add %x, 0 => %x\nrule a: sub %x, 0 => %x", "2:1: error: a is already defined" },
     { "define f(C) = f(C)\nrule a: add %x, C if f(C) => %x", "f is defined in terms of itself" },
     { "pragma per_lanes", "did you mean 'per_lane'?" },

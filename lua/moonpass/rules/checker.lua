@@ -8,7 +8,8 @@ local Scope = require "moonpass.rules.scope"
 local settle = require "moonpass.rules.settle"
 
 local MAX_CASES = 1024
-local PRAGMAS = { per_lane = true, no_growth = true }
+-- What each pragma sets, and to what.
+local PRAGMAS = { per_lane = { "per_lane", true }, no_growth = { "no_growth", true }, growth = { "no_growth", false } }
 
 local checker = {}
 
@@ -97,7 +98,9 @@ local function extend(unit, combinations, family)
   end
   for _, combination in ipairs(combinations) do
     for _, member in ipairs(members) do
-      if #member < #family.variables then
+      if #member == 1 and #family.variables > 1 and member[1].name and next(unit.families) then
+        Scope.new(unit, {}, {}, ""):unknown(member[1], "family", unit.families)
+      elseif #member < #family.variables then
         unit.source:fail(family.at, ("each member of this family needs %d parts"):format(#family.variables))
       end
       local choices = {}
@@ -144,7 +147,8 @@ local function check_declaration(unit, item)
   else
     for _, word in ipairs(item.words) do
       if not PRAGMAS[word.name] then Scope.new(unit, {}, {}, ""):unknown(word, "pragma", PRAGMAS) end
-      unit.pragmas[word.name] = true
+      local setting, value = table.unpack(PRAGMAS[word.name])
+      unit.pragmas[setting] = value
     end
   end
 end
