@@ -24,7 +24,7 @@ function Writer:type(type)
   return type.is_pair and ("{ %s, i1 }"):format(self.scalars[element]) or self.scalars[element]
 end
 
-function Writer:constant(type)
+local function constant(type)
   if type == "i1" then return pick { "true", "false" } end
   return type == "ptr" and "null" or tostring(pick(type:find "^i" and NUMBERS or FLOATS))
 end
@@ -33,7 +33,7 @@ function Writer:leaf(node, type)
   local literal = node.expression and node.expression.value
   if math.type(literal) == "float" then return ("0x%016X"):format((("i8"):unpack(("d"):pack(literal)))) end
   if literal then return tostring(literal) end
-  if node.kind == "constant" or node.kind == "value" and math.random(12) == 1 then return self:constant(type) end
+  if node.kind == "constant" or node.kind == "value" and math.random(12) == 1 then return constant(type) end
   if node.kind ~= "value" then return node.kind end
   table.insert(self.parameters, ("%s %s%%p%d"):format(type, pick { "", "noundef " }, #self.parameters))
   return "%p" .. #self.parameters - 1
