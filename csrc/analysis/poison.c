@@ -7,9 +7,6 @@
 enum { MAX_DEPTH = 6, MAX_PHI_OPERANDS = 8, MAX_SCANNED_USES = 12 };
 enum { HAS_POISON = 1 << 0, HAS_UNDEF = 1 << 1 };
 
-static const uint64_t POISONING_ATTRIBUTES =
-    ATTR_BIT(ATTR_RANGE) | ATTR_BIT(ATTR_NON_NULL) | ATTR_BIT(ATTR_ALIGN) | ATTR_BIT(ATTR_NO_FP_CLASS);
-
 static bool lanes_are_below(const Value *value, uint128 limit) {
   const CompoundConstant *vector = as_compound(value, VALUE_AGGREGATE);
   uint128 bits;

@@ -22,12 +22,12 @@ typedef struct Awaited {
 
 bool incoming_is_stand_in(const Value *value) { return is_poison(value) && value != value->type->poison; }
 
-static Value *stand_in(const Inst *phi) {
+Value *incoming_stand_in(const Inst *phi) {
   return arena_copy(function_arena(function_of(phi)), phi->type->poison, sizeof(Value));
 }
 
 void incoming_start_phi(Inst *phi) {
-  Value *missing = phi->operand_count ? stand_in(phi) : NULL;
+  Value *missing = phi->operand_count ? incoming_stand_in(phi) : NULL;
   for (uint32_t i = 0; i < phi->operand_count; i++) set_operand(phi, i, missing);
 }
 
@@ -91,7 +91,7 @@ void incoming_edge_added(Context *context, Block *from, uint32_t index) {
   FOR_EACH_PHI(phi, edge.block) {
     Waiting *waiting = find_waiting(context, phi, from);
     Value *value = parallel_value(phi, from, edge.index);
-    if (!value) value = waiting ? waiting->watcher.value : stand_in(phi);
+    if (!value) value = waiting ? waiting->watcher.value : incoming_stand_in(phi);
     set_operand(phi, edge.index, value);
     if (waiting) use_clear(&waiting->watcher);
   }
@@ -118,8 +118,8 @@ bool incoming_is_awaited(Context *context, const Local *local) {
 
 static bool complain(Problem *problem, const Inst *phi, const Block *from, const char *before, const char *after) {
   *problem = (Problem){.inst = phi, .block = phi->block, .operand = -1};
-  (void)snprintf(problem->message, sizeof problem->message, "%s %s%.*s%s", before, from->name ? "%" : "an unnamed block",
-                 TEXT_ARGS(name_text(from->name)), after);
+  (void)snprintf(problem->message, sizeof problem->message, "%s %s%.*s%s", before,
+                 from->name ? "%" : "an unnamed block", TEXT_ARGS(name_text(from->name)), after);
   return false;
 }
 

@@ -12,6 +12,8 @@ void incoming_start_phi(Inst *phi);
 void incoming_set(Context *context, Inst *phi, Block *from, Value *value);
 // The value for `from`, given or waiting; NULL if there is none.
 Value *incoming_get(Context *context, const Inst *phi, const Block *from);
+// A new stand-in of the phi's type.
+Value *incoming_stand_in(const Inst *phi);
 bool incoming_is_stand_in(const Value *value);
 
 // Fills in the phis at the end of a new edge.

@@ -53,15 +53,21 @@ static void begin_update(lua_State *L, SsaUpdater *updater) {
   updater->arena = function_arena(updater->function);
 }
 
-// An edge that a script has added since left a stand-in in each phi of its target. The updater fills in its own.
+// An edge that a script has added since left a stand-in in each phi of its target. The updater fills in its own, and
+// marks them all first, so that a walk round a new loop finds those phis instead of making their twins.
 static void begin_query(lua_State *L, SsaUpdater *updater) {
   begin_update(L, updater);
   if (updater->cfg_version == updater->function->cfg_version) return;
-  for (uint32_t index = 0, count = updater->inserted_phis.count; index < count; index++) {
+  VECTOR(Use *) blanks = {0};
+  for (uint32_t index = 0; index < updater->inserted_phis.count; index++) {
     Inst *phi = updater->inserted_phis.items[index];
     for (uint32_t at = 0; !inst_is_erased(phi) && at < phi->operand_count; at++)
-      if (incoming_is_stand_in(operand(phi, at))) ssa_rewrite_use(updater, &phi->operands[at]);
+      if (incoming_is_stand_in(operand(phi, at))) PUSH(call_scratch(L), &blanks, &phi->operands[at]);
   }
+  if (!blanks.count) return;
+  updater->blank = incoming_stand_in(blanks.items[0]->user);
+  for (uint32_t index = 0; index < blanks.count; index++) use_set(blanks.items[index], updater->blank);
+  for (uint32_t index = 0; index < blanks.count; index++) ssa_rewrite_use(updater, blanks.items[index]);
 }
 
 static int define(lua_State *L) {

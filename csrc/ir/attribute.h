@@ -7,15 +7,16 @@
 // Identifier, spelling. A set's `present` has one bit for each, so there are at most 64.
 #define ATTRIBUTES(X) \
   X(ALIGN, "align") \
-  X(ALLOC_ALIGN, "allocalign") X(ALLOC_KIND, "allockind") X(ALLOC_POINTER, "allocptr") X(ALLOC_SIZE, "allocsize") X( \
-      ALWAYS_INLINE, "alwaysinline") X(BUILTIN, "builtin") X(BY_REF, "byref") X(BY_VALUE, "byval") X(COLD, "cold") \
-      X(CONVERGENT, "convergent") X(DEAD_ON_RETURN, "dead_on_return") X(DEAD_ON_UNWIND, "dead_on_unwind") X( \
-          DEREFERENCEABLE, "dereferenceable") X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") \
-          X(ELEMENT_TYPE, "elementtype") X(IMMEDIATE, "immarg") X(IN_ALLOCA, "inalloca") X(INLINE_HINT, "inlinehint") \
-              X(IN_REGISTER, "inreg") X(MEMORY, "memory") X(MIN_SIZE, "minsize") X(MUST_PROGRESS, "mustprogress") \
-                  X(NAKED, "naked") X(NEST, "nest") X(NO_ALIAS, "noalias") X(NO_BUILTIN, "nobuiltin") X( \
-                      NO_CAPTURE, "nocapture") X(NO_DUPLICATE, "noduplicate") X(NO_FP_CLASS, "nofpclass") \
-                      X(NO_FREE, "nofree") X(NO_INLINE, "noinline") X(NO_MERGE, "nomerge") X(NON_NULL, "nonnull") \
+  X(ALLOC_ALIGN, "allocalign") \
+  X(ALLOC_KIND, "allockind") X(ALLOC_POINTER, "allocptr") X(ALLOC_SIZE, "allocsize") X(ALWAYS_INLINE, "alwaysinline") \
+      X(BUILTIN, "builtin") X(BY_REF, "byref") X(BY_VALUE, "byval") X(COLD, "cold") X(CONVERGENT, "convergent") X( \
+          DEAD_ON_RETURN, "dead_on_return") X(DEAD_ON_UNWIND, "dead_on_unwind") X(DEREFERENCEABLE, "dereferenceable") \
+          X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") X(ELEMENT_TYPE, "elementtype") X(IMMEDIATE, "immarg") \
+              X(IN_ALLOCA, "inalloca") X(INLINE_HINT, "inlinehint") X(IN_REGISTER, "inreg") X(MEMORY, "memory") X( \
+                  MIN_SIZE, "minsize") X(MUST_PROGRESS, "mustprogress") X(NAKED, "naked") X(NEST, "nest") \
+                  X(NO_ALIAS, "noalias") X(NO_BUILTIN, "nobuiltin") X(NO_CAPTURE, "nocapture") X( \
+                      NO_DUPLICATE, "noduplicate") X(NO_FP_CLASS, "nofpclass") X(NO_FREE, "nofree") \
+                      X(NO_INLINE, "noinline") X(NO_MERGE, "nomerge") X(NON_NULL, "nonnull") \
                           X(NO_RECURSE, "norecurse") X(NO_RETURN, "noreturn") X(NO_SYNC, "nosync") \
                               X(NO_UNDEF, "noundef") X(NO_UNWIND, "nounwind") X(NULL_IS_VALID, \
                                                                                 "null_pointer_is_valid") \
@@ -44,6 +45,13 @@ typedef enum AttributeKind {
 } AttributeKind;
 
 #define ATTR_BIT(kind) ((uint64_t)1 << (kind))
+
+// Those whose failure makes the value poison.
+#define POISONING_ATTRIBUTES \
+  (ATTR_BIT(ATTR_ALIGN) | ATTR_BIT(ATTR_NON_NULL) | ATTR_BIT(ATTR_RANGE) | ATTR_BIT(ATTR_NO_FP_CLASS))
+// Those whose failure is undefined behaviour.
+#define GUARDED_ATTRIBUTES \
+  (ATTR_BIT(ATTR_NO_UNDEF) | ATTR_BIT(ATTR_DEREFERENCEABLE) | ATTR_BIT(ATTR_DEREFERENCEABLE_OR_NULL))
 
 // What a call may do to memory: a read and a write bit for each class of location.
 typedef uint8_t MemoryEffects;

@@ -71,7 +71,9 @@ static bool division_is_safe(const Inst *inst) {
   return true;
 }
 
-// A callee's own noundef cannot be dropped, and makes a poison argument undefined behaviour.
+// A callee's own promises cannot be dropped, and these make a wrong argument or result undefined behaviour.
+static bool demands_value(const AttributeSet *set) { return set && (set->present & GUARDED_ATTRIBUTES); }
+
 static bool call_is_speculatable(const Inst *call) {
   const Function *target = call_target(call);
   if (!target || call->call->bundle_count || call->call->tail == TAIL_MUST || call_effects(call) ||
@@ -81,8 +83,8 @@ static bool call_is_speculatable(const Inst *call) {
     return false;
   if (target->intrinsic) return intrinsic_is(target->intrinsic, INTRINSIC_SPECULATABLE);
   for (uint32_t i = 0; i < target->attributes.parameter_count; i++)
-    if (attributes_have(target->attributes.parameters[i], ATTR_NO_UNDEF)) return false;
-  return function_has(target, ATTR_SPECULATABLE) && !attributes_have(target->attributes.result, ATTR_NO_UNDEF);
+    if (demands_value(target->attributes.parameters[i])) return false;
+  return function_has(target, ATTR_SPECULATABLE) && !demands_value(target->attributes.result);
 }
 
 bool inst_is_speculatable(const Inst *inst) {

@@ -260,6 +260,19 @@ static const Type *choose_register(Evidence *evidence, const Type *declared, Mod
   return vector ? vector : choose_scalar(evidence, declared, module);
 }
 
+// Where a program accesses one integer both whole and in parts, it is widened as it is. Any other bytes that share a
+// scalar are frozen as they are written, so that one part's poison cannot spoil the others.
+static bool must_freeze_writes(const Evidence *evidence, const Type *type) {
+  bool is_written_in_part = false, is_one_integer = evidence->has_scalar;
+  for (uint32_t index = 0; index < evidence->pieces->count; index++) {
+    Piece piece = evidence->pieces->items[index];
+    if (piece.size == evidence->size) continue;
+    is_written_in_part |= !slice_reads(piece.slice);
+    is_one_integer &= !slice_is_typed(piece.slice) || type_is_int(piece.slice->type);
+  }
+  return is_written_in_part && !is_one_integer && !type_is_vector(type);
+}
+
 static Obstacle obstacle_in(const Slice *slice) {
   Inst *inst = slice_inst(slice);
   if (slice->is_volatile) return (Obstacle){REASON_VOLATILE, inst};
@@ -285,7 +298,10 @@ static void choose_type(const Survey *survey, Partition *partition, const PieceV
   const Type *declared = type_of_bytes(survey->alloca->source_type, partition->begin, size);
   Evidence evidence = gather_evidence(pieces, size);
   if (!partition->obstacle.reason) partition->type = choose_register(&evidence, declared, module);
-  if (partition->type) return;
+  if (partition->type) {
+    partition->freezes_writes = is_read && evidence.has_partial && must_freeze_writes(&evidence, partition->type);
+    return;
+  }
 
   partition->is_dead = !is_read;
   if (!partition->obstacle.reason && is_read)

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/pointer.h"
+#include "analysis/poison.h"
 #include "ir/builder.h"
 #include "ir/call.h"
 #include "ir/constant.h"
@@ -92,6 +93,7 @@ static void write_piece(Rewriter *rewriter, const Partition *partition, Piece pi
   }
   // Poison would spoil a later store to part of it.
   if (is_poison(value) && !type_is_vector(partition->type)) value = value->type->undef;
+  if (partition->freezes_writes && !is_never_poison(value, NULL)) value = build_unary(builder, OP_FREEZE, value, 0);
   bool covers = piece.size == partition->type->store_size;
   Value *before = covers ? partition->type->undef : load_register(rewriter, partition);
   build_store(builder, build_write_part(builder, before, piece.offset, value), &partition->storage->value,

@@ -30,9 +30,10 @@ typedef struct Slice {
 typedef struct Partition {
   uint64_t begin, end;
   const Type *type;
-  Obstacle obstacle; // Why it must stay in memory, if it must.
-  bool is_dead;      // It is never read, and fits no register in which a debugger could see it.
-  Inst *storage;     // Its new alloca, during a rewrite.
+  Obstacle obstacle;   // Why it must stay in memory, if it must.
+  bool is_dead;        // It is never read, and fits no register in which a debugger could see it.
+  bool freezes_writes; // It joins values that the program keeps apart.
+  Inst *storage;       // Its new alloca, during a rewrite.
 } Partition;
 
 typedef struct DerivedPointer {

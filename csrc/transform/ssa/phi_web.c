@@ -52,7 +52,7 @@ void phi_web_absorb_undef(PhiWeb *web) {
 
 // The pairs of a trial match, whose `result` is set and may have to be taken back.
 typedef struct Matcher {
-  Arena *arena;
+  const PhiWeb *web;
   VECTOR(PlannedPhi *) assumed;
   bool *is_new; // By plan: no existing phi matches it.
   int64_t steps_left;
@@ -64,7 +64,7 @@ static bool assume_equal(Matcher *matcher, PlannedPhi *plan, Value *value) {
   if (!phi || phi->block != plan->block || phi->type != plan->type || phi->flags || matcher->is_new[plan->id])
     return false;
   plan->result = value;
-  PUSH(matcher->arena, &matcher->assumed, plan);
+  PUSH(matcher->web->arena, &matcher->assumed, plan);
   return true;
 }
 
@@ -72,7 +72,7 @@ static bool operands_match(Matcher *matcher, const PlannedPhi *plan) {
   const Inst *phi = as_inst(plan->result);
   for (uint32_t index = 0; index < phi->operand_count; index++) {
     matcher->steps_left--;
-    if (!plan->operands[index]) continue;
+    if (!plan->operands[index] || operand(phi, index) == matcher->web->blank) continue;
     Value *wanted = phi_web_resolve(plan->operands[index]), *found = operand(phi, index);
     PlannedPhi *other = as_planned_phi(wanted);
     if (other ? !assume_equal(matcher, other, found) : wanted != found) return false;
@@ -90,7 +90,7 @@ static bool try_match(Matcher *matcher, PlannedPhi *plan, Inst *phi) {
 }
 
 void phi_web_reuse_existing(PhiWeb *web) {
-  Matcher matcher = {web->arena, .is_new = NEW_ARRAY(web->arena, bool, web->plans.count), BASE_MATCH_STEPS};
+  Matcher matcher = {web, .is_new = NEW_ARRAY(web->arena, bool, web->plans.count), BASE_MATCH_STEPS};
   // Operands are planned after their users, and a failure there spares the search for the user.
   for (uint32_t id = web->plans.count; id-- > 0;) {
     PlannedPhi *plan = web->plans.items[id];

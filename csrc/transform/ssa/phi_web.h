@@ -19,6 +19,7 @@ typedef struct PhiWeb {
   VECTOR(PlannedPhi *) plans; // A plan's id is its index.
   VECTOR(PlannedPhi *) unfilled;
   InstVector inserted;
+  const Value *blank; // An existing phi's operand that is this, if there is one, matches any plan's.
 } PhiWeb;
 
 static inline PlannedPhi *as_planned_phi(const Value *value) {

@@ -127,7 +127,7 @@ Value *ssa_value_at_start(SsaUpdater *updater, Block *block) {
 
   Arena *scratch = function_scratch(updater->function);
   ArenaMark mark = arena_mark(scratch);
-  Query query = {updater, .web = {.function = updater->function, .arena = scratch}};
+  Query query = {updater, .web = {.function = updater->function, .arena = scratch, .blank = updater->blank}};
   Value *value = find_start(&query, block);
   plan_operands(&query);
   phi_web_drop_redundant(&query.web);

@@ -13,6 +13,7 @@ typedef struct SsaUpdater {
   Text name;                // Of new phis; borrowed, and may be empty.
   InstVector inserted_phis; // In order of insertion. The caller may have erased some since.
   bool refuses_erased;      // A query that meets an erased definition fails with ERROR_INPUT, and does not take poison.
+  Value *blank; // If not NULL, marks the operands of phis that the caller is about to give to `ssa_rewrite_use`.
 
   uint64_t cfg_version; // The function's, at the last walk.
 

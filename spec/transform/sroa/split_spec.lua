@@ -246,6 +246,18 @@ ret i32 %x]], body)
         ret i32 %v]]))))
     end)
 
+    it("that arises at run time spoils no neighbour that the program keeps apart", function()
+      promoted(module("float (i32 %x)", [[
+        %a = alloca double
+        %bad = add nuw i32 %x, 1
+        store double 1.0, ptr %a
+        store float 2.0, ptr %a
+        %second = %a + 4
+        store i32 %bad, ptr %second
+        %v = load float, ptr %a
+        ret float %v]]), { -1 })
+    end)
+
     it("is kept out of a widened integer, also when it comes through another alloca", function()
       assert.not_matches("poison", (promoted(module("i16 (i16 %x)", [[
         %a = alloca float

@@ -180,6 +180,19 @@ self: br label %self]]
     assert.equal(9, f:run(false, 3, 7))
   end)
 
+  it("makes no twin of its phi when a back edge is added", function()
+    local f, x, at, a, b = parse(diamond())
+    x:define(at.left, a)
+    x:define(at.right, b)
+    local phi, done = x:value_at_start(at.join), f:add_block "done"
+    at.join.terminator:erase()
+    mp.builder(at.join):cond_br(f.args[1], at.join, done)
+    mp.builder(done):ret(x:value_at_start(done))
+    assert.same({ phi }, x.inserted_phis)
+    assert.equal(phi, phi.operands[3])
+    assert.equal(7, f:run(false, 3, 7))
+  end)
+
   it("walks a long chain of blocks without recursing", function()
     local lines = { "entry: br label %b1" }
     for index = 1, 20000 do
