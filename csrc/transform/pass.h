@@ -28,6 +28,10 @@ typedef struct Field {
   void (*prepare)(void *record); // If set, fills the field in just before it is read, for one that is costly.
 } Field;
 
+// A field that has its member's name.
+#define RECORD_FIELD(Record, member, field_kind) \
+  { .name = #member, .kind = (field_kind), .offset = offsetof(Record, member) }
+
 typedef struct RecordType {
   const char *name;
   size_t size;

@@ -87,6 +87,7 @@ bool gather_cases(Simplifier *simplifier, Block *block);
 bool thread_edges(Simplifier *simplifier, Block *block);
 
 // simplify_unwind.c
-bool cut_after_dead_stop(Simplifier *simplifier, Block *block);
+// Ends the block at a store or call that control cannot pass.
+bool cut_at_dead_stop(Inst *inst);
 bool propagate_unreachable(Simplifier *simplifier, Block *block);
 bool simplify_invoke(Simplifier *simplifier, Block *block);

@@ -103,12 +103,13 @@ static bool visit(Simplifier *simplifier, Block *block) {
   return changed;
 }
 
-// Copying leaves constants where there were variables, and these may decide branches.
-static bool fold_constants(Simplifier *simplifier, Block *block) {
+// The one look at each instruction. Copying leaves constants where there were variables, and these may decide branches.
+static bool scan_instructions(Simplifier *simplifier, const Block *block) {
   bool changed = false;
   for (Inst *inst = block->first; inst; inst = inst->next) {
-    if (!inst_is(inst, IS_PURE) || inst_is_erased(inst) || !is_constant(operand(inst, 0))) continue;
-    Value *constant = fold_inst(inst);
+    if (inst_is_erased(inst)) continue;
+    if ((inst->opcode == OP_STORE || inst->opcode == OP_CALL) && cut_at_dead_stop(inst)) return true;
+    Value *constant = inst_is(inst, IS_PURE) && is_constant(operand(inst, 0)) ? fold_inst(inst) : NULL;
     if (constant) replace_and_fold(simplifier, inst, constant);
     changed |= constant != NULL;
   }
@@ -137,10 +138,7 @@ static bool run_round(Simplifier *simplifier) {
   }
 
   bool changed = false;
-  FOR_EACH_BLOCK(block, function) {
-    changed |= fold_constants(simplifier, block);
-    changed |= cut_after_dead_stop(simplifier, block);
-  }
+  FOR_EACH_BLOCK(block, function) changed |= scan_instructions(simplifier, block);
   uint64_t step_limit = (uint64_t)STEPS_PER_BLOCK * (function->block_count + 1);
   for (uint32_t next = 0; next < simplifier->queue.count && next < step_limit; next++) {
     Block *block = simplifier->queue.items[next];

@@ -22,10 +22,10 @@ const RecordType threading_record = {
     "threading",
     sizeof(Threading),
     (const Field[]){
-        {.name = "block", .kind = FIELD_VALUE, .offset = offsetof(Threading, block)},
-        {.name = "target", .kind = FIELD_VALUE, .offset = offsetof(Threading, target)},
-        {.name = "edges", .kind = FIELD_INT, .offset = offsetof(Threading, edges)},
-        {.name = "instructions", .kind = FIELD_INT, .offset = offsetof(Threading, instructions)},
+        RECORD_FIELD(Threading, block, FIELD_VALUE),
+        RECORD_FIELD(Threading, target, FIELD_VALUE),
+        RECORD_FIELD(Threading, edges, FIELD_INT),
+        RECORD_FIELD(Threading, instructions, FIELD_INT),
         {0},
     },
 };

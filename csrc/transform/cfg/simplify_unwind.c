@@ -22,18 +22,12 @@ static bool is_undefined(const Function *function, const Inst *inst) {
   return is_invalid_address(function, call_callee(inst));
 }
 
-bool cut_after_dead_stop(Simplifier *simplifier, Block *block) {
-  for (Inst *inst = block->first; inst; inst = inst->next) {
-    if (inst->opcode != OP_STORE && inst->opcode != OP_CALL) continue;
-    bool is_call = inst->opcode == OP_CALL;
-    Inst *cut = is_undefined(simplifier->function, inst) ? inst : NULL;
-    if (!cut && is_call && call_has(inst, ATTR_NO_RETURN) && inst->call->tail != TAIL_MUST) cut = inst->next;
-    if (!cut) continue;
-    if (cut->opcode == OP_UNREACHABLE) return false;
-    truncate_at(cut);
-    return true;
-  }
-  return false;
+bool cut_at_dead_stop(Inst *inst) {
+  bool never_returns = inst->opcode == OP_CALL && call_has(inst, ATTR_NO_RETURN) && inst->call->tail != TAIL_MUST;
+  Inst *cut = is_undefined(function_of(inst), inst) ? inst : never_returns ? inst->next : NULL;
+  if (!cut || cut->opcode == OP_UNREACHABLE) return false;
+  truncate_at(cut);
+  return true;
 }
 
 bool propagate_unreachable(Simplifier *simplifier, Block *block) {

@@ -4,56 +4,29 @@
 #include "analysis/pointer.h"
 #include "ir/call.h"
 #include "ir/constant.h"
-#include "ir/fold.h"
+#include "transform/cfg/foresee.h"
 #include "transform/cfg/redirect.h"
 
-enum { MAX_FOLDED_OPERANDS = 4, FREE_PER_COSTLY = 8 };
+enum { FREE_PER_COSTLY = 8 };
 
 typedef struct Walk {
   const Function *callee;
   Arena *arena;
-  Map known; // From a local to its constant, or to the caller's alloca that it points into.
+  ValueMap known; // From a local to its constant, or to the caller's alloca that it points into.
   Map reached;
   BlockVector blocks;
   InlineCost cost;
 } Walk;
 
-static Value *known_value(const Walk *walk, Value *value) {
-  if (is_constant(value)) return value;
-  return walk->known.count ? map_get(&walk->known, (uintptr_t)value) : NULL;
-}
-
-static Value *known_constant_value(const Walk *walk, Value *value) {
-  Value *known = known_value(walk, value);
-  return known && is_constant(known) ? known : NULL;
-}
-
-static bool is_on_callers_stack(const Walk *walk, Value *pointer) {
-  const Value *known = known_value(walk, pointer);
+static bool is_on_callers_stack(const Walk *walk, const Value *pointer) {
+  const Value *known = value_map_find(&walk->known, pointer);
   return known && known->opcode == OP_ALLOCA;
-}
-
-static void learn(Walk *walk, const Value *local, Value *known) {
-  *map_slot(walk->arena, &walk->known, (uintptr_t)local) = known;
 }
 
 static bool has_constant_indices(const Walk *walk, const Inst *gep) {
   for (uint32_t index = 1; index < gep->operand_count; index++)
-    if (!known_constant_value(walk, operand(gep, index))) return false;
+    if (!foreseen_constant(&walk->known, operand(gep, index))) return false;
   return true;
-}
-
-static Value *folded(const Walk *walk, const Inst *inst) {
-  if (!walk->known.count || !inst->operand_count || inst->operand_count > MAX_FOLDED_OPERANDS) return NULL;
-  if (inst->opcode == OP_PHI || !known_constant_value(walk, operand(inst, 0))) return NULL;
-  if (inst->opcode == OP_LOAD)
-    return access_is_simple(inst) ? fold_load(known_value(walk, operand(inst, 0)), inst->type) : NULL;
-  if (!inst_is(inst, IS_PURE) && !intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE)) return NULL;
-  Value *operands[MAX_FOLDED_OPERANDS];
-  Operation operation = operation_of(inst, operands);
-  for (uint32_t index = 0; index < operation.count; index++)
-    if (!(operands[index] = known_constant_value(walk, operands[index]))) return NULL;
-  return fold_operation(&operation);
 }
 
 static bool is_free_call(const Inst *call) {
@@ -88,9 +61,9 @@ static void count_alloca(Walk *walk, const Inst *alloca) {
 }
 
 static void count(Walk *walk, const Inst *inst) {
-  Value *constant = folded(walk, inst);
+  Value *constant = walk->known.copies.count ? foreseen_result(&walk->known, inst) : NULL;
   if (constant) {
-    learn(walk, &inst->value, constant);
+    value_map_set(&walk->known, &inst->value, constant);
     return;
   }
   switch (inst->opcode) {
@@ -109,14 +82,14 @@ static void count(Walk *walk, const Inst *inst) {
   case OP_INVOKE: count_call(walk, inst); break;
   case OP_BR:
   case OP_SWITCH:
-    if (inst->operand_count && !known_constant_value(walk, operand(inst, 0)))
+    if (inst->operand_count && !foreseen_constant(&walk->known, operand(inst, 0)))
       walk->cost.instructions += inst->operand_count;
     break;
   case OP_GEP:
     if (!has_constant_indices(walk, inst))
       walk->cost.instructions++;
     else if (is_on_callers_stack(walk, operand(inst, 0)))
-      learn(walk, &inst->value, known_value(walk, operand(inst, 0)));
+      value_map_set(&walk->known, &inst->value, value_map_get(&walk->known, operand(inst, 0)));
     break;
   default:
     walk->cost.instructions++;
@@ -135,7 +108,7 @@ static void reach(Walk *walk, Block *block) {
 static void reach_successors(Walk *walk, const Block *block) {
   const Inst *last = block->last;
   bool is_conditional = (last->opcode == OP_BR || last->opcode == OP_SWITCH) && last->operand_count;
-  const Value *tested = is_conditional ? known_constant_value(walk, operand(last, 0)) : NULL;
+  const Value *tested = is_conditional ? foreseen_constant(&walk->known, operand(last, 0)) : NULL;
   if (tested && tested->kind == VALUE_INT) {
     reach(walk, successor(block, successor_for_constant(last, tested)));
     return;
@@ -145,12 +118,12 @@ static void reach_successors(Walk *walk, const Block *block) {
 
 InlineCost inline_cost(const Inst *call, int64_t limit, Arena *arena) {
   ArenaMark mark = arena_mark(arena);
-  Walk walk = {.callee = call_target(call), .arena = arena};
+  Walk walk = {.callee = call_target(call), .arena = arena, .known = {.arena = arena}};
   for (uint32_t index = 0; index < function_argument_count(walk.callee); index++) {
     Value *argument = operand(call, index);
     if (!is_constant(argument) && type_is_pointer(argument->type)) argument = pointer_strip_offset(argument).base;
     if (is_constant(argument) || argument->opcode == OP_ALLOCA)
-      learn(&walk, &walk.callee->arguments[index].value, argument);
+      value_map_set(&walk.known, &walk.callee->arguments[index].value, argument);
   }
   reach(&walk, walk.callee->entry);
   for (int64_t seen = 0; walk.cost.blocks < walk.blocks.count && walk.cost.instructions <= limit; walk.cost.blocks++) {

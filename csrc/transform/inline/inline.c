@@ -9,6 +9,7 @@
 #include "transform/inline/cost.h"
 #include "transform/inline/inline_call.h"
 #include "transform/module/references.h"
+#include "transform/size_goal.h"
 
 typedef struct InlineOptions {
   Hook *should_inline;
@@ -69,8 +70,6 @@ static void prepare_cost(void *record) {
   candidate->has_cost = true;
 }
 
-#define FACT(member, field_kind) \
-  { .name = #member, .kind = field_kind, .offset = offsetof(Candidate, member) }
 #define COST(field_name, member, field_kind) \
   { .name = field_name, .kind = field_kind, .offset = offsetof(Candidate, cost.member), .prepare = prepare_cost }
 
@@ -78,18 +77,18 @@ static const RecordType candidate_record = {
     "inline candidate",
     sizeof(Candidate),
     (const Field[]){
-        FACT(call, FIELD_VALUE),
-        FACT(caller, FIELD_VALUE),
-        FACT(callee, FIELD_VALUE),
+        RECORD_FIELD(Candidate, call, FIELD_VALUE),
+        RECORD_FIELD(Candidate, caller, FIELD_VALUE),
+        RECORD_FIELD(Candidate, callee, FIELD_VALUE),
         {.name = "size", .kind = FIELD_INT, .offset = offsetof(Candidate, size), .prepare = prepare_size},
-        FACT(caller_size, FIELD_INT),
-        FACT(arguments, FIELD_INT),
-        FACT(loop_depth, FIELD_INT),
-        FACT(depth, FIELD_INT),
-        FACT(is_cold, FIELD_BOOL),
-        FACT(is_last_call, FIELD_BOOL),
-        FACT(has_hint, FIELD_BOOL),
-        FACT(optimizes_size, FIELD_BOOL),
+        RECORD_FIELD(Candidate, caller_size, FIELD_INT),
+        RECORD_FIELD(Candidate, arguments, FIELD_INT),
+        RECORD_FIELD(Candidate, loop_depth, FIELD_INT),
+        RECORD_FIELD(Candidate, depth, FIELD_INT),
+        RECORD_FIELD(Candidate, is_cold, FIELD_BOOL),
+        RECORD_FIELD(Candidate, is_last_call, FIELD_BOOL),
+        RECORD_FIELD(Candidate, has_hint, FIELD_BOOL),
+        RECORD_FIELD(Candidate, optimizes_size, FIELD_BOOL),
         COST("cost", instructions, FIELD_INT),
         COST("calls", calls, FIELD_INT),
         COST("stack_accesses", stack_accesses, FIELD_INT),
@@ -158,7 +157,7 @@ static bool is_wanted(Inliner *inliner, Site site, Function *callee) {
                          .is_cold = site.is_cold,
                          .is_last_call = is_last,
                          .has_hint = function_has(callee, ATTR_INLINE_HINT),
-                         .optimizes_size = function_has(caller, ATTR_OPT_SIZE) || function_has(caller, ATTR_MIN_SIZE)};
+                         .optimizes_size = function_optimizes_size(caller)};
   Hook *hook = inliner->options->should_inline;
   bool is_accepted = hook && hook_ask(hook, caller, &candidate);
   inliner->counters[DECLINED] += !is_accepted;

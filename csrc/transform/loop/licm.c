@@ -28,12 +28,12 @@ static const RecordType hoisting_record = {
     "hoisting",
     sizeof(Hoisting),
     (const Field[]){
-        {.name = "inst", .kind = FIELD_VALUE, .offset = offsetof(Hoisting, inst)},
-        {.name = "opcode", .kind = FIELD_STRING, .offset = offsetof(Hoisting, opcode)},
-        {.name = "header", .kind = FIELD_VALUE, .offset = offsetof(Hoisting, header)},
-        {.name = "loop_depth", .kind = FIELD_INT, .offset = offsetof(Hoisting, loop_depth)},
-        {.name = "frequency", .kind = FIELD_NUMBER, .offset = offsetof(Hoisting, frequency)},
-        {.name = "is_speculative", .kind = FIELD_BOOL, .offset = offsetof(Hoisting, is_speculative)},
+        RECORD_FIELD(Hoisting, inst, FIELD_VALUE),
+        RECORD_FIELD(Hoisting, opcode, FIELD_STRING),
+        RECORD_FIELD(Hoisting, header, FIELD_VALUE),
+        RECORD_FIELD(Hoisting, loop_depth, FIELD_INT),
+        RECORD_FIELD(Hoisting, frequency, FIELD_NUMBER),
+        RECORD_FIELD(Hoisting, is_speculative, FIELD_BOOL),
         {0},
     },
 };

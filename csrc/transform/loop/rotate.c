@@ -6,6 +6,7 @@
 #include "transform/loop/preheader.h"
 #include "transform/loop/properties.h"
 #include "transform/loop/reshape.h"
+#include "transform/size_goal.h"
 
 enum { SEARCHES_PER_BLOCK = 64, MAX_LOOP_BLOCKS = 512 };
 
@@ -23,10 +24,10 @@ static const RecordType rotation_record = {
     "rotation",
     sizeof(Rotation),
     (const Field[]){
-        {.name = "header", .kind = FIELD_VALUE, .offset = offsetof(Rotation, header)},
-        {.name = "instructions", .kind = FIELD_INT, .offset = offsetof(Rotation, instructions)},
-        {.name = "loop_depth", .kind = FIELD_INT, .offset = offsetof(Rotation, loop_depth)},
-        {.name = "optimizes_size", .kind = FIELD_BOOL, .offset = offsetof(Rotation, optimizes_size)},
+        RECORD_FIELD(Rotation, header, FIELD_VALUE),
+        RECORD_FIELD(Rotation, instructions, FIELD_INT),
+        RECORD_FIELD(Rotation, loop_depth, FIELD_INT),
+        RECORD_FIELD(Rotation, optimizes_size, FIELD_BOOL),
         {0},
     },
 };
@@ -47,8 +48,7 @@ static bool tests_at_top(const Loops *loops, const Loop *loop) {
 
 static bool is_wanted(const PassRun *run, const Loop *loop) {
   Function *function = run->function;
-  Rotation rotation = {loop->header, 0, loop->depth,
-                       function_has(function, ATTR_OPT_SIZE) || function_has(function, ATTR_MIN_SIZE)};
+  Rotation rotation = {loop->header, 0, loop->depth, function_optimizes_size(function)};
   FOR_EACH_INST(inst, loop->header) rotation.instructions += inst->opcode != OP_PHI && !is_lifetime_marker(inst);
   Hook *hook = ((const RotateOptions *)run->options)->should_rotate;
   return hook && hook_ask(hook, function, &rotation);

@@ -2,15 +2,15 @@
 // of the loop, with that test decided, and the loop itself becomes the last.
 #include "ir/constant.h"
 #include "ir/effects.h"
-#include "ir/fold.h"
-#include "transform/cfg/clone.h"
 #include "transform/cfg/edit.h"
+#include "transform/cfg/foresee.h"
 #include "transform/cfg/redirect.h"
 #include "transform/loop/preheader.h"
 #include "transform/loop/properties.h"
 #include "transform/loop/reshape.h"
+#include "transform/size_goal.h"
 
-enum { MAX_BODY = 512, MAX_FOLDED_OPERANDS = 4, SEARCHES_PER_BLOCK = 256 };
+enum { MAX_BODY = 512, SEARCHES_PER_BLOCK = 256 };
 
 typedef struct UnrollOptions {
   Hook *should_unroll;
@@ -27,37 +27,22 @@ static const RecordType unrolling_record = {
     "unrolling",
     sizeof(Unrolling),
     (const Field[]){
-        {.name = "header", .kind = FIELD_VALUE, .offset = offsetof(Unrolling, header)},
-        {.name = "trips", .kind = FIELD_INT, .offset = offsetof(Unrolling, trips)},
-        {.name = "size", .kind = FIELD_INT, .offset = offsetof(Unrolling, size)},
-        {.name = "unrolled_size", .kind = FIELD_INT, .offset = offsetof(Unrolling, unrolled_size)},
-        {.name = "calls", .kind = FIELD_INT, .offset = offsetof(Unrolling, calls)},
-        {.name = "is_requested", .kind = FIELD_BOOL, .offset = offsetof(Unrolling, is_requested)},
-        {.name = "optimizes_size", .kind = FIELD_BOOL, .offset = offsetof(Unrolling, optimizes_size)},
+        RECORD_FIELD(Unrolling, header, FIELD_VALUE),
+        RECORD_FIELD(Unrolling, trips, FIELD_INT),
+        RECORD_FIELD(Unrolling, size, FIELD_INT),
+        RECORD_FIELD(Unrolling, unrolled_size, FIELD_INT),
+        RECORD_FIELD(Unrolling, calls, FIELD_INT),
+        RECORD_FIELD(Unrolling, is_requested, FIELD_BOOL),
+        RECORD_FIELD(Unrolling, optimizes_size, FIELD_BOOL),
         {0},
     },
 };
-
-static Value *constant_in(const ValueMap *trip, Value *value) {
-  value = value_map_get(trip, value);
-  return is_constant(value) && !is_undef_or_poison(value) ? value : NULL;
-}
-
-static Value *fold_in(const ValueMap *trip, const Inst *inst) {
-  if (!inst_is(inst, IS_PURE) || inst_is(inst, ON_FLOATS) || inst->operand_count > MAX_FOLDED_OPERANDS) return NULL;
-  if (inst->opcode == OP_FREEZE) return NULL; // Its copy need not make the same choice.
-  Value *operands[MAX_FOLDED_OPERANDS];
-  Operation operation = operation_of(inst, operands);
-  for (uint32_t index = 0; index < operation.count; index++)
-    if (!(operands[index] = constant_in(trip, operands[index]))) return NULL;
-  return fold_operation(&operation);
-}
 
 static bool is_free(const ValueMap *trip, const Inst *inst) {
   if (inst->opcode == OP_PHI || is_lifetime_marker(inst)) return true;
   if (inst->opcode != OP_GEP && inst->opcode != OP_BR) return false;
   for (uint32_t index = inst->opcode == OP_GEP; index < inst->operand_count; index++)
-    if (!constant_in(trip, operand(inst, index))) return false;
+    if (!foreseen_constant(trip, operand(inst, index))) return false;
   return true;
 }
 
@@ -66,7 +51,7 @@ static int64_t run_trip(const Loop *loop, ValueMap *trip) {
   int64_t left = 0;
   for (uint32_t at = 0; at < loop->block_count; at++) {
     FOR_EACH_INST(inst, loop->blocks[at]) {
-      Value *constant = fold_in(trip, inst);
+      Value *constant = foreseen_result(trip, inst);
       if (constant) value_map_set(trip, &inst->value, constant);
       left += !constant && !is_free(trip, inst);
     }
@@ -81,12 +66,12 @@ static bool count_trips(const Loop *loop, Edge back, int64_t max_trips, Unrollin
   while (unrolling->trips < max_trips) {
     ValueMap trip = {.arena = arena};
     FOR_EACH_PHI(phi, loop->header) {
-      Value *constant = constant_in(&previous, operand(phi, unrolling->trips ? returning : !returning));
+      Value *constant = foreseen_constant(&previous, operand(phi, unrolling->trips ? returning : !returning));
       if (constant) value_map_set(&trip, &phi->value, constant);
     }
     unrolling->unrolled_size += run_trip(loop, &trip);
     unrolling->trips++;
-    const Value *condition = constant_in(&trip, operand(back.block->last, 0));
+    const Value *condition = foreseen_constant(&trip, operand(back.block->last, 0));
     if (!condition || condition->kind != VALUE_INT) return false;
     if (successor_for_constant(back.block->last, condition) != back.index) return true;
     previous = trip;
@@ -116,7 +101,7 @@ static bool is_wanted(const PassRun *run, const Loop *loop, Edge back, Unrolling
   if (!is_counted) return false;
   unrolling->is_requested = loop_has_property(latch, TEXT("llvm.loop.unroll.full")) ||
                             loop_has_property(latch, TEXT("llvm.loop.unroll.enable"));
-  unrolling->optimizes_size = function_has(run->function, ATTR_OPT_SIZE) || function_has(run->function, ATTR_MIN_SIZE);
+  unrolling->optimizes_size = function_optimizes_size(run->function);
   return hook_ask(options->should_unroll, run->function, unrolling);
 }
 

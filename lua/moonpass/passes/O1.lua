@@ -8,7 +8,6 @@ local function pipeline()
     "lower-expect",
     "sroa",
     tidy,
-
     "propagate-arguments",
 
     -- Each function is simplified before its callers judge it.
@@ -27,6 +26,7 @@ local function pipeline()
     "infer-module-attributes",
     "lower-is-constant",
 
+    -- Loops come last, when all that will be inlined into them has been.
     "simplifycfg",
     "sroa",
     tidy,
