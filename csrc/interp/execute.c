@@ -155,9 +155,10 @@ static void call_external(Machine *machine, Frame *frame, Step *step, const Func
   ExternalCall call = {inst, callee, step->operands, call_argument_count(inst), &frame->cells[step->slot]};
   memset(call.result, 0, step->size * sizeof(Cell));
   bool is_known = (callee && callee->is_intrinsic && call_intrinsic(machine, &call)) ||
-                  (machine->host.call && machine->host.call(machine, &call)) || call_library(machine, &call);
-  if (!is_known)
-    machine_stop(machine, STOP_UNSUPPORTED, "the external function %.*s is not known", TEXT_ARGS(callee->spelling));
+                  (machine->host.call && machine->host.call(machine, &call)) ||
+                  (callee && call_library(machine, &call));
+  Text name = callee ? callee->spelling : TEXT("behind this pointer");
+  if (!is_known) machine_stop(machine, STOP_UNSUPPORTED, "the external function %.*s is not known", TEXT_ARGS(name));
   if (callee) apply_attributes(machine, callee->attributes.result, inst->type, call.result);
   finish_call(machine, frame);
 }

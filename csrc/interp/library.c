@@ -71,17 +71,18 @@ static uint64_t set_bytes(const LibraryCall *c) {
 }
 
 // C promises only the sign of a comparison.
-static uint64_t order_of(Text a, Text b) {
+static uint64_t order_of(const LibraryCall *c, Text a, Text b) {
   int order = text_compare(a, b);
+  if (order) c->machine->made_choices = true;
   return (uint64_t)((order > 0) - (order < 0));
 }
 
 static uint64_t compare_bytes(const LibraryCall *c) {
-  return order_of(memory_read(c->machine, c->at[0], c->at[2]), memory_read(c->machine, c->at[1], c->at[2]));
+  return order_of(c, memory_read(c->machine, c->at[0], c->at[2]), memory_read(c->machine, c->at[1], c->at[2]));
 }
 
 static uint64_t compare_strings(const LibraryCall *c) {
-  return order_of(string_at(c, 0, limit_at(c, 2)), string_at(c, 1, limit_at(c, 2)));
+  return order_of(c, string_at(c, 0, limit_at(c, 2)), string_at(c, 1, limit_at(c, 2)));
 }
 
 // The search ends at the first match, so the rest need not be readable.
@@ -138,7 +139,9 @@ static uint64_t parse_integer(const LibraryCall *c) {
 }
 
 static uint64_t absolute(const LibraryCall *c) {
-  int128 number = sign_extend(c->at[0], type_width(operand(c->call->inst, 0)->type));
+  uint32_t width = type_width(operand(c->call->inst, 0)->type);
+  if (c->at[0] == sign_bit(width)) machine_stop(c->machine, STOP_UNDEFINED, "the magnitude of the least integer");
+  int128 number = sign_extend(c->at[0], width);
   return (uint64_t)(number < 0 ? -number : number);
 }
 
@@ -316,6 +319,8 @@ static bool call_mathematical(Machine *machine, const ExternalCall *call) {
     if (text_equal(name, text_of(intrinsic_table[intrinsic].name)))
       evaluated = eval_intrinsic(intrinsic, 0, type, type, bits);
   *call->result = cell_of(evaluated.bits);
+  // The last bit of a result may depend on the library.
+  if (evaluated.outcome == OUTCOME_VALUE) machine->made_choices = true;
   return evaluated.outcome == OUTCOME_VALUE;
 }
 

@@ -2,6 +2,7 @@
 // optimizer must preserve, so both versions of a function get the same ones.
 #include "interp/record.h"
 
+#include "analysis/library.h"
 #include "interp/builtin.h"
 #include "interp/invention.h"
 #include "interp/sample.h"
@@ -102,6 +103,8 @@ static bool answer_call(Machine *machine, const ExternalCall *call) {
   if (call->callee && !function_is_defined(call->callee) && call_library(machine, call)) return true;
   if (call_has(inst, ATTR_ALLOC_KIND) || call_has(inst, ATTR_RETURNS_TWICE))
     machine_stop(machine, STOP_UNSUPPORTED, "setjmp and allocators other than C's and C++'s are not supported");
+  // A pass may know what these compute, and so better than a made-up answer.
+  if (library_call(&inst->value) || (call->callee && call->callee->is_intrinsic)) machine->made_choices = true;
   Place callee = call->callee ? (Place){true, OBJECT_GLOBAL, call->callee->spelling, 0}
                               : place_of(machine, (uint64_t)call->arguments[inst->operand_count - 1]->bits);
   bool is_silent = !(call_effects(inst) & WRITES_ANY) && !call_has(inst, ATTR_NO_RETURN);

@@ -5,6 +5,7 @@ local SHARED = [[
 declare void @effect(i32)
 declare void @look(ptr readonly)
 declare void @fill(ptr)
+declare i32 @abs(i32)
 declare i32 @pure(i32) memory(none) willreturn nounwind
 ]]
 
@@ -53,6 +54,8 @@ describe("comparing two functions", function()
     { "a local at another address",
       "%other = alloca i64;" .. SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0",
       SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0" },
+    { "the intrinsic for a library call", "%r = call i32 @abs(i32 %x); ret i32 %r",
+      "%r = call i32 @llvm.abs.i32(i32 %x, i1 true); ret i32 %r" },
     { "a wider load", "%q = load ptr, ptr %p; %r = load i32, ptr %q; ret i32 %r",
       "%q = load ptr, ptr %p; %w = load i64, ptr %q, align 4; %r = trunc i64 %w to i32; ret i32 %r" },
   } do
@@ -66,6 +69,11 @@ describe("comparing two functions", function()
   it("says why it could not compare", function()
     assert.are.same({ compared = 0, obstacle = "undefined behaviour on the made-up inputs" },
       compare("unreachable", "ret i32 0"))
+  end)
+
+  it("does not hold a made-up answer against what a pass may know", function()
+    assert.is_nil(compare("%v = call i32 @llvm.vscale.i32(); %c = icmp eq i32 %v, 0; %r = zext i1 %c to i32; ret i32 %r",
+      "ret i32 0").mismatch)
   end)
 
   it("refuses functions of different types", function()
