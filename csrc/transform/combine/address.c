@@ -18,12 +18,16 @@ static Flags merged_flags(Flags a, Flags b) { return a & b & (a & b & FLAG_INBOU
 Value *combine_constant_offset(Combiner *combiner, Inst *gep) {
   Value *base = operand(gep, 0);
   int64_t offset, earlier;
+  const Value *last = operand(gep, gep->operand_count - 1);
+  if (last->kind != VALUE_INT) return NULL;
+  bool is_canonical = is_byte_step(gep) && last->type->bits == gep->type->index_bits;
+  if (is_canonical && base->opcode != OP_GEP) return const_bits(last) ? NULL : base;
   if (!type_is_pointer(gep->type) || gep->type->index_bits > 64 || !gep_constant_offset(&gep->value, &offset))
     return NULL;
   bool merges = base->opcode == OP_GEP && base->type == gep->type && gep_constant_offset(base, &earlier);
   if (offset == 0) return base;
   if (merges && (uint64_t)offset + (uint64_t)earlier == 0) return operand(as_inst(base), 0);
-  if (!merges && is_byte_step(gep) && type_width(operand(gep, 1)->type) == gep->type->index_bits) return NULL;
+  if (!merges && is_canonical) return NULL;
   if (merges) {
     offset = (int64_t)((uint64_t)offset + (uint64_t)earlier);
     gep->flags = merged_flags(gep->flags, base->flags);
