@@ -8,32 +8,66 @@
 #define ATTRIBUTES(X) \
   X(ALIGN, "align") \
   X(ALLOC_ALIGN, "allocalign") \
-  X(ALLOC_KIND, "allockind") X(ALLOC_POINTER, "allocptr") X(ALLOC_SIZE, "allocsize") X(ALWAYS_INLINE, "alwaysinline") \
-      X(BUILTIN, "builtin") X(BY_REF, "byref") X(BY_VALUE, "byval") X(COLD, "cold") X(CONVERGENT, "convergent") X( \
-          DEAD_ON_RETURN, "dead_on_return") X(DEAD_ON_UNWIND, "dead_on_unwind") X(DEREFERENCEABLE, "dereferenceable") \
-          X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") X(ELEMENT_TYPE, "elementtype") X(IMMEDIATE, "immarg") \
-              X(IN_ALLOCA, "inalloca") X(INLINE_HINT, "inlinehint") X(IN_REGISTER, "inreg") X(MEMORY, "memory") X( \
-                  MIN_SIZE, "minsize") X(MUST_PROGRESS, "mustprogress") X(NAKED, "naked") X(NEST, "nest") \
-                  X(NO_ALIAS, "noalias") X(NO_BUILTIN, "nobuiltin") X(NO_CAPTURE, "nocapture") X( \
-                      NO_DUPLICATE, "noduplicate") X(NO_FP_CLASS, "nofpclass") X(NO_FREE, "nofree") \
-                      X(NO_INLINE, "noinline") X(NO_MERGE, "nomerge") X(NON_NULL, "nonnull") \
-                          X(NO_RECURSE, "norecurse") X(NO_RETURN, "noreturn") X(NO_SYNC, "nosync") \
-                              X(NO_UNDEF, "noundef") X(NO_UNWIND, "nounwind") X(NULL_IS_VALID, \
-                                                                                "null_pointer_is_valid") \
-                                  X(OPT_NONE, "optnone") X(OPT_SIZE, "optsize") X(PREALLOCATED, "preallocated") \
-                                      X(PRESPLIT_COROUTINE, "presplitcoroutine") X(RANGE, "range") \
-                                          X(READ_NONE, "readnone") X(READ_ONLY, "readonly") X(RETURNED, "returned") X( \
-                                              RETURNS_TWICE, "returns_twice") X(SANITIZE_ADDRESS, "sanitize_address") \
-                                              X(SANITIZE_HWADDRESS, "sanitize_hwaddress") \
-                                                  X(SANITIZE_MEMORY, "sanitize_memory") \
-                                                      X(SANITIZE_THREAD, "sanitize_thread") X(SIGN_EXTEND, "signext") \
-                                                          X(SPECULATABLE, "speculatable") \
-                                                              X(STRICT_FP, "strictfp") X(STRUCT_RETURN, "sret") \
-                                                                  X(SWIFT_ERROR, "swifterror") \
-                                                                      X(WILL_RETURN, "willreturn") \
-                                                                          X(WRITABLE, "writable") \
-                                                                              X(WRITE_ONLY, "writeonly") \
-                                                                                  X(ZERO_EXTEND, "zeroext")
+  X(ALLOC_KIND, "allockind") \
+  X(ALLOC_POINTER, "allocptr") \
+  X(ALLOC_SIZE, "allocsize") \
+  X(ALWAYS_INLINE, "alwaysinline") \
+  X(BUILTIN, "builtin") \
+  X(BY_REF, "byref") \
+  X(BY_VALUE, "byval") \
+  X(COLD, "cold") \
+  X(CONVERGENT, "convergent") \
+  X(DEAD_ON_RETURN, "dead_on_return") \
+  X(DEAD_ON_UNWIND, "dead_on_unwind") \
+  X(DEREFERENCEABLE, "dereferenceable") \
+  X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") \
+  X(ELEMENT_TYPE, "elementtype") \
+  X(IMMEDIATE, "immarg") \
+  X(IN_ALLOCA, "inalloca") \
+  X(INLINE_HINT, "inlinehint") \
+  X(IN_REGISTER, "inreg") \
+  X(MEMORY, "memory") \
+  X(MIN_SIZE, "minsize") \
+  X(MUST_PROGRESS, "mustprogress") \
+  X(NAKED, "naked") \
+  X(NEST, "nest") \
+  X(NO_ALIAS, "noalias") \
+  X(NO_BUILTIN, "nobuiltin") \
+  X(NO_CAPTURE, "nocapture") \
+  X(NO_DUPLICATE, "noduplicate") \
+  X(NO_FP_CLASS, "nofpclass") \
+  X(NO_FREE, "nofree") \
+  X(NO_INLINE, "noinline") \
+  X(NO_MERGE, "nomerge") \
+  X(NON_NULL, "nonnull") \
+  X(NO_RECURSE, "norecurse") \
+  X(NO_RETURN, "noreturn") \
+  X(NO_SYNC, "nosync") \
+  X(NO_UNDEF, "noundef") \
+  X(NO_UNWIND, "nounwind") \
+  X(NULL_IS_VALID, "null_pointer_is_valid") \
+  X(OPT_NONE, "optnone") \
+  X(OPT_SIZE, "optsize") \
+  X(PREALLOCATED, "preallocated") \
+  X(PRESPLIT_COROUTINE, "presplitcoroutine") \
+  X(RANGE, "range") \
+  X(READ_NONE, "readnone") \
+  X(READ_ONLY, "readonly") \
+  X(RETURNED, "returned") \
+  X(RETURNS_TWICE, "returns_twice") \
+  X(SANITIZE_ADDRESS, "sanitize_address") \
+  X(SANITIZE_HWADDRESS, "sanitize_hwaddress") \
+  X(SANITIZE_MEMORY, "sanitize_memory") \
+  X(SANITIZE_THREAD, "sanitize_thread") \
+  X(SIGN_EXTEND, "signext") \
+  X(SPECULATABLE, "speculatable") \
+  X(STRICT_FP, "strictfp") \
+  X(STRUCT_RETURN, "sret") \
+  X(SWIFT_ERROR, "swifterror") \
+  X(WILL_RETURN, "willreturn") \
+  X(WRITABLE, "writable") \
+  X(WRITE_ONLY, "writeonly") \
+  X(ZERO_EXTEND, "zeroext")
 
 // "captures(none)" is ATTR_NO_CAPTURE; any other "captures(...)" is ATTR_OTHER.
 typedef enum AttributeKind {

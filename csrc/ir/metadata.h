@@ -26,12 +26,26 @@ Metadata *metadata_append(Module *module, Text text);
 
 #define METADATA_KINDS(X) \
   X(DBG, "dbg") \
-  X(TBAA, "tbaa") X(TBAA_STRUCT, "tbaa.struct") X(ALIAS_SCOPE, "alias.scope") X(NO_ALIAS, "noalias") X(RANGE, "range") \
-      X(NON_NULL, "nonnull") X(NO_UNDEF, "noundef") X(ALIGN, "align") X(DEREFERENCEABLE, "dereferenceable") \
-          X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") X(NO_FP_CLASS, "nofpclass") \
-              X(INVARIANT_LOAD, "invariant.load") X(INVARIANT_GROUP, "invariant.group") X(NONTEMPORAL, "nontemporal") \
-                  X(ACCESS_GROUP, "llvm.access.group") X(LOOP, "llvm.loop") X(PROF, "prof") \
-                      X(UNPREDICTABLE, "unpredictable") X(FPMATH, "fpmath") X(ASSIGN_ID, "DIAssignID")
+  X(TBAA, "tbaa") \
+  X(TBAA_STRUCT, "tbaa.struct") \
+  X(ALIAS_SCOPE, "alias.scope") \
+  X(NO_ALIAS, "noalias") \
+  X(RANGE, "range") \
+  X(NON_NULL, "nonnull") \
+  X(NO_UNDEF, "noundef") \
+  X(ALIGN, "align") \
+  X(DEREFERENCEABLE, "dereferenceable") \
+  X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") \
+  X(NO_FP_CLASS, "nofpclass") \
+  X(INVARIANT_LOAD, "invariant.load") \
+  X(INVARIANT_GROUP, "invariant.group") \
+  X(NONTEMPORAL, "nontemporal") \
+  X(ACCESS_GROUP, "llvm.access.group") \
+  X(LOOP, "llvm.loop") \
+  X(PROF, "prof") \
+  X(UNPREDICTABLE, "unpredictable") \
+  X(FPMATH, "fpmath") \
+  X(ASSIGN_ID, "DIAssignID")
 
 typedef enum MetadataKind {
 #define X(identifier, spelling) MD_##identifier,

@@ -126,6 +126,16 @@ function statements.load(self)
     self:pointer(kind[2])))
 end
 
+-- Two accesses through one choice, whose other side would trap.
+function statements.reload(self)
+  local kind = self:choose(self.kinds)
+  local always = self:value("icmp ne i64 %s, 0", self:value("or i64 %s, 1", self:hash()))
+  local pointer = self:value("select i1 %s, ptr %s, ptr null", always, self:pointer(kind[2]))
+  local first = self:value("load %s, ptr %s, align 1", kind[1], pointer)
+  self:consume(kind, self:value("load %s, ptr %s, align 1", kind[1], pointer))
+  self:consume(kind, first)
+end
+
 function statements.move(self)
   local kind = self:choose { { "i64", 8 }, { "i32", 4 }, { "{ i32, i32 }", 8 }, { "[2 x { i16, i16 }]", 8 } }
   local value = self:value("load %s, ptr %s, align 1", kind[1], self:place(kind[2]))
@@ -170,7 +180,7 @@ function statements.loop(self, depth)
   self.block = "x" .. id
 end
 
-local SIMPLE = { "store", "store", "store", "load", "load", "load", "move", "fill", "copy", "peek" }
+local SIMPLE = { "store", "store", "store", "load", "load", "load", "reload", "move", "fill", "copy", "peek" }
 local ANY = { "branch", "loop", table.unpack(SIMPLE) }
 
 function Program:body(block, count, depth)
