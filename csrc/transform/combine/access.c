@@ -55,7 +55,7 @@ static bool is_unordered(const Inst *access) {
 }
 
 // One poison lane would spoil a whole integer, so only scalars and vectors of the same shape are reinterpreted.
-static bool can_reinterpret(const Type *from, const Type *to) {
+static bool can_forward_as(const Type *from, const Type *to) {
   if (from == to) return true;
   return type_is_single_value(from) && types_have_same_lanes(from, to) && cast_is_valid(OP_BITCAST, from, to);
 }
@@ -79,7 +79,7 @@ static Value *value_left_by(Inst *earlier, const Inst *load) {
     return NULL;
   if (!is_unordered(earlier) || earlier->ordering < load->ordering) return NULL;
   Value *value = earlier->opcode == OP_LOAD ? &earlier->value : operand(earlier, 0);
-  if (can_reinterpret(value->type, load->type)) return value;
+  if (can_forward_as(value->type, load->type)) return value;
   bool is_covered =
       value->type->has_fixed_size && load->type->has_fixed_size && load->type->store_size <= value->type->store_size;
   return is_constant(value) && is_covered ? fold_read(value, 0, load->type) : NULL;

@@ -130,13 +130,24 @@ bool floats_are_plain(const Combiner *combiner) {
   return !function_has(combiner->function, ATTR_STRICT_FP) && function_keeps_subnormals(combiner->function);
 }
 
+// What the rules cannot say: a step of nothing, and a member that was just inserted.
+static Value *simplified_structure(const Operation *operation) {
+  if (operation->count != 2) return NULL;
+  Value *base = operation->operands[0], *index = operation->operands[1];
+  if (operation->opcode == OP_GEP) return is_zero(index) && base->type == operation->type ? base : NULL;
+  const Inst *insert = as_op(base, operation->opcode == OP_EXTRACTVALUE ? OP_INSERTVALUE : OP_INSERTELEMENT);
+  bool extracts = operation->opcode == OP_EXTRACTVALUE || operation->opcode == OP_EXTRACTELEMENT;
+  return extracts && insert && insert->operand_count == 3 && operand(insert, 2) == index ? operand(insert, 1) : NULL;
+}
+
 Value *combine_simplified(Combiner *combiner, const Operation *operation, Inst *place) {
   bool is_on_floats =
       opcode_is(operation->opcode, ON_FLOATS) || intrinsic_is(operation->intrinsic, INTRINSIC_ON_FLOATS);
   if (is_on_floats && !floats_are_plain(combiner)) return NULL;
   Value *folded = fold_operation(operation);
   if (folded) return folded->kind == VALUE_EXPRESSION && operation->opcode != OP_GEP ? NULL : folded;
-  if (!combiner->rules.program) return NULL;
+  Value *part = simplified_structure(operation);
+  if (part || !combiner->rules.program) return part;
   bool commutes = opcode_is(operation->opcode, IS_COMMUTATIVE | IS_COMPARE) ||
                   intrinsic_is(operation->intrinsic, INTRINSIC_COMMUTATIVE);
   if (!commutes || operation->count != 2 || !is_constant(operation->operands[0]))

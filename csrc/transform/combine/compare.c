@@ -118,7 +118,11 @@ static Value *combine_equality_with_constant(Combiner *combiner, Inst *compare, 
 
 Value *combine_decided_compare(Combiner *combiner, Inst *compare) {
   (void)combiner;
-  Truth truth = known_comparison(compare->predicate, operand(compare, 0), operand(compare, 1), compare);
+  Value *left = operand(compare, 0), *right = operand(compare, 1);
+  Truth truth = known_comparison(compare->predicate, left, right, compare);
+  // With "nnan" the unordered outcome may count either way.
+  if (!truth && (compare->flags & FLAG_NNAN))
+    truth = known_comparison((Predicate)(compare->predicate ^ FCMP_UNO), left, right, compare);
   return truth ? const_int(compare->type, truth == TRUTH_TRUE) : NULL;
 }
 

@@ -194,9 +194,7 @@ Value *combine_into_choices(Combiner *combiner, Inst *inst) {
   return NULL;
 }
 
-// A select whose condition is settled on each edge into its block is a phi.
-Value *combine_select_on_phi(Combiner *combiner, Inst *select) {
-  Block *block = select->block;
+static Value *select_as_phi(Combiner *combiner, Inst *select, Block *block) {
   Value *condition = operand(select, 0), *chosen[MAX_DISTRIBUTED_EDGES];
   if (block->pred_count < 2 || block->pred_count > MAX_DISTRIBUTED_EDGES || type_is_vector(condition->type))
     return NULL;
@@ -212,11 +210,23 @@ Value *combine_select_on_phi(Combiner *combiner, Inst *select) {
       truth = truth_of(block->preds[edge].index == 0);
     Value *arm = truth ? operand(select, truth == TRUTH_TRUE ? 1 : 2) : NULL;
     if (!arm || (!is_phi_of(arm, block) && as_inst(arm) &&
-                 (as_inst(arm)->block == block || !value_dominates_edge(arm, block, edge))))
+                 (as_inst(arm)->block == block || !value_dominates(arm, block->first))))
       return NULL;
     chosen[edge] = is_phi_of(arm, block) ? operand(as_inst(arm), edge) : arm;
   }
   Inst *phi = combine_phi(combiner, block, select->type);
   for (uint32_t edge = 0; edge < block->pred_count; edge++) set_operand(phi, edge, chosen[edge]);
   return &phi->value;
+}
+
+// A select whose condition is settled on each edge into its block, or into that of a phi that it chooses, is a phi.
+Value *combine_select_on_phi(Combiner *combiner, Inst *select) {
+  Value *result = select_as_phi(combiner, select, select->block);
+  for (uint32_t arm = 1; arm <= 2 && !result; arm++) {
+    const Inst *phi = as_single_use(operand(select, arm), OP_PHI);
+    // What the edges say is about the condition's value at that time, so it must not be computed again since.
+    if (phi && phi->block != select->block && value_dominates(operand(select, 0), phi->block->first))
+      result = select_as_phi(combiner, select, phi->block);
+  }
+  return result;
 }

@@ -1,6 +1,6 @@
 // memcpy, memmove and memset, and the masked loads and stores whose masks are constant.
-#include "ir/fold.h"
 #include "transform/combine/transforms.h"
+#include "transform/reinterpret.h"
 
 static uint8_t stated_alignment(const Inst *call, uint32_t index) {
   uint64_t bytes = call_argument_number(call, index, ATTR_ALIGN);
@@ -28,14 +28,13 @@ static void inherit_from_call(Combiner *combiner, Inst *access, const Inst *call
 static Value *as_single_store(Combiner *combiner, Inst *call, uint32_t length) {
   const Type *type = type_int(combiner->module, 8 * (uint64_t)length);
   Value *value = operand(call, MEM_SOURCE);
-  uint128 byte;
   if (type_is_pointer(value->type)) {
     Inst *load = build_load(&combiner->builder, type, value, stated_alignment(call, MEM_SOURCE));
     inherit_from_call(combiner, load, call);
     value = &load->value;
-  } else if (length > 1) {
-    if (!match_int(value, &byte)) return NULL;
-    value = fold_repeated_byte((uint8_t)byte, type);
+  } else {
+    if (!can_repeat_byte(value, type)) return NULL;
+    value = build_repeated_byte(&combiner->builder, value, type);
   }
   inherit_from_call(
       combiner,

@@ -62,9 +62,26 @@ static Value *select_operand(Combiner *combiner, Inst *select, uint32_t arm) {
                       inst->flags);
 }
 
+// Two constant vectors that differ only where one is poison are one vector.
+static Value *merge_constant_arms(Combiner *combiner, const Inst *select) {
+  Value *if_true = operand(select, 1), *if_false = operand(select, 2);
+  if (!type_is_fixed_vector(select->type) || !is_constant(if_true) || !is_constant(if_false)) return NULL;
+  if (if_true->kind != VALUE_AGGREGATE && if_false->kind != VALUE_AGGREGATE) return NULL;
+  Value **lanes = UNSET_ARRAY(combiner->scratch, Value *, select->type->count);
+  for (uint64_t lane = 0; lane < select->type->count; lane++) {
+    Value *a = const_part(if_true, lane), *b = const_part(if_false, lane);
+    if (!a || !b) return NULL;
+    bool takes_second = is_poison(a) || (a->kind == VALUE_UNDEF && is_never_poison(b, NULL));
+    if (!takes_second && a != b && !is_poison(b) && !(b->kind == VALUE_UNDEF && is_never_poison(a, NULL))) return NULL;
+    lanes[lane] = takes_second ? b : a;
+  }
+  return const_aggregate(select->type, lanes);
+}
+
 Value *combine_select(Combiner *combiner, Inst *select) {
   Value *condition = operand(select, 0), *result;
   if (is_constant(condition)) return select_as_shuffle(combiner, select);
+  if ((result = merge_constant_arms(combiner, select))) return result;
   Truth truth = condition_at(condition, select);
   if (truth) return operand(select, truth == TRUTH_TRUE ? 1 : 2);
   for (uint32_t arm = 1; arm <= 2; arm++)

@@ -49,6 +49,43 @@ describe("instcombine on calls:", function()
       ]])
     end)
 
+    it("makes a small fill with a variable a store", function()
+      combine.gives([[
+        define void @f(ptr %p, i8 %x) {
+          call void @llvm.memset.p0.i64(ptr %p, i8 %x, i64 2, i1 true)
+          ret void
+        }
+      ]], [[
+        %1 = zext i8 %x to i16
+        %2 = mul nuw i16 %1, 257
+        store volatile i16 %2, ptr %p, align 1
+        ret void
+      ]])
+    end)
+
+    it("raises the alignment of a global that is defined here", function()
+      combine.gives([[
+        @g = internal global [8 x i8] zeroinitializer, align 1
+        define i32 @f() {
+          %v = load i32, ptr @g, align 1
+          ret i32 %v
+        }
+      ]], [[
+        %v = load i32, ptr @g, align 4
+        ret i32 %v
+      ]])
+    end)
+
+    it("keeps the alignment of a global that is defined elsewhere", function()
+      combine.keeps([[
+        @g = external global [8 x i8], align 1
+        define i32 @f() {
+          %v = load i32, ptr @g, align 1
+          ret i32 %v
+        }
+      ]])
+    end)
+
     it("passes on a known alignment, and copies rather than moves from a constant", function()
       combine.gives([[
         @c = constant [24 x i8] zeroinitializer, align 8
@@ -313,6 +350,22 @@ describe("instcombine on calls:", function()
       ]], [[
         %a = alloca i8, i32 %n, align 1
         call void @use(ptr %a)
+        ret void
+      ]])
+    end)
+
+    it("drops a restore that another one follows", function()
+      combine.gives([[
+        declare void @use(ptr)
+        define void @f(ptr %s, ptr %t) {
+          call void @llvm.stackrestore.p0(ptr %s)
+          call void @llvm.stackrestore.p0(ptr %t)
+          call void @use(ptr null)
+          ret void
+        }
+      ]], [[
+        call void @llvm.stackrestore.p0(ptr %t)
+        call void @use(ptr null)
         ret void
       ]])
     end)
