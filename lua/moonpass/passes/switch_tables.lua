@@ -96,7 +96,7 @@ local function replace(switch, join, low, count, columns, counters)
   index = index.type.width < 64 and at:zext(index, "i64") or index
   for _, column in ipairs(columns) do
     local type = column.phi.type
-    local value = column.shared or at:load(type, at:gep(type, add_table(block.func, column, counters), { index }))
+    local value = column.shared or at:load(type, at:gep(type, add_table(block.func, column, counters), index))
     column.phi:add_incoming(value, lookup)
   end
   at:br(join)

@@ -24,7 +24,7 @@ describe("dse", function()
 
   it("goes by bytes, whatever the byte order and however odd the width", function()
     for _, order in ipairs { "e", "E" } do
-      local text = 'target datalayout = "%s"\ndefine void @f(ptr %%p) { store %s, ptr %%p  store %s, ptr %%p  ret void }'
+      local text = 'target datalayout = "%s" define void @f(ptr %%p) { store %s, ptr %%p  store %s, ptr %%p  ret void }'
       check("dse", text:format(order, "i17 1", "i16 2")):is_unchanged()
       check("dse", text:format(order, "i9 1", "i16 2")):lacks "i9"
       check("dse", text:format(order, "<vscale x 1 x i8> zeroinitializer", "i16 2")):is_unchanged()
