@@ -119,6 +119,7 @@ lua_Integer check_integer_in(lua_State *L, int index, lua_Integer least, lua_Int
 }
 
 uint32_t check_position(lua_State *L, int index, uint64_t count) {
+  if (count == 0) argument_error(L, index, "no position is valid: the list is empty");
   return (uint32_t)(check_integer_in(L, index, 1, (lua_Integer)MIN(count, UINT32_MAX)) - 1);
 }
 

@@ -2,6 +2,7 @@
 #include "binding/arguments.h"
 #include "binding/draft.h"
 #include "binding/handle.h"
+#include "binding/quoting.h"
 #include "ir/constant.h"
 
 static int finish_void(Draft *draft, Value *const *operands, uint32_t count, int options) {
@@ -87,6 +88,38 @@ static Metadata *location_without_line(const Draft *draft) {
                          arena_format(call_scratch(draft->L), "!DILocation(line: 0, scope: !%u)", scope->number));
 }
 
+typedef VECTOR(Value *) Operands;
+
+// The option `bundles` is a list of { tag =, operand... }, as a call's field of that name is.
+static void add_bundles(const Draft *draft, int options, CallSite *site, Operands *operands) {
+  lua_State *L = draft->L;
+  int list = push_option(L, options, "bundles");
+  if (!list) return;
+  site->bundle_count = check_list(L, list);
+  Bundle *bundles = UNSET_ARRAY(function_arena(draft->function), Bundle, site->bundle_count);
+  site->bundles = bundles;
+  for (uint32_t i = 0; i < site->bundle_count; i++, lua_settop(L, list)) {
+    lua_rawgeti(L, list, (lua_Integer)i + 1);
+    if (!push_option(L, list + 1, "tag")) argument_error(L, options, "a bundle is a list of operands with a 'tag'");
+    Text tag = quoted(function_arena(draft->function), check_text(L, -1));
+    bundles[i] = (Bundle){tag, operands->count, check_list(L, list + 1)};
+    for (uint32_t at = 0; at < bundles[i].count; at++) {
+      Value *value = check_operand_in(L, list + 1, at, draft->function, NULL);
+      PUSH(call_scratch(L), operands, value);
+    }
+  }
+}
+
+// `operands` has the arguments.
+static void create_call(Draft *draft, CallSite model, Operands operands, Value *callee, int options) {
+  CallSite *site = NEW(function_arena(draft->function), CallSite);
+  *site = model;
+  site->argument_count = operands.count;
+  add_bundles(draft, options, site, &operands);
+  PUSH(call_scratch(draft->L), &operands, callee);
+  draft_create(draft, site->signature->element, operands.items, operands.count)->call = site;
+}
+
 // The arguments are at index 3. A direct call takes its callee's convention, and the attributes that the ABI needs.
 static int finish_call(Draft *draft, Value *callee, int options) {
   lua_State *L = draft->L;
@@ -99,18 +132,19 @@ static int finish_call(Draft *draft, Value *callee, int options) {
   if (count < signature->count || (count > signature->count && !signature->is_vararg))
     argument_error(L, 3, "expected %s%u arguments, got %u", signature->is_vararg ? "at least " : "",
                    (uint32_t)signature->count, count);
-  Value **operands = UNSET_ARRAY(call_scratch(L), Value *, count + 1ULL);
-  for (uint32_t i = 0; i < count; i++) operands[i] = call_argument(draft, 3, i, signature);
-  operands[count] = callee;
-  CallSite *site = NEW(function_arena(draft->function), CallSite);
-  *site = (CallSite){.signature = signature, .argument_count = count, .convention = target ? target->convention : 0};
-  if (target && !target->is_intrinsic && target->value_type == signature) {
-    site->attributes = target->attributes;
-    site->attributes.function = NULL;
+  Operands operands = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    Value *argument = call_argument(draft, 3, i, signature);
+    PUSH(call_scratch(L), &operands, argument);
   }
-  draft_create(draft, signature->element, operands, count + 1)->call = site;
+  CallSite site = {.signature = signature, .convention = target ? target->convention : 0};
+  if (target && !target->is_intrinsic && target->value_type == signature) {
+    site.attributes = target->attributes;
+    site.attributes.function = NULL;
+  }
+  create_call(draft, site, operands, callee, options);
   if (!draft->builder->location) draft->inst->location = location_without_line(draft);
-  return draft_finish_with(draft, options, (const char *const[]){"signature", NULL});
+  return draft_finish_with(draft, options, (const char *const[]){"signature", "bundles", NULL});
 }
 
 // call(callee [, arguments] [, options])
@@ -156,13 +190,14 @@ static int make_intrinsic(lua_State *L) {
   Intrinsic intrinsic = check_intrinsic(L, 2);
   uint32_t count = optional_list(L, 3);
   const Type **types = UNSET_ARRAY(call_scratch(L), const Type *, count), *number_type = NULL;
-  Value **operands = UNSET_ARRAY(call_scratch(L), Value *, count + 1ULL);
+  Operands operands = {0};
   for (uint32_t i = 0; i < count && !number_type; i++, lua_pop(L, 1))
     if (lua_rawgeti(L, 3, (lua_Integer)i + 1) == LUA_TUSERDATA) number_type = check_value(L, -1)->type;
   for (uint32_t i = 0; i < count; i++, lua_pop(L, 1)) {
     lua_rawgeti(L, 3, (lua_Integer)i + 1);
-    operands[i] = draft_operand_or_number(&draft, -1, number_type);
-    types[i] = operands[i]->type;
+    Value *argument = draft_operand_or_number(&draft, -1, number_type);
+    PUSH(call_scratch(L), &operands, argument);
+    types[i] = argument->type;
   }
   const Type *result = push_option(L, 4, "type") ? check_type(L, -1) : NULL;
   Function *callee = intrinsic_declaration_for(call_module(L), intrinsic, result, types, count);
@@ -170,11 +205,8 @@ static int make_intrinsic(lua_State *L) {
   if (!callee)
     return luaL_error(L, "LLVM %d has no llvm.%s for these types", (int)call_module(L)->llvm_version,
                       intrinsic_table[intrinsic].name);
-  operands[count] = &callee->value;
-  CallSite *site = NEW(function_arena(draft.function), CallSite);
-  *site = (CallSite){.signature = callee->value_type, .argument_count = count};
-  draft_create(&draft, site->signature->element, operands, count + 1)->call = site;
-  return draft_finish_with(&draft, 4, (const char *const[]){"type", NULL});
+  create_call(&draft, (CallSite){.signature = callee->value_type}, operands, &callee->value, 4);
+  return draft_finish_with(&draft, 4, (const char *const[]){"type", "bundles", NULL});
 }
 
 // landingpad(type, clauses)

@@ -5,6 +5,7 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/incoming.h"
+#include "binding/mentions.h"
 #include "ir/verify.h"
 
 enum { USER_VALUE_CONTEXT = 1, USER_VALUE_BALLAST = 2, EDITS_BETWEEN_REPORTS = 4096 };
@@ -12,6 +13,7 @@ enum { USER_VALUE_CONTEXT = 1, USER_VALUE_BALLAST = 2, EDITS_BETWEEN_REPORTS = 4
 static void release_context(void *object) {
   Context *context = object;
   arena_free(&context->arena);
+  arena_free(&context->mentions_arena);
   arena_free(&context->numbering_arena);
   if (context->module && !context->is_borrowed) module_destroy(context->module);
 }
@@ -90,20 +92,31 @@ void require_editable(lua_State *L) {
   if (call_context(L)->locks) luaL_error(L, "the IR is read-only while a pass is calling Lua");
 }
 
-void begin_edit(lua_State *L, Function *function) {
-  Context *context = call_context(L);
-  if (context->locks) require_editable(L);
-  if (++context->edits % EDITS_BETWEEN_REPORTS == 0) report_module_size(L);
-  context->has_unverified_globals = true;
-  if (!function) {
-    context->epoch++;
-    return;
-  }
+void note_body_edit(Context *context, Function *function) {
   FunctionState *state = function_state(context, function);
   if (!state->is_listed) PUSH(&context->arena, &context->unverified, state);
   state->is_listed = state->is_unverified = true;
   state->edits++;
   function->worker = &context->module->workers[0];
+}
+
+void begin_edit(lua_State *L, Function *function) {
+  Context *context = call_context(L);
+  if (context->locks) require_editable(L);
+  if (++context->edits % EDITS_BETWEEN_REPORTS == 0) report_module_size(L);
+  context->has_unverified_globals = true;
+  if (function) {
+    note_body_edit(context, function);
+    mentions_note_edit(context, (Global *)function);
+    return;
+  }
+  if (context->mentions_epoch == context->epoch) context->mentions_epoch++;
+  context->epoch++;
+}
+
+void begin_global_edit(lua_State *L, Global *holder) {
+  begin_edit(L, NULL);
+  mentions_note_edit(call_context(L), holder);
 }
 
 void begin_reshaping(lua_State *L, Function *function) {

@@ -29,6 +29,11 @@ struct Context {
   Map states;
   VECTOR(FunctionState *) unverified;
 
+  // See mentions.h.
+  struct Mentions *mentions;
+  uint64_t mentions_epoch;
+  Arena mentions_arena;
+
   // See `numbering_of`.
   const Function *numbered;
   uint64_t numbered_version;
@@ -57,8 +62,13 @@ uint64_t function_version(Context *context, Function *function);
 
 // Raises while the IR is read-only.
 void require_editable(lua_State *L);
-// Likewise. Call it after checking the arguments, and before changing a body, or (with NULL) anything else.
+// Likewise. Call it after checking the arguments, and before changing a body, or (with NULL) anything else that names
+// no global.
 void begin_edit(lua_State *L, Function *function);
+// Likewise, for an edit that leaves `holder` valid and may make it name other globals.
+void begin_global_edit(lua_State *L, Global *holder);
+// Notes that a body has changed, for an edit that has begun and that sees to mentions.h itself.
+void note_body_edit(Context *context, Function *function);
 // Likewise, for an edit that may leave a block without its terminator or a phi without a value.
 void begin_reshaping(lua_State *L, Function *function);
 // Raises unless the body (with NULL: every body) may be read on this thread.

@@ -4,6 +4,7 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/iterator.h"
+#include "binding/mentions.h"
 #include "ir/call.h"
 #include "transform/inline/inline_call.h"
 #include "transform/loop/preheader.h"
@@ -106,6 +107,7 @@ static int clone_whole_function(lua_State *L) {
   ValueMap map = {.arena = call_scratch(L)};
   Function *copy = clone_function(source, name, &map);
   if (!copy) return luaL_error(L, "cannot clone a function when the address of one of its blocks is taken");
+  mentions_note_edit(call_context(L), (Global *)copy);
   return_value(L, copy);
   lua_newtable(L);
   for (uint32_t i = 0; i < function_argument_count(source); i++) add_entry(L, &map, &source->arguments[i].value);
@@ -123,7 +125,7 @@ static int inline_one_call(lua_State *L) {
   if (call_target(call)) require_valid(L, call_target(call));
   const char *obstacle = inline_obstacle(call);
   if (obstacle) return return_string(L, NULL) + return_string(L, obstacle);
-  begin_edit(L, NULL); // The caller stays valid, so the next call need not verify it again.
+  begin_global_edit(L, (Global *)caller); // The caller stays valid, so the next call need not verify it again.
   InstVector exposed = {0};
   inline_call(call, &exposed, call_scratch(L));
   Gathered calls = gather_start(L);

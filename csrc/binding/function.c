@@ -32,11 +32,13 @@ static uint64_t count_instructions(const Block *block) {
   return count;
 }
 
-static int get_function_size(lua_State *L) {
+uint64_t function_size(const Function *function) {
   uint64_t count = 0;
-  FOR_EACH_BLOCK(block, check_body(L)) count += count_instructions(block);
-  return return_integer(L, count);
+  FOR_EACH_BLOCK(block, function) count += count_instructions(block);
+  return count;
 }
+
+static int get_function_size(lua_State *L) { return return_integer(L, function_size(check_body(L))); }
 
 static int iterate_blocks(lua_State *L) {
   const Function *function = check_body(L);

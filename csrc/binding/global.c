@@ -2,6 +2,7 @@
 #include "binding/areas.h"
 #include "binding/arguments.h"
 #include "binding/handle.h"
+#include "binding/mentions.h"
 #include "binding/quoting.h"
 #include "binding/setting.h"
 #include "ir/name.h"
@@ -129,7 +130,7 @@ static int set_setting(lua_State *L) {
   Global *global = check_global(L, 1);
   if (!has_setting(global, setting))
     argument_error(L, 1, "%.*s has no '%s'", TEXT_ARGS(global->spelling), setting->property.name);
-  begin_edit(L, NULL);
+  begin_global_edit(L, global);
   setting->set(L, global, 3);
   return 0;
 }
@@ -183,6 +184,7 @@ static Global *create_global(lua_State *L, ValueKind kind, const Type *value_typ
   global->value_type = value_type;
   apply_options(L, global, options);
   module_add(module, global);
+  mentions_note_edit(call_context(L), global);
   return global;
 }
 

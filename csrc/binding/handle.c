@@ -203,11 +203,16 @@ static Value *aggregate_constant(lua_State *L, int index, const Type *type) {
   return const_aggregate(type, parts);
 }
 
+// Reading metadata adds to the module, and reading a block's address marks the block.
+static Value *spelled_constant(lua_State *L, Text spelling, const Type *type) {
+  bool is_metadata = type && type->kind == TYPE_METADATA;
+  if ((is_metadata && call_context(L)->confined_to) || strstr(spelling.bytes, "blockaddress(")) require_editable(L);
+  return is_metadata ? &read_metadata(type->module, spelling)->value : read_constant(call_module(L), type, spelling);
+}
+
 static Value *literal_constant(lua_State *L, int index, const Type *type) {
   int kind = lua_type(L, index);
-  if (kind == LUA_TSTRING && type && type->kind == TYPE_METADATA)
-    return &read_metadata(type->module, check_text(L, index))->value;
-  if (kind == LUA_TSTRING) return read_constant(call_module(L), type, check_text(L, index));
+  if (kind == LUA_TSTRING) return spelled_constant(L, check_text(L, index), type);
   if (kind == LUA_TBOOLEAN) {
     bool is_vector = type && type_is_bool(type->scalar);
     return const_int(is_vector ? type : call_module(L)->bool_type, (uint128)lua_toboolean(L, index));
@@ -317,3 +322,16 @@ void push_definition(lua_State *L, const Value *value) {
 }
 
 void push_reference(lua_State *L, const Value *value) { push_written(L, value, write_operand); }
+
+int concatenate_as_text(lua_State *L) {
+  for (int index = 1; index <= 2; index++) {
+    const Type *type = test_type(L, index);
+    const Value *value = test_value(L, index);
+    if (value)
+      push_definition(L, value);
+    else
+      push_text(L, type ? type->spelling : check_text(L, index));
+  }
+  lua_concat(L, 2);
+  return 1;
+}

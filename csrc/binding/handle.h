@@ -68,12 +68,16 @@ void require_open_place(lua_State *L, const Block *block, const Inst *before);
 
 // Whether a constant is a global, or comes to it by way of aliases and offsets.
 bool leads_to(const Value *constant, const Global *global);
+// Its instructions.
+uint64_t function_size(const Function *function);
 // The function that a local is in; NULL for any other value.
 Function *owner_of(const Value *value);
 bool value_is_erased(const Value *value);
 
 // The numbers of a function's unnamed locals, until the next call of this.
 const Numbering *numbering_of(lua_State *L, Function *function);
+// The __concat of types and values.
+int concatenate_as_text(lua_State *L);
 // Pushes a value as IR: its whole definition, or as an operand without its type.
 void push_definition(lua_State *L, const Value *value);
 void push_reference(lua_State *L, const Value *value);

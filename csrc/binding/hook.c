@@ -1,5 +1,5 @@
-// A hook may be asked about every fourth instruction, so asking allocates nothing: its records are made beforehand,
-// and used in rotation, so that one which a script has kept by mistake is almost sure to be found expired.
+// A hook may be asked about every fourth instruction, so asking allocates nothing: one record shows each candidate in
+// turn. Only a function that may keep its records is given copies.
 #include "binding/hook.h"
 
 #include <lualib.h>
@@ -7,13 +7,10 @@
 #include "binding/areas.h"
 #include "binding/record.h"
 
-enum { RECORDS_IN_ROTATION = 61 };
-
-// A hook in one Lua state. Its records are kept under the keys after the function's.
+// A hook in one Lua state. Its record is kept under the key after the function's.
 typedef struct LoadedHook {
   int key; // 0 until it is loaded.
-  uint32_t turn;
-  Record *records[RECORDS_IN_ROTATION];
+  Record *record;
 } LoadedHook;
 
 typedef struct LuaHook {
@@ -21,23 +18,18 @@ typedef struct LuaHook {
   Hooks *hooks;
   const RecordType *type;
   const char *module_name;
-  LoadedHook *loaded[MAX_JOBS];
+  LoadedHook loaded[MAX_JOBS];
   struct LuaHook *next;
 } LuaHook;
 
 // Takes the function from the top of the stack. The table of kept values is at `kept`.
 static void load_hook(lua_State *L, LuaHook *hook, uint32_t job, int kept) {
   Caller *caller = &hook->hooks->callers[job];
-  LoadedHook *loaded = lua_newuserdatauv(L, sizeof *loaded, 0);
   lua_rawseti(L, kept, ++caller->kept_count);
+  int key = caller->kept_count;
+  Record *record = push_record(L, hook->type);
   lua_rawseti(L, kept, ++caller->kept_count);
-  loaded->key = caller->kept_count;
-  loaded->turn = 0;
-  for (uint32_t i = 0; i < RECORDS_IN_ROTATION; i++) {
-    loaded->records[i] = push_record(L, hook->type);
-    lua_rawseti(L, kept, ++caller->kept_count);
-  }
-  hook->loaded[job] = loaded;
+  hook->loaded[job] = (LoadedHook){key, record};
 }
 
 typedef struct WorkerStart {
@@ -102,14 +94,13 @@ static bool ask(Hook *base, Function *function, void *data) {
   LuaHook *hook = (LuaHook *)base;
   uint32_t job = function->worker->job;
   Caller *caller = &hook->hooks->callers[job];
-  if (UNLIKELY(caller->has_failed || (!hook->loaded[job] && !load_on_worker(hook, function, job)))) return false;
+  const LoadedHook *loaded = &hook->loaded[job];
+  if (UNLIKELY(caller->has_failed || (!loaded->key && !load_on_worker(hook, function, job)))) return false;
 
-  LoadedHook *loaded = hook->loaded[job];
-  loaded->turn = loaded->turn + 1 == RECORDS_IN_ROTATION ? 0 : loaded->turn + 1;
-  Record *record = loaded->records[loaded->turn];
+  Record *record = loaded->record;
   lua_State *L = caller->L;
   lua_rawgeti(L, caller->kept, loaded->key);
-  lua_rawgeti(L, caller->kept, (lua_Integer)loaded->key + 1 + loaded->turn);
+  lua_rawgeti(L, caller->kept, (lua_Integer)loaded->key + 1);
   record->data = data;
   caller->context->confined_to = hook->module_name ? function : NULL;
   bool has_answered = caller_call(caller, 1, 1);
@@ -121,10 +112,32 @@ static bool ask(Hook *base, Function *function, void *data) {
   return answer;
 }
 
-Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type,
-                  const char *module_name) {
+typedef struct Question {
+  const LuaHook *hook;
+  void *data;
+  bool answer;
+} Question;
+
+static void put_question(lua_State *L, void *state) {
+  Question *question = state;
+  push_kept(L, question->hook->loaded[0].key);
+  push_record_copy(L, question->hook->type, question->data);
+  call_script(L, 1, 1);
+  question->answer = lua_toboolean(L, -1);
+}
+
+// Such a hook is not a named module, so it runs on the calling thread.
+static bool ask_with_copy(Hook *base, Function *function, void *data) {
+  LuaHook *hook = (LuaHook *)base;
+  Question question = {hook, data, false};
+  return caller_run(&hook->hooks->callers[function->worker->job], put_question, &question) && question.answer;
+}
+
+Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
+                  bool keeps_records) {
   LuaHook *hook = NEW(arena, LuaHook);
   *hook = (LuaHook){.hook = {ask}, .hooks = hooks, .type = type, .module_name = module_name, .next = hooks->first};
+  if (keeps_records && !module_name) hook->hook.ask = ask_with_copy;
   hooks->first = hook;
   lua_pushvalue(L, index);
   load_hook(L, hook, 0, hooks->callers[0].kept);
@@ -147,6 +160,6 @@ void hooks_stop_workers(Hooks *hooks) {
     if (!hooks->callers[job].L) continue;
     lua_close(hooks->callers[job].L);
     hooks->callers[job] = (Caller){0};
-    for (LuaHook *hook = hooks->first; hook; hook = hook->next) hook->loaded[job] = NULL;
+    for (LuaHook *hook = hooks->first; hook; hook = hook->next) hook->loaded[job] = (LoadedHook){0};
   }
 }

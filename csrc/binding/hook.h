@@ -11,7 +11,8 @@ typedef struct Hooks {
 } Hooks;
 
 // A hook for the function at `index`. `module_name` may be NULL, and otherwise lasts as long as the hook.
-Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name);
+Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
+                  bool keeps_records);
 
 // Fails with the error that a job's Lua state has met, if any.
 void hooks_check(void *hooks, uint32_t job);

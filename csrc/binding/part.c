@@ -4,6 +4,7 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/incoming.h"
+#include "binding/quoting.h"
 #include "ir/builder.h"
 #include "ir/call.h"
 #include "ir/constant.h"
@@ -208,7 +209,7 @@ static int get_bundles(lua_State *L) {
   for (uint32_t i = 0; i < call->call->bundle_count; i++) {
     const Bundle *bundle = &call->call->bundles[i];
     return_operands(L, call, bundle->first, bundle->first + bundle->count);
-    push_text(L, (Text){bundle->tag.bytes + 1, bundle->tag.length - 2});
+    return_unescaped(L, bundle->tag);
     lua_setfield(L, -2, "tag");
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }

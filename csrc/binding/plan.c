@@ -1,5 +1,5 @@
 // A plan is a tree of C passes with their options, made ready once for one module and run any number of times.
-// lua/moonpass/driver.lua describes it: a step is { native =, options =, modules =, is_bottom_up = }
+// lua/moonpass/driver.lua describes it: a step is { native =, options =, modules =, keepers =, is_bottom_up = }
 // or { kind =, limit =, child... }.
 #include "binding/areas.h"
 #include "binding/arguments.h"
@@ -7,6 +7,7 @@
 #include "binding/hook.h"
 #include "binding/module.h"
 #include "support/bits.h"
+#include "transform/inline/inline_call.h"
 #include "transform/runner.h"
 
 enum { MAX_STEP_DEPTH = 200 };
@@ -34,8 +35,9 @@ static const Pass *check_pass(lua_State *L, int index) {
   return pass;
 }
 
-// The value is at the top of the stack. `modules` maps the options that are named modules to those names.
-static void read_option(lua_State *L, Plan *plan, Step *step, const Option *option, int modules) {
+// The value is at the top of the stack. `modules` maps the options that are named modules to those names, and
+// `keepers` has those whose function may keep its records.
+static void read_option(lua_State *L, Plan *plan, Step *step, const Option *option, int modules, int keepers) {
   void *place = (char *)step->options + option->offset;
   int index = lua_gettop(L);
   if (option->kind == OPTION_BOOL) {
@@ -46,7 +48,9 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
     if (!lua_isfunction(L, index)) argument_mismatch(L, index, "function");
     const char *module_name = modules ? copy_string(L, plan, modules, option->name) : NULL;
     step->needs_calling_thread |= !module_name;
-    *(Hook **)place = hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name);
+    bool keeps_records = keepers && push_option(L, keepers, option->name);
+    *(Hook **)place =
+        hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeps_records);
   } else {
     bool calls_lua = false;
     *(struct RuleProgram **)place = check_rule_program(L, index, plan->hooks.callers, &calls_lua);
@@ -65,8 +69,9 @@ static void read_pass(lua_State *L, Plan *plan, Step *step, int description) {
   plan->has_module_pass |= pass->is_module_pass && !is_bottom_up;
   int options = push_option(L, description, "options");
   int modules = push_option(L, description, "modules");
+  int keepers = push_option(L, description, "keepers");
   for (const Option *option = options ? pass->options : NULL; option && option->name; option++)
-    if (push_option(L, options, option->name)) read_option(L, plan, step, option, modules);
+    if (push_option(L, options, option->name)) read_option(L, plan, step, option, modules, keepers);
 }
 
 // Pops the description at the top of the stack.
@@ -154,27 +159,26 @@ static void unlock_after_run(Plan *plan) {
 // A hook's own error, if there was one, rather than its echo.
 static int raise_failure(lua_State *L, const Plan *plan, const Error *error) {
   const Caller *caller = plan ? plan->hooks.callers : NULL;
-  if (caller && caller->has_failed) lua_rawgeti(L, caller->kept, KEPT_ERROR);
-  else lua_pushstring(L, error->message);
+  if (caller && caller->has_failed)
+    lua_rawgeti(L, caller->kept, KEPT_ERROR);
+  else
+    lua_pushstring(L, error->message);
   return lua_error(L);
 }
 
 // The plan is at index 1.
-static void execute(lua_State *L, Run *run) {
+static bool try_to_execute(lua_State *L, Run *run, Error *error) {
   Context *context = call_context(L);
   Plan *plan = run->plan;
-  Error error, later_error;
   lock_for_run(L, plan, 1);
-  bool succeeded = guarded(run_guarded, run, &error);
+  bool succeeded = guarded(run_guarded, run, error);
   unlock_after_run(plan);
-  if (succeeded) {
-    report_module_size(L);
-    return;
-  }
+  if (succeeded) return true;
   // The functions that were finished may call what they have asked the module to declare.
+  Error later_error;
   context->is_broken |=
-      error.kind != ERROR_INPUT || plan->runner.is_damaged || !guarded(apply_requests, context->module, &later_error);
-  raise_failure(L, plan, &error);
+      error->kind != ERROR_INPUT || plan->runner.is_damaged || !guarded(apply_requests, context->module, &later_error);
+  return false;
 }
 
 // Takes each definition of a list once. An earlier pass may have erased some.
@@ -204,7 +208,9 @@ static int run_plan(lua_State *L) {
   require_editable(L);
   if (run.plan->has_module_pass || run.plan->reads_callees) require_valid(L, NULL);
   if (!run.plan->has_module_pass) collect_functions(L, 2, &run);
-  execute(L, &run);
+  Error error;
+  if (!try_to_execute(L, &run, &error)) return raise_failure(L, run.plan, &error);
+  report_module_size(L);
   call_context(L)->edits += run.has_changed_module;
   if (run.plan->has_module_pass) return return_boolean(L, run.has_changed_module);
   uint32_t changed_count = 0;
@@ -215,9 +221,31 @@ static int run_plan(lua_State *L) {
   return 1;
 }
 
+// plan:size_after(f) gives the number of instructions that the plan would leave in a function, or nil if that cannot be
+// copied. It runs on a copy, which is then removed with whatever was declared for it.
+static int get_size_after(lua_State *L) {
+  Plan *plan = check_object(L, 1, &plan_class);
+  Function *source = check_definition(L, 2);
+  if (plan->has_module_pass) argument_error(L, 1, "expected a plan of function passes");
+  require_editable(L);
+  require_valid(L, plan->reads_callees ? NULL : source);
+  Module *module = call_module(L);
+  const Global *last = module->functions.last;
+  Function *copy = clone_function(source, TEXT("moonpass.trial"), &(ValueMap){.arena = call_scratch(L)});
+  if (!copy) return 0;
+  copy->name = source->name; // For the hooks. Only the spelling has to differ.
+  Run run = {.plan = plan, .functions = &copy, .changed = &(bool){false}, .count = 1, .jobs = 1};
+  Error error;
+  bool succeeded = try_to_execute(L, &run, &error);
+  while (module->functions.last != last) module_remove(module, module->functions.last);
+  if (!succeeded) return raise_failure(L, plan, &error);
+  report_module_size(L);
+  return return_integer(L, function_size(copy));
+}
+
 typedef struct Streaming {
   lua_State *L;
-  Plan *plan; // NULL unless the bodies are being streamed.
+  Plan *plan;            // NULL unless the bodies are being streamed.
   bool has_script_error; // It is at the top of the stack.
 } Streaming;
 
@@ -244,8 +272,8 @@ static void transform_body(void *state, Function *function, uint32_t job) {
 }
 
 // stream(path, options, make_plan) reads a file, and gives the module and whether it was streamed: that is, if the plan
-// that `make_plan(module)` gave can run on any thread, whether each body was read, optimized, printed and freed in turn.
-// Such a module can only be written, and no script may keep a handle into it.
+// that `make_plan(module)` gave can run on any thread, whether each body was read, optimized, printed and freed in
+// turn. Such a module can only be written, and no script may keep a handle into it.
 static int stream_file(lua_State *L) {
   lua_settop(L, 3);
   luaL_checkstack(L, 3 * LUA_MINSTACK, NULL);
@@ -307,12 +335,17 @@ static int get_edit_count(lua_State *L) {
 
 static int read_clock(lua_State *L) { return return_integer(L, nanoseconds_now()); }
 
-static const luaL_Reg plan_methods[] = {{"run", run_plan}, {"tallies", get_tallies}, {NULL, NULL}};
+static const luaL_Reg plan_methods[] = {
+    {"run", run_plan}, {"size_after", get_size_after}, {"tallies", get_tallies}, {NULL, NULL}};
 static const Class plan_class = {.name = "plan", .methods = plan_methods, .release = release_plan};
 
 void open_plans(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"plan", create_plan}, {"stream", stream_file},          {"pass_scope", get_pass_scope}, {"problem_in_edits", get_problem_in_edits},
-      {"edit_count", get_edit_count}, {"nanoseconds", read_clock},    {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"plan", create_plan},
+                                       {"stream", stream_file},
+                                       {"pass_scope", get_pass_scope},
+                                       {"problem_in_edits", get_problem_in_edits},
+                                       {"edit_count", get_edit_count},
+                                       {"nanoseconds", read_clock},
+                                       {NULL, NULL}};
   add_functions(L, functions);
 }

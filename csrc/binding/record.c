@@ -6,9 +6,15 @@
 
 static const Class record_class;
 
-static void push_field(lua_State *L, const Field *field, void *data);
+static void prepare_fields(const RecordType *type, void *data) {
+  void (*last)(void *record) = NULL; // Neighbours often share one.
+  for (const Field *field = type->fields; field->name; last = field++->prepare)
+    if (field->prepare && field->prepare != last) field->prepare(data);
+}
 
-void push_record_table(lua_State *L, const RecordType *type, void *data) {
+static void push_field(lua_State *L, const Field *field, const void *data);
+
+static void push_prepared_table(lua_State *L, const RecordType *type, const void *data) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   lua_newtable(L);
   for (const Field *field = type->fields; field->name; field++) {
@@ -17,17 +23,21 @@ void push_record_table(lua_State *L, const RecordType *type, void *data) {
   }
 }
 
+void push_record_table(lua_State *L, const RecordType *type, void *data) {
+  prepare_fields(type, data);
+  push_prepared_table(L, type, data);
+}
+
 static void push_records(lua_State *L, const RecordType *type, const FieldList *list) {
   lua_createtable(L, (int)list->count, 0);
   for (uint32_t i = 0; i < list->count; i++) {
-    push_record_table(L, type, (char *)list->items + i * type->size);
+    push_prepared_table(L, type, (const char *)list->items + i * type->size);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
 }
 
-static void push_field(lua_State *L, const Field *field, void *data) {
-  if (field->prepare) field->prepare(data);
-  const void *place = (char *)data + field->offset;
+static void push_field(lua_State *L, const Field *field, const void *data) {
+  const void *place = (const char *)data + field->offset;
   const FieldList *list = place;
   switch (field->kind) {
   case FIELD_BOOL: lua_pushboolean(L, *(const bool *)place); break;
@@ -44,7 +54,7 @@ static void push_field(lua_State *L, const Field *field, void *data) {
 static Record *check_record(lua_State *L) {
   Record *record = check_object(L, 1, &record_class);
   if (!record->data) luaL_error(L, "this record has expired: it can be read only until its hook returns");
-  record->context->binding->context = record->context;
+  context_enter(L, record->context);
   return record;
 }
 
@@ -59,6 +69,7 @@ static int get_any_field(lua_State *L) {
   const char *name = check_text(L, 2).bytes;
   const Field *found = find_field(record->type, name);
   if (found) {
+    if (found->prepare && !record->is_copy) found->prepare(record->data);
     push_field(L, found, record->data);
     return 1;
   }
@@ -89,7 +100,8 @@ static int next_field(lua_State *L) {
 static int iterate_fields(lua_State *L) {
   const Record *record = check_record(L);
   lua_pushcfunction(L, next_field);
-  push_record_table(L, record->type, record->data);
+  if (!record->is_copy) prepare_fields(record->type, record->data);
+  push_prepared_table(L, record->type, record->data);
   return 2;
 }
 
@@ -99,7 +111,10 @@ static int describe_record(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg record_methods[] = {{"__pairs", iterate_fields}, {"__tostring", describe_record}, {NULL, NULL}};
+static int refuse_assignment(lua_State *L) { return luaL_error(L, "a record is read-only"); }
+
+static const luaL_Reg record_methods[] = {
+    {"__pairs", iterate_fields}, {"__tostring", describe_record}, {"__newindex", refuse_assignment}, {NULL, NULL}};
 
 static const Class record_class = {.name = "record", .methods = record_methods, .index = get_field};
 
@@ -110,6 +125,29 @@ Record *push_record(lua_State *L, const RecordType *type) {
   binding->context = NULL;
   Record *record = push_object(L, &record_class, sizeof *record);
   binding->context = context;
-  *record = (Record){type, context, NULL};
+  *record = (Record){.type = type, .context = context};
   return record;
+}
+
+// The bytes of a field's items, if it is a list. An item has no lists of its own.
+static size_t list_size(const Field *field, const void *data) {
+  if (field->kind != FIELD_VALUES && field->kind != FIELD_RECORDS) return 0;
+  const FieldList *list = (const FieldList *)((const char *)data + field->offset);
+  return list->count * (field->kind == FIELD_VALUES ? sizeof(Value *) : field->element->size);
+}
+
+void push_record_copy(lua_State *L, const RecordType *type, void *data) {
+  prepare_fields(type, data);
+  size_t size = type->size;
+  for (const Field *field = type->fields; field->name; field++) size += list_size(field, data);
+  Record *record = push_object(L, &record_class, sizeof *record + size);
+  char *copy = memcpy(record + 1, data, type->size), *end = copy + type->size;
+  *record = (Record){type, call_context(L), copy, true};
+  for (const Field *field = type->fields; field->name; field++) {
+    size = list_size(field, data);
+    if (size == 0) continue;
+    FieldList *list = (FieldList *)(copy + field->offset);
+    list->items = memcpy(end, list->items, size);
+    end += size;
+  }
 }

@@ -7,9 +7,13 @@
 typedef struct Record {
   const RecordType *type;
   Context *context;
-  void *data; // NULL outside the hook's call, when reading a field raises.
+  void *data;   // Unless it is a copy, NULL outside the hook's call, when reading a field raises.
+  bool is_copy; // Its data follows it, with every field prepared.
 } Record;
 
+// One that shows whatever its `data` is set to.
 Record *push_record(lua_State *L, const RecordType *type);
+// One that a script may keep. It costs what preparing all the fields does.
+void push_record_copy(lua_State *L, const RecordType *type, void *data);
 // Pushes all its fields as a plain table, which a script may keep.
 void push_record_table(lua_State *L, const RecordType *type, void *data);

@@ -1,8 +1,9 @@
-// Finding, replacing and erasing a global. Globals have no use lists, so each of these walks the whole module.
+// Finding, replacing and erasing a global.
 #include "binding/areas.h"
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/iterator.h"
+#include "binding/mentions.h"
 #include "ir/constant.h"
 #include "ir/debug_record.h"
 #include "transform/module/references.h"
@@ -11,6 +12,7 @@ typedef struct Search {
   Value *global;
   Arena *arena;
   bool is_found;
+  Gathered candidates; // What may name it. None has been erased.
 } Search;
 
 static void note_mention(void *state, Global *named) {
@@ -43,35 +45,29 @@ static uint32_t held_constants(Global *global, Value **places[MOST_HELD_CONSTANT
   return MOST_HELD_CONSTANTS;
 }
 
-static void gather_holders(Search *search, Gathered *users, GlobalList list) {
-  FOR_EACH_GLOBAL(global, list) {
-    Value **places[MOST_HELD_CONSTANTS];
-    bool is_user = false;
-    for (uint32_t i = held_constants(global, places); i-- > 0;) is_user |= mentions(search, *places[i]);
-    if (is_user) gather(users, global);
-  }
-}
-
-static void gather_instructions(Search *search, Gathered *users, const Function *function) {
-  FOR_EACH_BLOCK(block, function) {
-    FOR_EACH_INST(inst, block) {
-      bool is_user = false;
-      for (uint32_t i = 0; i < inst->operand_count; i++) is_user |= mentions(search, operand(inst, i));
-      if (is_user) gather(users, inst);
-    }
-  }
+static bool is_user(Search *search, Value *candidate) {
+  const Inst *inst = as_inst(candidate);
+  for (uint32_t i = 0; inst && i < inst->operand_count; i++)
+    if (mentions(search, operand(inst, i))) return true;
+  Value **places[MOST_HELD_CONSTANTS];
+  for (uint32_t i = inst ? 0 : held_constants(as_global(candidate), places); i-- > 0;)
+    if (mentions(search, *places[i])) return true;
+  return false;
 }
 
 // The global is at index 1.
 static Gathered find_users(lua_State *L, Search *search) {
   Global *global = check_global(L, 1);
-  const Module *module = call_module(L);
   require_readable(L, NULL);
-  *search = (Search){.global = &global->value, .arena = call_scratch(L)};
+  *search = (Search){.global = &global->value, .arena = call_scratch(L), .candidates = gather_start(L)};
+  const Mentioners *mentioners = mentioners_of(call_context(L), global);
   Gathered users = gather_start(L);
-  gather_holders(search, &users, module->variables);
-  gather_holders(search, &users, module->functions);
-  FOR_EACH_FUNCTION(function, module) gather_instructions(search, &users, function);
+  for (uint32_t i = 0; i < mentioners->count; i++) {
+    Value *candidate = mentioners->items[i];
+    if (value_is_erased(candidate)) continue;
+    gather(&search->candidates, candidate);
+    if (is_user(search, candidate)) gather(&users, candidate);
+  }
   return users;
 }
 
@@ -103,13 +99,10 @@ static void substitute_in_record(Search *search, DebugRecord *record, Value *rep
 }
 
 static void substitute_in_records(Search *search, Value *replacement) {
-  FOR_EACH_FUNCTION(function, module_of(replacement)) {
-    if (!function->has_debug_records) continue;
-    FOR_EACH_BLOCK(block, function) {
-      FOR_EACH_INST(inst, block) {
-        FOR_EACH_RECORD(record, inst) substitute_in_record(search, record, replacement);
-      }
-    }
+  for (uint32_t i = 0; i < search->candidates.values.count; i++) {
+    const Inst *inst = as_inst(search->candidates.values.items[i]);
+    if (!inst) continue;
+    FOR_EACH_RECORD(record, inst) substitute_in_record(search, record, replacement);
   }
 }
 
@@ -128,7 +121,7 @@ static int replace_with(lua_State *L) {
   for (uint32_t at = 0; at < users.values.count; at++) {
     Inst *inst = as_inst(users.values.items[at]);
     if (inst)
-      begin_edit(L, function_of(inst));
+      note_body_edit(call_context(L), function_of(inst));
     else if (users.values.items[at]->kind == VALUE_ALIAS && leads_to(replacement, as_global(users.values.items[at])))
       continue;
     for (uint32_t i = 0; inst && i < inst->operand_count; i++)
@@ -138,6 +131,8 @@ static int replace_with(lua_State *L) {
       *places[i] = substituted(&search, *places[i], replacement);
   }
   substitute_in_records(&search, replacement);
+  for (uint32_t i = 0; i < search.candidates.values.count; i++)
+    mentions_add(call_context(L), search.candidates.values.items[i], replacement);
   return 0;
 }
 

@@ -9,15 +9,6 @@ static const Type *check_self(lua_State *L) { return check_type(L, 1); }
 
 static int type_to_string(lua_State *L) { return return_text(L, check_self(L)->spelling); }
 
-static int concatenate(lua_State *L) {
-  for (int index = 1; index <= 2; index++) {
-    const Type *type = test_type(L, index);
-    push_text(L, type ? type->spelling : check_text(L, index));
-  }
-  lua_concat(L, 2);
-  return 1;
-}
-
 static int get_kind(lua_State *L) {
   static const char *const kinds[] = {
       [TYPE_INT] = "integer",   [TYPE_POINTER] = "pointer",   [TYPE_VECTOR] = "vector", [TYPE_ARRAY] = "array",
@@ -142,7 +133,7 @@ void open_types(lua_State *L) {
   static const luaL_Reg methods[] = {{"array", make_array},
                                      {"vector", make_vector},
                                      {"__tostring", type_to_string},
-                                     {"__concat", concatenate},
+                                     {"__concat", concatenate_as_text},
                                      {NULL, NULL}};
   static const Property properties[] = {{"kind", get_kind, NULL},
                                         {"width", get_width, NULL},

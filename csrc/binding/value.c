@@ -34,8 +34,10 @@ static int get_is_erased(lua_State *L) { return return_boolean(L, value_is_erase
 // An erased value prints too, so that a message about it can be made.
 static int value_to_string(lua_State *L) {
   const Value *value = peek_value(L, 1);
-  if (value && value_is_erased(value)) lua_pushfstring(L, "<erased %s>", to_header(L, 1)->class->name);
-  else push_definition(L, check_value(L, 1));
+  if (value && value_is_erased(value))
+    lua_pushfstring(L, "<erased %s>", to_header(L, 1)->class->name);
+  else
+    push_definition(L, check_value(L, 1));
   return 1;
 }
 
@@ -103,7 +105,7 @@ static int replace_with(lua_State *L) {
 static int get_argument_index(lua_State *L) { return return_integer(L, as_argument(check_value(L, 1))->index + 1ULL); }
 
 void open_values(lua_State *L) {
-  static const luaL_Reg methods[] = {{"__tostring", value_to_string}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"__tostring", value_to_string}, {"__concat", concatenate_as_text}, {NULL, NULL}};
   static const Property properties[] = {{"kind", get_kind, NULL},
                                         {"type", get_type, NULL},
                                         {"module", get_module, NULL},

@@ -90,7 +90,8 @@ local function step(job, action, input, options)
   end
   words[#words + 1] = action
   table.move(options, 1, #options, #words + 1, words)
-  return table.move(input and { "-x", "ir", input } or job, input and 1 or #job - 2, input and 3 or #job, #words + 1, words)
+  local last_words = input and { "-x", "ir", input } or { table.unpack(job, #job - 2) }
+  return table.move(last_words, 1, #last_words, #words + 1, words)
 end
 
 ---The three commands that do such a job without LLVM's optimizer. The second lowers what code generation cannot take

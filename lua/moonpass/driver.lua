@@ -16,6 +16,7 @@ local Report = require "moonpass.report"
 ---@field report moonpass.Report
 ---@field plans { plan: any, steps: table }[]
 ---@field only? moonpass.Function The one function that it is for.
+---@field left_out table<string, true> The module passes, if it is for one function.
 ---@field checker? any
 ---@field skipped_optnone? boolean
 ---@field unsettled? boolean A fixpoint without a limit of its own was stopped.
@@ -89,17 +90,18 @@ function Run:describe(step)
     return description
   end
   local prepare = step.definition.prepare
-  local options, modules = {}, {}
+  local options, modules, keepers = {}, {}, {}
   for name, value in pairs(step.options) do
     options[name] = value
   end
   options = prepare and prepare(options, self.options) or options
   for name, value in pairs(options) do
     modules[name] = passes.module_of(value)
+    keepers[name] = type(value) == "function" and passes.may_keep_argument(value) or nil
   end
   return {
-    native = step.definition.native, options = options, modules = modules, is_bottom_up = step.scope == "bottom_up",
-    entry = self.report:entry(step.name),
+    native = step.definition.native, options = options, modules = modules, keepers = keepers,
+    is_bottom_up = step.scope == "bottom_up", entry = self.report:entry(step.name),
   }
 end
 
@@ -166,6 +168,18 @@ function Run:observed(step, action)
     return changed
   end
   return (before or after) and function(units) return filter(units, changes) end or action
+end
+
+---The core's plan for a step, which counts nothing in this run's report. Nil if the core cannot run the step by itself.
+---@param step moonpass.Pipeline
+---@param is_in_order? boolean
+---@return moonpass.core.Plan?
+function Run:trial_plan(step, is_in_order)
+  if is_native(step, is_in_order) then
+    local trial = driver.start(self.module, { rules = self.options.rules })
+    trial:plan { step }
+    return trial.plans[1].plan
+  end
 end
 
 ---A run on a clone of the module, and the clone's units that correspond to the given ones.
@@ -320,7 +334,7 @@ end
 ---@return moonpass.Action
 function Run:action(step, is_in_order)
   if self.only and step.scope == "module" then
-    notice.give(("%s is a module pass, so it does not run on a single function"):format(step.name))
+    self.left_out[step.name] = true
     return function() return {} end
   end
   return makers[step.kind](self, step, is_in_order)
@@ -350,6 +364,15 @@ function Run:finish()
     notice.give("functions marked optnone were left alone; to avoid the mark, give clang "
       .. "'-O1 -Xclang -disable-llvm-passes' or '-O0 -Xclang -disable-O0-optnone'")
   end
+  if next(self.left_out) then
+    local names = {}
+    for name in pairs(self.left_out) do
+      names[#names + 1] = name
+    end
+    table.sort(names)
+    notice.give("a module pass does not run on a single function, so these were left out: "
+      .. table.concat(names, ", "))
+  end
   if self.unsettled then
     notice.give(("a fixpoint was stopped after %d rounds, with passes still reporting changes"):format(DEFAULT_LIMIT))
   end
@@ -375,7 +398,7 @@ end
 ---@param options moonpass.RunOptions
 ---@return moonpass.Run
 function driver.start(module, options)
-  return setmetatable({ module = module, options = options, report = Report.new(), plans = {} }, Run)
+  return setmetatable({ module = module, options = options, report = Report.new(), plans = {}, left_out = {} }, Run)
 end
 
 ---Runs a pipeline on a module or a function.

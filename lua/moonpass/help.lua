@@ -1,5 +1,6 @@
 -- mp.help(x): what the annotations say of a name, a function, a pass or an object.
 local annotations = require "moonpass.annotations"
+local core = require "moonpass.core"
 local mp = require "moonpass"
 local names_of = require "moonpass.names"
 local passes = require "moonpass.passes"
@@ -10,7 +11,8 @@ end
 
 local function title(member, prefix)
   local class = member.class and member.class.name:gsub("^moonpass%.(%u)", "%1"):gsub("^moonpass", "mp")
-  return ("%s%s%s%s"):format(prefix or class or "", member.is_method and ":" or ".", member.name, member.parameters or "")
+  local separator = member.is_method and ":" or "."
+  return ("%s%s%s%s"):format(prefix or class or "", separator, member.name, member.parameters or "")
 end
 
 local function member_text(member, prefix)
@@ -96,7 +98,7 @@ local function name_text(path)
   end
   local class = annotations.index().classes["moonpass." .. name]
   texts[#texts + 1] = class and class_text(class)
-  return #texts > 0 and table.concat(texts, "\n\n") or error(require "moonpass.core".unknown_name("name", name, known), 0)
+  return #texts > 0 and table.concat(texts, "\n\n") or error(core.unknown_name("name", name, known), 0)
 end
 
 -- Objects do not name their class, so take the one whose members agree best.

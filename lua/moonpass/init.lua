@@ -1,5 +1,6 @@
 -- The public interface. What a short run does not need is loaded on first use.
 local core = require "moonpass.core"
+local expect = require "moonpass.expect"
 local notice = require "moonpass.notice"
 local passes = require "moonpass.passes"
 local steps = require "moonpass.steps"
@@ -40,7 +41,7 @@ local mp = {
 ---@param options? moonpass.ReadOptions
 ---@return moonpass.Module
 function mp.read(path, options)
-  return notice.of_input(core.read(path, options))
+  return notice.of_input(core.read(expect.type("the path", path, "string"), options))
 end
 
 ---Reads and verifies LLVM IR from a string.
@@ -49,7 +50,7 @@ end
 ---@param options? moonpass.ReadOptions
 ---@return moonpass.Module
 function mp.parse(text, name, options)
-  return notice.of_input(core.parse(text, name, options))
+  return notice.of_input(core.parse(expect.type("the text", text, "string"), name, options))
 end
 
 mp.poison, mp.undef = core.markers()
@@ -60,6 +61,9 @@ local on_demand = {
 }
 
 return setmetatable(mp, {
+  __tostring = function()
+    return ("moonpass %s; mp.help() lists what is in it"):format(mp.version)
+  end,
   __index = function(_, name)
     if on_demand[name] then
       mp[name] = require(on_demand[name])

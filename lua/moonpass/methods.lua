@@ -1,7 +1,7 @@
 -- The methods of handles that are written in Lua. Each one's module is loaded when it is first called.
 local core = require "moonpass.core"
 
--- A class, a method, and the module that returns its function.
+-- A class, a method, and the module that returns its function, or has it under a key.
 local methods = {
   { "function", "dominators", "moonpass.analyses.dominators" },
   { "function", "post_dominators", "moonpass.analyses.post_dominators" },
@@ -12,11 +12,15 @@ local methods = {
   { "function", "dot", "moonpass.dot" },
   { "module", "call_graph", "moonpass.analyses.call_graph" },
   { "block", "redirect", "moonpass.redirect" },
+  { "block", "users", "moonpass.users", "of_block" },
+  { "block", "replace_with", "moonpass.users", "replace_block" },
+  { "constant", "users", "moonpass.users", "of_constant" },
 }
 
 for _, method in ipairs(methods) do
-  local class, name, module = table.unpack(method)
+  local class, name, module, key = table.unpack(method)
   core.add_method(class, name, function(...)
-    return require(module)(...)
+    local loaded = require(module)
+    return (key and loaded[key] or loaded)(...)
   end)
 end

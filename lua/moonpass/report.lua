@@ -14,7 +14,13 @@ local expect = require "moonpass.expect"
 ---@field check? any What was checked, if the run had the option `check`.
 ---@field seconds number From the start of the run to its end.
 local Report = { __name = "report" }
-Report.__index = Report
+
+function Report.__index(_, name)
+  if Report[name] == nil and name ~= "check" and type(name) == "string" then
+    expect.known("report member", name, { passes = 1, changed = 1, check = 1, seconds = 1, format = 1, json = 1 })
+  end
+  return Report[name]
+end
 
 local Counters = {
   __index = function()
@@ -32,7 +38,8 @@ function Report.new()
       return by_name[name] or by_name[spelling]
     end
   end
-  return setmetatable({ passes = setmetatable({}, { __index = find, by_name = by_name }), changed = false }, Report)
+  local passes = setmetatable({}, { __index = find, by_name = by_name })
+  return setmetatable({ passes = passes, changed = false, seconds = 0.0 }, Report)
 end
 
 ---The entry of that name, which is added if need be.

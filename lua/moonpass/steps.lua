@@ -112,6 +112,15 @@ function to_step(item, depth)
   return group("sequence", item, depth)
 end
 
+-- Extra values that are plainly steps would otherwise be dropped in silence. Others come from calls such as `require`.
+local function only_step(first, second)
+  local kind = type(second)
+  if kind == "table" or kind == "function" or kind == "string" and type(first) == "string" then
+    expect.fail "several steps go in one list, as in { \"sroa\", \"dce\" }"
+  end
+  return first
+end
+
 local function function_group(kind, list)
   local node = group(kind, list, 1)
   if node.needs_module then
@@ -123,8 +132,8 @@ end
 ---Passes that run in order. A string is in the command line's spelling.
 ---@param list moonpass.Step
 ---@return moonpass.Pipeline
-function steps.pipeline(list)
-  return to_step(list, 1)
+function steps.pipeline(list, ...)
+  return to_step(only_step(list, ...), 1)
 end
 
 ---A named pass, with its options.
@@ -173,8 +182,8 @@ end
 ---Repeats passes until none changes anything, or for `limit` rounds.
 ---@param list moonpass.Step
 ---@return moonpass.Pipeline
-function steps.fixpoint(list)
-  local limit = group_options(list, { limit = "integer" }).limit
+function steps.fixpoint(list, ...)
+  local limit = group_options(only_step(list, ...), { limit = "integer" }).limit
   if limit and (limit < 1 or limit > 1e9) then
     expect.fail("limit: %d is not in 1..1000000000", limit)
   end
@@ -186,8 +195,8 @@ end
 ---Runs all the passes on each function in turn, callees before their callers.
 ---@param list moonpass.Step
 ---@return moonpass.Pipeline
-function steps.bottom_up(list)
-  group_options(list, {})
+function steps.bottom_up(list, ...)
+  group_options(only_step(list, ...), {})
   return function_group("bottom_up", list)
 end
 
@@ -203,8 +212,8 @@ end
 ---@param condition string|fun(unit: any): any A function, or a Lua pattern for the function's name.
 ---@param list moonpass.Step
 ---@return moonpass.Pipeline
-function steps.when(condition, list)
-  group_options(list, {})
+function steps.when(condition, list, ...)
+  group_options(only_step(list, ...), {})
   if type(condition) == "string" then
     local node = function_group("when", list)
     node.condition = function(f)

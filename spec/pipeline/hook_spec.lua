@@ -43,15 +43,49 @@ describe("a hook", function()
     assert.equal(0, ir.count(tostring(m), "alloca"))
   end)
 
-  it("has a record that expires", function()
-    local first
+  it("may keep its records, which outlive the run and the script's hold on the module", function()
+    local allocas, kept, seen = {}, {}, {}
+    for number = 1, 200 do
+      allocas[number] = ("%%a%d = alloca [%d x i8]\nstore i8 1, ptr %%a%d\n"):format(number, number, number)
+        .. ("load i8, ptr %%a%d\n"):format(number)
+    end
+    local function summary(candidate)
+      return { candidate.size, #candidate.partitions, candidate.slices[2].kind, candidate.alloca.name }
+    end
     split_by(function(candidate)
-      if first then
-        raises("expired", function() return first.size end)
-      end
-      first = first or candidate
+      kept[#kept + 1] = candidate
+      seen[#seen + 1] = #kept % 2 == 0 and summary(candidate)
+    end, mp.parse("define void @f() {\n" .. table.concat(allocas) .. "ret void\n}"))
+    collectgarbage()
+    assert.equal(200, #kept)
+    for index, candidate in ipairs(kept) do
+      assert.equal("a" .. candidate.size, candidate.alloca.name)
+      assert.same(seen[index] or summary(candidate), summary(candidate))
+      assert.equal(2, #candidate.slices)
+    end
+    raises("read-only", function() kept[1].size = 1 end)
+  end)
+
+  it("may keep a record in a variable, or by way of another function", function()
+    local last
+    local function remember(candidate) last = candidate end
+    mp.pipeline { "sroa", mp.passes.gvn_pre { should_insert = function(c) remember(c) end } }:run(mp.parse(sample))
+    assert.equal(#last.block.predecessors, #last.missing + #last.available)
+    assert.is_number(last.pressure + last.loop_depth)
+  end)
+
+  it("that has nowhere to keep a record is only lent one", function()
+    local passes, default, limit = require "moonpass.passes", mp.passes.sroa.defaults.should_split, 8
+    assert.is_false(passes.may_keep_argument(function(c) return c.size <= limit and default(c) end))
+    local smuggled = 0
+    split_by(function(candidate) smuggled = candidate end)
+    raises("expired", function() return smuggled.size end)
+  end)
+
+  it("cannot take a block's address", function()
+    split_by(function(candidate)
+      raises("read-only", function() candidate.alloca.module:constant "ptr blockaddress(@main, %for.end)" end)
     end)
-    raises("expired", function() return first.alloca end)
   end)
 
   it("raises its error from the run, with a traceback, and leaves the module usable", function()

@@ -203,6 +203,30 @@ describe("the other groups", function()
     assert.same({ chose_1 = 1, chose_2 = 1 }, report.passes.try.counters)
   end)
 
+  it("try C passes inside bottom_up as it would on a clone of the module", function()
+    local alternatives = { {}, "sroa,instcombine", "inline,sroa,instcombine,simplifycfg" }
+    local quick, report = ir.optimize(mp.bottom_up { mp.try(alternatives) }, sample)
+    function alternatives.cost(f) return f.size end
+    local slow, expected = ir.optimize(mp.bottom_up { mp.try(alternatives) }, sample)
+    assert.equal(slow, quick)
+    assert.same(expected.passes.try.counters, report.passes.try.counters)
+    assert.same({ 0, 2 }, { report.passes.try.counters.chose_1, report.passes.sroa.runs })
+  end)
+
+  it("try a function's copy, and remove it even if a hook raises", function()
+    local m = mp.parse(sample)
+    local text = tostring(m)
+    local step = mp.try { mp.passes.sroa { should_split = function() error "no" end } }
+    raises("no", function() mp.bottom_up(step):run(m) end)
+    assert.equal(text, tostring(m))
+  end)
+
+  it("refuse steps that are not in one list", function()
+    raises("one list", mp.pipeline, "sroa", "dce")
+    raises("one list", mp.fixpoint, mp.passes.sroa, print)
+    assert.equal("sroa", tostring(mp.pipeline({ "sroa" }, "./where/require/found/it.lua")))
+  end)
+
   it("try alternatives on the whole module, and leave nothing of the loser", function()
     local loser = mp.module_pass(function(m) m:declare("junk", "void ()") end)
     assert.equal(ir.optimize("sroa", sample), (ir.optimize(mp.try { loser, "sroa", scope = "module" }, sample)))

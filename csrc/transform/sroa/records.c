@@ -154,7 +154,7 @@ static const Field alloca_fields[] = {
     {"cause", FIELD_VALUE, offsetof(AllocaRecord, cause), .prepare = prepare_reason},
     {0},
 };
-const RecordType alloca_record_type = {"alloca record", sizeof(AllocaRecord), alloca_fields};
+const RecordType alloca_record_type = {"alloca", sizeof(AllocaRecord), alloca_fields};
 
 static const Field speculation_fields[] = {
     {"inst", FIELD_VALUE, .offset = offsetof(SpeculationRecord, inst)},

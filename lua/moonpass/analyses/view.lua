@@ -53,6 +53,14 @@ function view.class(name, current, fields, methods)
     end
     return members[key]
   end
+  function class.__tostring()
+    local names = {}
+    for key in pairs(members) do
+      names[#names + 1] = (fields[key] and "." or ":") .. key
+    end
+    table.sort(names)
+    return ("%s, with %s"):format(name, table.concat(names, " "))
+  end
   return class
 end
 

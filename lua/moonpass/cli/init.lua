@@ -57,7 +57,8 @@ function cli.main(words)
     return 130
   end
   local has_place = message:find "^[^\n]-: error: "
-  io.stderr:write(has_place and "" or "moonpass: error: ", message, "\n")
+  local place, rest = message:match "^([^\n:]+%.lua:%d+): (.*)"
+  io.stderr:write(has_place and message or ("%s: error: %s"):format(place or "moonpass", rest or message), "\n")
   return 1
 end
 

@@ -8,7 +8,9 @@ local function show_report(report, args)
   if report.check then
     io.stderr:write(tostring(report.check), "\n")
   end
-  if args.json then
+  if args.json == "-" then
+    print(report:json())
+  elseif args.json then
     local file <close>, problem = io.open(args.json, "w")
     if not (file and file:write(report:json(), "\n") and file:flush()) then
       error("cannot write the report to " .. (problem or args.json), 0)
@@ -22,10 +24,15 @@ local function run(args)
     return require "moonpass.cli.printing".list_passes()
   elseif not args.input then
     error("no input file; '-' is standard input", 0)
+  elseif args.llvm_version and (args.llvm_version < 15 or args.llvm_version > 22) then
+    error("--llvm-version must be 15 to 22", 0)
   end
   options.check, options.llvm_version = args.check, args.llvm_version
   if args.print_changed or #args.print_after > 0 then
     options.before, options.after = require "moonpass.cli.printing".callbacks(args.print_after, args.print_changed)
+  end
+  if args.trace_rules then
+    require "moonpass.rules".on_firing(function(firing) io.stderr:write(tostring(firing), "\n") end)
   end
   local page = args.html and require "moonpass.page".record(options)
   function options.before_write(report)
@@ -51,6 +58,7 @@ return {
     { name = "html", value = "FILE", help = "Write a page that shows what each pass changed." },
     { name = "print_after", value = "PASS", many = true, help = "Print each function after a pass, or after 'all'." },
     { name = "print_changed", help = "Print a diff for each change that a pass makes." },
+    { name = "trace_rules", help = "Print each rule that fires, with the instruction before and after." },
     { name = "list_passes", help = "List the passes and their options, and exit." },
   },
   run = run,

@@ -23,9 +23,24 @@ function pipeline_options.with(own)
   return table.move(own, 1, #own, #shared + 1, { table.unpack(shared) })
 end
 
-local function run_script(path)
+-- A script may require the modules beside it.
+local function run_script(path, use_result)
+  local folder = path:match "^(.*/)" or "./"
+  package.path = folder:find "[;?]" and package.path or ("%s;%s?.lua"):format(package.path, folder)
   local script, problem = loadfile(path, "t")
-  return (script or error(problem, 0))()
+  local succeeded, result = pcall(function() return use_result((script or error(problem, 0))()) end)
+  if succeeded or not script or tostring(result):find "^[^\n]-:%d+:" or tostring(result):find "^[^\n]-: error: " then
+    return succeeded and result or error(result, 0)
+  end
+  error(("%s: error: %s"):format(path, result), 0)
+end
+
+local function ignore()
+  return true
+end
+
+local function to_pipeline(step)
+  return mp.pipeline(step or error("the script must return a pipeline", 0))
 end
 
 ---Runs the scripts that the arguments name, and gives the pipeline.
@@ -33,14 +48,14 @@ end
 ---@return moonpass.Pipeline
 function pipeline_options.pipeline(args)
   for _, path in ipairs(args.load) do
-    run_script(path)
+    run_script(path, ignore)
   end
   if not args.script then
     return mp.pipeline(args.passes or DEFAULT_PASSES)
   elseif args.passes then
     error("give either -p or -s; to name a script's passes in -p, load it with -l", 0)
   end
-  return mp.pipeline(run_script(args.script) or error(args.script .. " must return a pipeline", 0))
+  return run_script(args.script, to_pipeline)
 end
 
 ---The options with which to run it.

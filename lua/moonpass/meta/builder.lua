@@ -193,7 +193,8 @@ function Builder:atomicrmw(operation, pointer, value, options) end
 ---@return moonpass.Instruction
 function Builder:va_arg(list, type, options) end
 
----A call, with its callee's convention. An indirect one needs the option `signature`.
+---A call, with its callee's convention. An indirect one needs the option `signature`. The option `bundles`
+---is a list of `{ tag = "deopt", operand... }`.
 ---@param callee moonpass.Operand
 ---@param args? moonpass.Operand[]
 ---@param options? moonpass.BuildOptions

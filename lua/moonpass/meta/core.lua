@@ -30,6 +30,7 @@ function core.builder(place) end
 ---C passes with their options, made ready for one module.
 ---@class moonpass.core.Plan
 ---@field run fun(self: self, functions: any[], jobs: integer): any # Those it changed; for a module pass, a boolean.
+---@field size_after fun(self: self, f: moonpass.Function): integer? # What it would leave of `f`, if that can be copied.
 ---@field tallies fun(self: self): table, boolean # A tree of numbers, and whether it left an optnone function alone.
 
 ---@param m moonpass.Module

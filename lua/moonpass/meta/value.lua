@@ -16,11 +16,12 @@
 ---@field [string] any
 local Value = {}
 
----Iterates over the instructions that use it, and for a global, the globals too. Not for other constants.
+---Iterates over the instructions that use it, and for a global, the globals too. Any other constant takes a walk of the
+---whole module.
 ---@return fun(): any
 function Value:users() end
 
----Makes its users use `other`, except for `other` itself. It is not erased.
+---Makes its users use `other`, except for `other` itself. It is not erased. Not for constants but globals.
 ---@param other moonpass.Operand
 function Value:replace_with(other) end
 
@@ -147,7 +148,7 @@ function Annotated:set_metadata(kind, node) end
 ---@class moonpass.Argument: moonpass.Value, moonpass.Attributed
 ---@field index integer Its position.
 
----A variable, an alias, an ifunc or a function. Finding its users walks the whole module.
+---A variable, an alias, an ifunc or a function.
 ---@class moonpass.Global: moonpass.Value, moonpass.Annotated
 ---@field value_type moonpass.Type What it points to.
 ---@field is_declaration boolean Whether it is defined elsewhere.

@@ -28,7 +28,11 @@ end
 function page.record(options)
   local histories, history_of, print_function = {}, {}, stable_text()
   local before, after, fired = options.before, options.after, {}
-  local observer = mp.rules.on_firing(function(firing) fired[#fired + 1] = firing.rule end)
+  local observer
+  observer = mp.rules.on_firing(function(firing)
+    fired[#fired + 1] = firing.rule
+    if observer then observer(firing) end
+  end)
 
   local function note(f, pass)
     if not history_of[f] then
@@ -74,7 +78,8 @@ local function list(items, convert)
 end
 
 local function stage_json(stage)
-  return ('{"pass":%s,"text":%s,"rules":%s}'):format(literal(stage.pass), literal(stage.text), list(stage.rules, literal))
+  local rules = list(stage.rules, literal)
+  return ('{"pass":%s,"text":%s,"rules":%s}'):format(literal(stage.pass), literal(stage.text), rules)
 end
 
 ---Ends the recording, and gives the page's text.

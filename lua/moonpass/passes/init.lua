@@ -54,8 +54,9 @@ end
 
 ---The definition of a pass, by either spelling of its name.
 ---@param name string
+---@param is_field? boolean Whether a suggestion must be spelled with `_`.
 ---@return moonpass.PassDefinition
-function passes.definition(name)
+function passes.definition(name, is_field)
   local key = key_of(name)
   local module = "moonpass.passes." .. key
   if not definitions[key] and key ~= "init" and key:find "^[%w_]+$" and package.searchpath(module, package.path) then
@@ -64,7 +65,7 @@ function passes.definition(name)
   if not definitions[key] then
     local known = {}
     for _, spelling in ipairs(passes.names()) do
-      known[name:find "_" and key_of(spelling) or spelling] = true
+      known[(is_field or name:find "_") and key_of(spelling) or spelling] = true
     end
     expect.known("pass", name, known)
   end
@@ -100,11 +101,39 @@ function passes.module_of(policy)
   return module_names[policy]
 end
 
+-- Variables of these types are not where a script puts a record.
+local holds_no_records = { number = true, string = true }
+
+---Whether a hook can reach a place in which to keep its record: a table (the globals are one) or a spare variable.
+---A policy that is a named module keeps no state.
+---@param hook function
+---@param seen? table<function, true>
+---@return boolean
+function passes.may_keep_argument(hook, seen)
+  seen = seen or {}
+  if module_names[hook] or seen[hook] then
+    return false
+  end
+  seen[hook] = true
+  local facts = debug.getinfo(hook, "Su")
+  for index = 1, facts.nups do
+    local _, value = debug.getupvalue(hook, index)
+    if not holds_no_records[type(value)] and (type(value) ~= "function" or passes.may_keep_argument(value, seen)) then
+      return true
+    end
+  end
+  return facts.what == "C"
+end
+
 local function policy_of(option, value)
   if type(value) ~= "string" then
     return expect.type(option, value, "function")
   end
-  local policy = expect.type(("%s (the module '%s')"):format(option, value), require(value), "function")
+  local is_loaded, policy = pcall(require, value)
+  if not is_loaded then
+    expect.fail("%s: %s", option, policy)
+  end
+  expect.type(("%s (the module '%s')"):format(option, value), policy, "function")
   if not module_names[policy] and package.searchpath(value, package.path) then
     module_names[policy] = value
   end
@@ -139,6 +168,9 @@ function passes.options(name, given)
   for option, value in pairs(expect.type("the options of " .. name, given or {}, "table")) do
     expect.known(spelling_of(name) .. " option", option, known)
     options[option] = checked_option(option, value, defaults[option])
+    if definition.native and math.type(defaults[option]) == "integer" and value < 0 then
+      expect.fail("%s: %d is negative", option, value)
+    end
   end
   return options
 end
@@ -154,6 +186,9 @@ end
 ---@type table
 passes.Constructor = {
   __name = "pass",
+  __tostring = function(self)
+    return ("%s: %s"):format(self.name, self.description or "a pass")
+  end,
   __call = function(self, options)
     return require "moonpass.steps".named(self.name, options)
   end,
@@ -163,7 +198,7 @@ passes.Constructor = {
 ---@type table<string, moonpass.PassConstructor>
 passes.constructors = setmetatable({}, {
   __index = function(_, name)
-    local description = passes.definition(name).description
+    local description = passes.definition(name, true).description
     local constructor = { name = spelling_of(name), description = description, defaults = passes.options(name) }
     return setmetatable(constructor, passes.Constructor)
   end,

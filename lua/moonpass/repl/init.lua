@@ -26,7 +26,9 @@ return function(path)
   local bench, status, is_ended = Workbench.new(), 0, false
   local console = open_console(function(line, word) return complete(bench.environment, line, word) end)
   bench.ask = console.is_terminal and console.read or nil
-  if console.is_terminal then print(("moonpass %s. Type Lua, IR or a rule; help() says more."):format(bench.environment.mp.version)) end
+  if console.is_terminal then
+    print(("moonpass %s. Type Lua, IR or a rule; help() says more."):format(bench.environment.mp.version))
+  end
   if path then evaluate(bench, ("open(%q)"):format(path)) end
 
   local function attempt(work, ...)
