@@ -72,19 +72,13 @@ typedef struct Window {
   uint8_t bytes[MAX_FOLDED_BYTES];
 } Window;
 
-static uint64_t part_at_offset(const Type *type, uint64_t offset) {
-  return type->kind == TYPE_STRUCT ? type_member_at(type, offset) : offset / MAX(type->element->alloc_size, 1U);
-}
-
-static bool is_whole_bytes(const Type *type) { return type->bits == 8 * type->store_size; }
-
 // Copies what the window shows of a constant that lies at `place`.
 static bool paint(Window *window, const Value *constant, int64_t place) {
   const Type *type = constant->type;
   int64_t end = window->start + window->size, size = (int64_t)type->store_size;
   if (place + size <= window->start || size == 0 || is_undef_or_poison(constant) || is_zero(constant)) return true;
   if (type_is_aggregate(type)) {
-    for (uint64_t i = part_at_offset(type, (uint64_t)MAX(window->start - place, 0)); i < type->count; i++) {
+    for (uint64_t i = type_part_at(type, (uint64_t)MAX(window->start - place, 0)); i < type->count; i++) {
       int64_t part_place = place + (int64_t)type_part_offset(type, i);
       if (part_place >= end) break;
       const Value *part = const_part(constant, i);
@@ -93,7 +87,7 @@ static bool paint(Window *window, const Value *constant, int64_t place) {
     return true;
   }
   uint8_t number[MAX_FOLDED_BYTES] = {0};
-  if (!is_whole_bytes(type) || !write_bits(constant, number)) return false;
+  if (!type_is_whole_bytes(type) || !write_bits(constant, number)) return false;
   for (int64_t at = MAX(place, window->start); at < MIN(place + size, end); at++)
     window->bytes[at - window->start] = number[window->is_big_endian ? size - 1 - (at - place) : at - place];
   return true;
@@ -104,7 +98,7 @@ static Value *read_window(const Window *window, const Type *type) {
   uint8_t number[MAX_FOLDED_BYTES] = {0};
   for (int64_t at = 0; at < window->size; at++)
     number[window->is_big_endian ? window->size - 1 - at : at] = window->bytes[at];
-  if (!is_whole_bytes(type) && (type_is_vector(type) || number[window->size - 1] >> type->bits % 8)) return NULL;
+  if (!type_is_whole_bytes(type) && (type_is_vector(type) || number[window->size - 1] >> type->bits % 8)) return NULL;
   return read_bits(number, type);
 }
 
@@ -130,7 +124,7 @@ static Value *read_parts(Memory memory, int64_t offset, const Type *type, uint32
 // Steps into the innermost part that holds the whole of the load.
 static Value *narrow_to_part(Value *contents, int64_t *offset, const Type *type) {
   while (contents->type != type && type_is_aggregate(contents->type) && contents->type->count) {
-    uint64_t index = part_at_offset(contents->type, (uint64_t)*offset);
+    uint64_t index = type_part_at(contents->type, (uint64_t)*offset);
     Value *part = const_part(contents, index);
     int64_t inside = part ? *offset - (int64_t)type_part_offset(contents->type, index) : 0;
     if (!part || (uint64_t)inside + type->store_size > part->type->store_size) break;

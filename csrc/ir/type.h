@@ -113,6 +113,11 @@ static inline uint64_t type_part_offset(const Type *type, uint64_t index) {
 
 // The last member of a non-empty struct of fixed size that starts at or before `offset`.
 uint32_t type_member_at(const Type *type, uint64_t offset);
+// Likewise for the elements of an array or vector, where the answer may be past the end.
+static inline uint64_t type_part_at(const Type *type, uint64_t offset) {
+  return type->kind == TYPE_STRUCT ? type_member_at(type, offset) : offset / MAX(type->element->alloc_size, 1U);
+}
+static inline bool type_is_whole_bytes(const Type *type) { return type->bits == 8 * type->store_size; }
 
 // `scalar`, or a vector of it if `shape` is a vector.
 const Type *type_with_scalar(const Type *shape, const Type *scalar);

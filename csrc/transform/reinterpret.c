@@ -7,15 +7,15 @@
 
 static bool is_big_endian(const Type *type) { return type->module->layout.is_big_endian; }
 
-static bool is_whole_bytes(const Type *type) { return type->bits == type->store_size * 8; }
-
 // Whether it converts to one integer of whole bytes, and back.
 static bool has_plain_bytes(const Type *type) {
   return type_is_single_value(type) && !type->is_scalable && !type->scalar->is_non_integral &&
-         type->bits <= MAX_INT_WIDTH && is_whole_bytes(type);
+         type->bits <= MAX_INT_WIDTH && type_is_whole_bytes(type);
 }
 
-static bool has_byte_lanes(const Type *type) { return type_is_fixed_vector(type) && is_whole_bytes(type->element); }
+static bool has_byte_lanes(const Type *type) {
+  return type_is_fixed_vector(type) && type_is_whole_bytes(type->element);
+}
 
 static bool is_lone_lane(const Type *vector, const Type *lane) {
   return type_is_fixed_vector(vector) && vector->count == 1 && vector->element == lane;
@@ -72,16 +72,11 @@ static Lanes lanes_under(const Type *vector, uint64_t offset, uint64_t size) {
                  offset % lane_size};
 }
 
-// The member or element in which an offset falls.
-static uint64_t part_at(const Type *aggregate, uint64_t offset) {
-  return aggregate->kind == TYPE_STRUCT ? type_member_at(aggregate, offset) : offset / aggregate->element->alloc_size;
-}
-
 bool can_read_part(const Type *stored, uint64_t offset, const Type *type) {
   if (offset == 0 && can_reinterpret(stored, type)) return true;
   if (!lies_within(stored, offset, type) || type->store_size == 0) return false;
   if (type_is_aggregate(stored)) {
-    uint64_t index = part_at(stored, offset);
+    uint64_t index = type_part_at(stored, offset);
     return index <= UINT32_MAX &&
            can_read_part(type_part(stored, index), offset - type_part_offset(stored, index), type);
   }
@@ -107,7 +102,7 @@ Value *build_read_part(Builder *builder, Value *stored, uint64_t offset, const T
   if (offset == 0 && can_reinterpret(whole, type)) return build_reinterpret(builder, stored, type);
   if (is_undef_or_poison(stored)) return is_poison(stored) ? type->poison : type->undef;
   if (type_is_aggregate(whole)) {
-    uint32_t index = (uint32_t)part_at(whole, offset);
+    uint32_t index = (uint32_t)type_part_at(whole, offset);
     Value *part = build_extract_value(builder, stored, &index, 1);
     return build_read_part(builder, part, offset - type_part_offset(whole, index), type);
   }

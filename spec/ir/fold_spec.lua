@@ -57,9 +57,10 @@ describe("constant folding", function()
     assert.is_nil(folded("i1", "icmp eq ptr getelementptr (i8, ptr @a, i64 4), @b", globals))
   end)
 
-  it("leaves subnormals alone where they may be flushed", function()
+  it("treats subnormals as the function's mode says, and leaves them if that is dynamic", function()
     local text = 'define double @f() %s {\n  %%r = fmul double 0x0000000000000003, 5.0\n  ret double %%r\n}'
-    assert.matches("fmul", ir.optimize("instcombine", text:format '"denormal-fp-math"="preserve-sign"'))
+    assert.matches("fmul", (ir.optimize("instcombine", text:format '"denormal-fp-math"="dynamic"')))
+    assert.matches("ret double 0%.0+e", (ir.optimize("instcombine", text:format '"denormal-fp-math"="preserve-sign"')))
     assert.not_matches("fmul", (ir.optimize("instcombine", text:format "")))
   end)
 

@@ -222,7 +222,7 @@ static const Type *type_of_bytes(const Type *type, uint64_t offset, uint64_t siz
     if (!type_is_aggregate(type) && offset == 0 && size == type->store_size) return type;
     if (!type_is_aggregate(type) && !type_is_vector(type)) return NULL;
     if (type_is_vector(type) && type->element->bits != 8 * type->element->alloc_size) return NULL;
-    uint64_t index = type->kind == TYPE_STRUCT ? type_member_at(type, offset) : offset / type->element->alloc_size;
+    uint64_t index = type_part_at(type, offset);
     const Type *part = type_part(type, index);
     uint64_t inner = offset - type_part_offset(type, index);
     if (inner + size > part->alloc_size) {
