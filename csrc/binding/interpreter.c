@@ -265,7 +265,7 @@ static int interpreter_try(lua_State *L) {
 static int get_steps(lua_State *L) {
   const Machine *machine = &check_interpreter(L)->machine;
   uint64_t total = 0;
-  for (Opcode opcode = OP_NONE; opcode < OPCODE_COUNT; opcode++) total += machine->counts[opcode];
+  for (unsigned opcode = OP_NONE; opcode < OPCODE_COUNT; opcode++) total += machine->counts[opcode];
   lua_pushinteger(L, (lua_Integer)total);
   return 1;
 }
@@ -273,7 +273,7 @@ static int get_steps(lua_State *L) {
 static int get_counts(lua_State *L) {
   const Machine *machine = &check_interpreter(L)->machine;
   lua_newtable(L);
-  for (Opcode opcode = OP_NONE + 1; opcode < OPCODE_COUNT; opcode++)
+  for (unsigned opcode = OP_NONE + 1; opcode < OPCODE_COUNT; opcode++)
     set_integer(L, opcode_table[opcode].spelling, (lua_Integer)machine->counts[opcode]);
   return 1;
 }

@@ -3,8 +3,8 @@
 
 #include "support/hash.h"
 
-// An object fills the lower half of its slot.
-enum { SLOT_SIZE = 4096, OBJECT_SIZE = SLOT_SIZE / 2 };
+// An object fills the lowest quarter of its slot.
+enum { SLOT_SIZE = 4096, OBJECT_SIZE = SLOT_SIZE / 4 };
 
 void invention_start(Machine *machine, uint64_t seed) {
   machine->invention = NEW(&machine->lasting, Invention);
@@ -32,11 +32,13 @@ static uint64_t invented_word(const Machine *machine, uint64_t address) {
 }
 
 void invent_contents(Machine *machine, Span span, uint64_t size, uint64_t key) {
-  uint64_t word = MIN(machine->module->pointer_type->store_size, 8);
-  for (uint64_t at = 0; at < size; at += word) {
-    const Type *type = type_int(machine->module, 8 * MIN(word, size - at));
-    Cell cell = cell_of(invented_word(machine, key + at) & low_bits(type_width(type)));
-    span_store(machine, span_after(span, at), type, &cell);
+  uint64_t word = machine->module->pointer_type->store_size == 4 ? 4 : 8;
+  uint64_t flip = machine->module->layout.is_big_endian ? word - 1 : 0;
+  span_fill(span, size, cell_of(0));
+  for (uint64_t start = 0; start < size; start += word) {
+    uint64_t bits = invented_word(machine, key + start);
+    for (uint64_t at = 0; at < MIN(word, size - start); at++)
+      span.bytes[start + at] = (uint8_t)(bits >> 8 * (at ^ flip));
   }
 }
 
@@ -49,7 +51,7 @@ Object *invented_object_at(Machine *machine, uint64_t address) {
   memory_reserve(machine, OBJECT_SIZE);
   object = NEW(&machine->lasting, Object);
   *object = (Object){.address = start, .size = OBJECT_SIZE, .kind = OBJECT_INVENTED};
-  object->storage = arena_zeroed(&machine->lasting, (size_t)OBJECT_SIZE * PLANE_COUNT);
+  object->storage = arena_alloc(&machine->lasting, (size_t)OBJECT_SIZE * PLANE_COUNT);
   invent_contents(machine, span_of(object), OBJECT_SIZE, start);
   *map_slot(&machine->lasting, &invention->by_address, start) = object;
   PUSH(&machine->lasting, &invention->objects, object);

@@ -315,7 +315,7 @@ static bool call_mathematical(Machine *machine, const ExternalCall *call) {
   }
   Evaluated evaluated = {.outcome = OUTCOME_UNKNOWN};
   if (text_equal(name, TEXT("fmod"))) evaluated = eval_arithmetic(OP_FREM, 0, 0, type, bits[0], bits[1]);
-  for (Intrinsic intrinsic = INTRINSIC_FABS; intrinsic <= INTRINSIC_COS; intrinsic++)
+  for (unsigned intrinsic = INTRINSIC_FABS; intrinsic <= INTRINSIC_COS; intrinsic++)
     if (text_equal(name, text_of(intrinsic_table[intrinsic].name)))
       evaluated = eval_intrinsic(intrinsic, 0, type, type, bits);
   *call->result = cell_of(evaluated.bits);

@@ -9,9 +9,17 @@
 enum { DEFAULT_MAX_STEPS = 200000000, DEFAULT_MAX_MEMORY = 256 << 20, BYTES_PER_STEP = 64 };
 
 void machine_open(Machine *machine, Module *module) {
-  machine->module = module;
-  machine->max_steps = DEFAULT_MAX_STEPS;
-  machine->max_memory = DEFAULT_MAX_MEMORY;
+  objects_close(machine);
+  Machine fresh = {.module = module,
+                   .max_steps = DEFAULT_MAX_STEPS,
+                   .max_memory = DEFAULT_MAX_MEMORY,
+                   .lasting = machine->lasting,
+                   .code = machine->code,
+                   .stack = machine->stack,
+                   .text = machine->text};
+  *machine = fresh;
+  arena_release(&machine->lasting, (ArenaMark){0});
+  arena_release(&machine->stack, (ArenaMark){0});
   objects_open(machine);
 }
 

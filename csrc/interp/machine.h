@@ -85,7 +85,8 @@ struct Machine {
   struct Invention *invention;
 };
 
-// `machine` is zeroed. Set its host and limits afterwards.
+// `machine` is zeroed, or open, in which case it starts afresh and reuses its arenas. Set its host and limits
+// afterwards.
 void machine_open(Machine *machine, Module *module);
 void machine_close(Machine *machine);
 

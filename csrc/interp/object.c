@@ -75,7 +75,7 @@ uint64_t global_address(Machine *machine, const Global *global) {
   }
   if (global->id >= machine->address_count || !machine->addresses[global->id]) {
     place_globals(machine, module->variables);
-    place_globals(machine, module->functions);
+    if (global->kind == VALUE_FUNCTION) place_globals(machine, module->functions);
   }
   if (global->id >= machine->address_count || !machine->addresses[global->id])
     machine_stop(machine, STOP_UNSUPPORTED, "%.*s has no address", TEXT_ARGS(global->spelling));

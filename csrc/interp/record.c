@@ -119,7 +119,6 @@ static bool answer_call(Machine *machine, const ExternalCall *call) {
 
 void record_open(Side *side, const CompareOptions *options, uint64_t seed) {
   Machine *machine = &side->machine;
-  machine_close(machine);
   machine_open(machine, module_of(&side->function->value));
   machine->host = (Host){.call = answer_call, .write = take_output, .state = side};
   machine->max_steps = options->max_steps;

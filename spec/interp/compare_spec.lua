@@ -72,8 +72,8 @@ describe("comparing two functions", function()
   end)
 
   it("does not hold a made-up answer against what a pass may know", function()
-    assert.is_nil(compare("%v = call i32 @llvm.vscale.i32(); %c = icmp eq i32 %v, 0; %r = zext i1 %c to i32; ret i32 %r",
-      "ret i32 0").mismatch)
+    local is_zero = "%v = call i32 @llvm.vscale.i32(); %c = icmp eq i32 %v, 0; %r = zext i1 %c to i32; ret i32 %r"
+    assert.is_nil(compare(is_zero, "ret i32 0").mismatch)
   end)
 
   it("refuses functions of different types", function()

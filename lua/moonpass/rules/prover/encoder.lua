@@ -213,7 +213,8 @@ function Encoder:flag(node, name, lane)
   end
   -- An unwritten flag adds poison to the pattern, which can only hurt where the instruction lives on.
   local matters = facts.asked[node] and facts.asked[node][name] or facts.survivors[node]
-  if not (node.in_pattern and matters and operations.of(node).flags[name]) then return FALSE end
+  local is_allowed = operations.of(node).flags[name] and (node.op ~= "select" or self:scalar(node.type.element).format)
+  if not (node.in_pattern and matters and is_allowed) then return FALSE end
   return self:unwritten_promise(node, name)
 end
 

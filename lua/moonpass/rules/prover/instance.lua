@@ -81,6 +81,7 @@ function Writer:flags(node)
   local text = ""
   for _, flag in ipairs(FLAG_ORDER) do
     local is_set = operations.of(node).flags[flag] ~= nil
+      and (node.op ~= "select" or self.encoder:scalar(node.type.element).format ~= nil)
     for lane = 1, is_set and self.encoder:lane_count(node.type) or 0 do
       is_set = self.read(self.encoder:flag(node, flag, lane)) == "1" and is_set
     end
