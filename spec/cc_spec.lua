@@ -25,7 +25,8 @@ describe("moonpass cc #unsanitized", function()
     end }]])
     shell.write(folder / "number.h", "int number(void);\n")
     shell.write(folder / 'the "$number".c', '#include "number.h"\nint number(void) { return 1; }\n')
-    shell.write(folder / "main.c", '#include <stdio.h>\n#include "number.h"\nint main(void) { printf(FORMAT, number()); }')
+    shell.write(folder / "main.c",
+      '#include <stdio.h>\n#include "number.h"\nint main(void) { printf(FORMAT, number()); }')
     shell.write(folder / "flags", [[-O2 -g '-DFORMAT="%d\\n"']])
   end)
 
@@ -86,11 +87,23 @@ describe("moonpass cc #unsanitized", function()
     shell.write(folder / "warns.c", "int f(void) { int unused; return 0; }")
     shell.write(folder / "fails.c", "int g(void) { return missing; }")
     for _, words in ipairs {
-      { "-Wall", "-Wunheard-of", "-lm", "-c", "warns.c" }, { "fails.c", "warns.c", "-Wall" }, { "absent.c" }, { "--version" },
-      { "--no-such-flag", "warns.c" },
+      { "-Wall", "-Wunheard-of", "-lm", "-c", "warns.c" }, { "fails.c", "warns.c", "-Wall" }, { "absent.c" },
+      { "--version" }, { "--no-such-flag", "warns.c" },
     } do
-      assert.same({ run("clang-22", table.unpack(words)) }, { run("moonpass", "cc", "--", "clang-22", table.unpack(words)) })
+      local expected = { run("clang-22", table.unpack(words)) }
+      assert.same(expected, { run("moonpass", "cc", "--", "clang-22", table.unpack(words)) })
     end
+  end)
+
+  it("refuses gcc, with which the pipeline would never run", function()
+    local _, errors, status = run("moonpass", "cc", "--", "gcc", "-c", "@flags", "main.c")
+    assert.same({ "moonpass: error: gcc is not clang 15 or later\n", 1 }, { errors, status })
+  end)
+
+  it("compiles nothing for -###", function()
+    local _, errors = run("moonpass", "cc", "--", "clang-22", "-###", "-c", "@flags", "main.c")
+    assert.matches('"%-cc1"', errors)
+    assert.is_nil(io.open(folder / "main.o"))
   end)
 
   it("reports an error in the pipeline, and writes no object", function()

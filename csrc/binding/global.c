@@ -188,9 +188,11 @@ static Global *create_global(lua_State *L, ValueKind kind, const Type *value_typ
   return global;
 }
 
-// At index 3 is a function's type, or its result and then its parameters, of which the last may be "...".
+// At index 3 is a function's type, or its result and then its parameters, of which the last may be "...". The options
+// come next, and are left at index 5.
 static const Type *check_signature(lua_State *L) {
   const Type *result = check_type(L, 3);
+  if (result->kind == TYPE_FUNCTION && lua_isnil(L, 5)) lua_rotate(L, 4, 1);
   if (result->kind == TYPE_FUNCTION && lua_isnil(L, 4)) return result;
   uint32_t count = lua_isnil(L, 4) ? 0 : check_list(L, 4);
   bool is_vararg = count && lua_rawgeti(L, 4, count) == LUA_TSTRING && text_equal(check_text(L, -1), TEXT("..."));

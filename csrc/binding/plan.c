@@ -322,10 +322,11 @@ static int get_pass_scope(lua_State *L) {
   return return_string(L, check_pass(L, 1)->is_module_pass ? "module" : "function");
 }
 
-// What is wrong with Lua's edits to a module or a function, or nil.
+// What is wrong with Lua's edits to a module or a function, or nil. Given true, it looks only at a module's bodies.
 static int get_problem_in_edits(lua_State *L) {
+  bool is_for_bodies = lua_toboolean(L, 2);
   if (!test_object(L, 1, &module_class)) return !verify_edits(L, check_function(L, 1));
-  return !verify_edits(L, NULL) || !verify_globals(L);
+  return !verify_edits(L, NULL) || (!is_for_bodies && !verify_globals(L));
 }
 
 static int get_edit_count(lua_State *L) {

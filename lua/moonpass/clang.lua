@@ -4,6 +4,8 @@ local core = require "moonpass.core"
 
 local clang = {}
 
+local OLDEST = 15
+
 ---Starts a program, or raises.
 ---@param words string[]
 ---@param is_connected? boolean
@@ -39,7 +41,8 @@ end
 ---@return { path: string }
 function clang.scratch_folder()
   local path, problem = core.make_unique_folder((os.getenv "TMPDIR" or "/tmp") .. "/moonpass-")
-  return setmetatable({ path = path or error(problem, 0) }, { __close = function() core.remove_tree(path) end })
+  if not path then error(problem, 0) end
+  return setmetatable({ path = path }, { __close = function() core.remove_tree(path) end })
 end
 
 local function listing_grammar()
@@ -49,7 +52,8 @@ local function listing_grammar()
   return lpeg.Ct(((lpeg.Ct(word ^ 1) + lpeg.C(rest_of_line)) * "\n") ^ 0)
 end
 
----The commands that the driver would run, and its own messages. None if it refuses the command line.
+---The commands that the driver would run, and its own messages. None if it refuses the command line. Raises for
+---gcc and for a clang that cannot read what moonpass writes.
 ---@param words string[] The compiler and its arguments.
 ---@param folder string Where the commands may keep their temporary files.
 ---@return string[][] jobs
@@ -57,6 +61,9 @@ end
 function clang.jobs(words, folder)
   local colors = core.is_terminal(io.stderr) and "-fcolor-diagnostics" or "-fno-color-diagnostics"
   local listing, status = clang.capture { "env", "TMPDIR=" .. folder, words[1], "-###", colors, table.unpack(words, 2) }
+  if listing:find "\ngcc version " or (tonumber(listing:match "clang version (%d+)") or OLDEST) < OLDEST then
+    error(("%s is not clang %d or later"):format(words[1], OLDEST), 0)
+  end
   local jobs, messages = {}, {}
   for _, line in ipairs(listing_grammar():match(listing)) do
     if type(line) == "table" then

@@ -130,6 +130,12 @@ end
 
 function Run:script(step)
   local entry, run, module = self.report:entry(step.name), step.definition.run, self.module
+  local function verify(unit, is_for_bodies)
+    local problem = core.problem_in_edits(unit, is_for_bodies)
+    if problem then
+      error(("the pass %s left invalid IR in %s"):format(step.name, problem), 0)
+    end
+  end
   local function changes(unit)
     if not self:applies(step, unit) then
       return false
@@ -140,14 +146,15 @@ function Run:script(step)
       changed = core.edit_count(module) ~= edits
     end
     Report.add(entry, { nanoseconds = core.nanoseconds() - start, runs = 1, changes = changed and 1 or 0 })
-    local problem = core.problem_in_edits(self.options.verify_each and module or exists(unit) and unit or module)
-    if problem then
-      error(("the pass %s left invalid IR in %s"):format(step.name, problem), 0)
-    end
+    verify(not self.options.verify_each and exists(unit) and unit or module, unit ~= module)
     return changed
   end
   return function(units)
-    return filter(units, changes)
+    local changed = filter(units, changes)
+    if self.options.verify_each then
+      verify(module) -- This walks all the globals, so it is not done for each function.
+    end
+    return changed
   end
 end
 

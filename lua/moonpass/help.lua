@@ -5,8 +5,10 @@ local mp = require "moonpass"
 local names_of = require "moonpass.names"
 local passes = require "moonpass.passes"
 
+local INTERNAL = { core = true, cli = true, repl = true }
+
 local function is_public(member)
-  return member.class and not member.class.name:find "^moonpass%.core" and member.description ~= ""
+  return member.class and not INTERNAL[member.class.name:match "^moonpass%.(%l+)"] and member.description ~= ""
 end
 
 local function title(member, prefix)
@@ -93,7 +95,9 @@ local function name_text(path)
   for _, member in ipairs(mp_members()) do
     consider(member.name, member_text, member, "mp")
   end
-  for _, member in ipairs(annotations.index().members) do
+  -- "Prompt.run" asks about that class's member alone.
+  for _, member in ipairs(annotations.index().classes["moonpass." .. (path:match "^%u%w*%f[.:]" or "")]
+    or annotations.index().members) do
     if is_public(member) and member.class.name ~= "moonpass" then consider(member.name, member_text, member) end
   end
   local class = annotations.index().classes["moonpass." .. name]
@@ -128,7 +132,7 @@ local function function_text(wanted)
     if mp[member.name] == wanted then return member_text(member, "mp") end
   end
   for _, handle in ipairs(sample_handles()) do
-    for _, member in ipairs(annotations.all_members(class_of(handle))) do
+    for _, member in ipairs(annotations.all_members(assert(class_of(handle)))) do
       if member.is_method and select(2, pcall(function() return handle[member.name] end)) == wanted then
         return member_text(member)
       end

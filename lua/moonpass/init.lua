@@ -12,7 +12,7 @@ require "moonpass.methods"
 ---@field version string The release, such as "0.1.0".
 ---@field sroa table What SROA sees in an alloca.
 ---@field value_numbers fun(f: moonpass.Function): moonpass.ValueNumbers Which values GVN finds equal.
----@field help fun(subject: any) Prints what a name, a handle or a function is for.
+---@field help fun(subject: any): string # Says what a name, a handle or a function is for.
 ---@field poison any Stands for poison among the arguments and results of `f:run`.
 ---@field undef any Likewise, for undef.
 ---@field rules table Peephole rules: `parse`, `read` and `standard`.

@@ -14,13 +14,15 @@ local expect = require "moonpass.expect"
 ---@field check? any What was checked, if the run had the option `check`.
 ---@field seconds number From the start of the run to its end.
 local Report = { __name = "report" }
+Report.__index = Report
 
-function Report.__index(_, name)
-  if Report[name] == nil and name ~= "check" and type(name) == "string" then
-    expect.known("report member", name, { passes = 1, changed = 1, check = 1, seconds = 1, format = 1, json = 1 })
-  end
-  return Report[name]
-end
+setmetatable(Report, {
+  __index = function(_, name)
+    if type(name) == "string" then
+      expect.known("report member", name, { passes = 1, changed = 1, check = 1, seconds = 1, format = 1, json = 1 })
+    end
+  end,
+})
 
 local Counters = {
   __index = function()

@@ -131,6 +131,7 @@ end
 
 ---Passes that run in order. A string is in the command line's spelling.
 ---@param list moonpass.Step
+---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.pipeline(list, ...)
   return to_step(only_step(list, ...), 1)
@@ -181,6 +182,7 @@ end
 
 ---Repeats passes until none changes anything, or for `limit` rounds.
 ---@param list moonpass.Step
+---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.fixpoint(list, ...)
   local limit = group_options(only_step(list, ...), { limit = "integer" }).limit
@@ -194,6 +196,7 @@ end
 
 ---Runs all the passes on each function in turn, callees before their callers.
 ---@param list moonpass.Step
+---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.bottom_up(list, ...)
   group_options(only_step(list, ...), {})
@@ -211,6 +214,7 @@ end
 ---Runs passes on the functions that `condition` accepts. If they include a module pass, it is asked about the module.
 ---@param condition string|fun(unit: any): any A function, or a Lua pattern for the function's name.
 ---@param list moonpass.Step
+---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.when(condition, list, ...)
   group_options(only_step(list, ...), {})

@@ -41,6 +41,27 @@ describe("moonpass opt", function()
     assert.matches("\nmark +Mark it.\n +options: with=cold\n.*\nsroa ", (opt { "-l", script, "--list-passes" }))
   end)
 
+  it("lets a script require its neighbours, and names the place of its errors", function()
+    local folder <close> = shell.folder()
+    shell.write(folder / "passes.lua", 'return { "sroa" }')
+    local script = shell.write(folder / "mine.lua", 'return require "moonpass".pipeline(require "passes")')
+    assert.same({ ir.optimize("sroa", sample), "", 0 }, { opt { "-s", script, SAMPLE } })
+    for source, expected in pairs {
+      ['return function()\n  error "no"\nend'] = "mine.lua:2: error: no\n$",
+      ['return { "sora" }'] = "mine.lua: error: unknown pass 'sora'",
+    } do
+      local _, errors, status = opt { "-s", shell.write(script, source), SAMPLE }
+      assert.matches(expected, errors)
+      assert.equal(1, status)
+    end
+  end)
+
+  it("traces the rules that fire, and writes the report to standard output", function()
+    local output, errors = opt { "--trace-rules", "--json", "-", "-o", "/dev/null", SAMPLE }
+    assert.matches("mul_pow2 in @distance:\n%- [^\n]* mul [^\n]*\n%+ [^\n]* shl ", errors)
+    assert.matches('^{.*"instcombine"', output)
+  end)
+
   it("tries a user's rules first", function()
     local folder <close> = shell.folder()
     local rules = shell.write(folder / "mine.rules", "rule mine: mul %x, 8 => udiv %x, 77\n")
@@ -67,6 +88,8 @@ describe("moonpass opt", function()
       ["^moonpass: error: unknown pass 'sora'; did you mean 'sroa'%?\n$"] = { "-p", "sora", SAMPLE },
       ["Did you mean '%-%-stats'"] = { "--stat", SAMPLE },
       ["whole number"] = { "-j", "many", SAMPLE },
+      ["^moonpass: error: cost_limit: %-1 is negative"] = { "-p", "inline<cost_limit=-1>", SAMPLE },
+      ["^moonpass: error: %-%-llvm%-version must"] = { "--llvm-version", "3", SAMPLE },
       ["no input file"] = {},
       ["absent.ll"] = { "absent.ll" },
       ["cannot open absent.lua"] = { "-s", "absent.lua", SAMPLE },

@@ -39,7 +39,8 @@ end
 describe("the page #unsanitized", function()
   it("has a column for each change, marks changes, lights uses, lists rules and keeps names as text", function()
     local seen = in_browser [[
-      const lines = [all("h2").map((heading) => heading.firstChild.data).join("|"), texts("section:nth-child(2) .added"),
+      const lines = [all("h2").map((heading) => heading.firstChild.data).join("|"),
+        texts("section:nth-child(2) .added"),
         texts("section:nth-child(1) .removed"), texts(".rules li + li"), texts("option"), all("#bold, i").length];
       all("section:nth-child(3) .value").find((value) => value.textContent === "%y").click();
       lines.push(all("section:nth-child(3) .lit").length + " of " + all(".lit").length);

@@ -74,6 +74,19 @@ describe("a pipeline", function()
     raises("the pass careless left invalid IR in @top", ir.optimize, pass, chain)
   end)
 
+  it("with verify_each, names the Lua pass that leaves an invalid global", function()
+    local pass = mp.function_pass(function(f)
+      f.module:declare("g", "void ()", { linkage = "internal" })
+    end, "careless")
+    raises("careless left invalid IR in @g", function() pass:run(mp.parse(chain), { verify_each = true }) end)
+  end)
+
+  it("suggests the nearest member of a report", function()
+    local report = mp.pipeline "dce":run(mp.parse(chain))
+    raises("did you mean 'seconds'", function() return report.secnds end)
+    assert.is_nil(report.check)
+  end)
+
   it("passes over a function that an earlier step erased", function()
     local log = {}
     ir.optimize({ function(f)

@@ -54,7 +54,8 @@ describe("the prompt, through a pipe", function()
   end)
 
   it("steps through rule firings", function()
-    assert.matches("in @f:\n%- %%%d = mul i32 %%x, 8\n%+ [^\n]*shl i32 %%x, 3", (type_in(FUNCTION .. "step 'sroa,instcombine'")))
+    local output = type_in(FUNCTION .. "step 'sroa,instcombine'")
+    assert.matches("in @f:\n%- %%%d = mul i32 %%x, 8\n%+ [^\n]*shl i32 %%x, 3", output)
   end)
 
   it("opens a C file #unsanitized", function()

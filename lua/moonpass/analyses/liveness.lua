@@ -11,23 +11,26 @@ local function add(sets, block, value)
   return true
 end
 
--- The blocks into which a value must be live. Those out of which a phi needs it are noted on the way.
-local function blocks_of_uses(result, value)
-  local blocks = {}
-  for user in value:users() do
-    for _, entry in ipairs(user.incoming or {}) do
-      if entry.value == value then
-        add(result.live_out, entry.block, value)
-        blocks[#blocks + 1] = entry.block
-      end
+-- From each value to the predecessors for which a phi takes it. A phi may be huge, so each is read once.
+local function phi_sources(f)
+  local sources = {}
+  for phi in f:instructions "phi" do
+    for _, entry in ipairs(phi.incoming) do
+      sources[entry.value] = sources[entry.value] or {}
+      table.insert(sources[entry.value], entry.block)
     end
-    blocks[#blocks + 1] = user.opcode ~= "phi" and user.block or nil
   end
-  return blocks
+  return sources
 end
 
-local function follow(result, value, predecessors)
-  local pending, home = blocks_of_uses(result, value), value.block
+local function follow(result, value, predecessors, sources)
+  local pending, home = sources[value] or {}, value.block
+  for _, block in ipairs(pending) do
+    add(result.live_out, block, value)
+  end
+  for user in value:users() do
+    pending[#pending + 1] = user.opcode ~= "phi" and user.block or nil
+  end
   while #pending > 0 do
     local block = table.remove(pending)
     if block ~= home and add(result.live_in, block, value) then
@@ -40,15 +43,15 @@ local function follow(result, value, predecessors)
 end
 
 local function compute(f)
-  local result, predecessors = { f = f, live_in = {}, live_out = {} }, {}
+  local result, predecessors, sources = { f = f, live_in = {}, live_out = {} }, {}, phi_sources(f)
   for block in f:blocks() do
     result.live_in[block], result.live_out[block], predecessors[block] = {}, {}, block.predecessors
   end
   for _, argument in ipairs(f.args) do
-    follow(result, argument, predecessors)
+    follow(result, argument, predecessors, sources)
   end
   for inst in f:instructions() do
-    follow(result, inst, predecessors)
+    follow(result, inst, predecessors, sources)
   end
   return result
 end

@@ -17,6 +17,9 @@ local function run(args)
   if #args.compiler == 0 then
     error("no compiler; write it after '--', as in: moonpass cc -p O1 -- clang-22 -O2 -c file.c", 0)
   end
+  for _, word in ipairs(args.compiler) do
+    if word == "-###" then return clang.run(args.compiler) end -- It asks that nothing be compiled.
+  end
   local folder <close> = clang.scratch_folder()
   local jobs, messages = clang.jobs(args.compiler, folder.path)
   local is_compiling = false

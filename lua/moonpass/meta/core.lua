@@ -30,7 +30,7 @@ function core.builder(place) end
 ---C passes with their options, made ready for one module.
 ---@class moonpass.core.Plan
 ---@field run fun(self: self, functions: any[], jobs: integer): any # Those it changed; for a module pass, a boolean.
----@field size_after fun(self: self, f: moonpass.Function): integer? # What it would leave of `f`, if that can be copied.
+---@field size_after fun(self: self, f: moonpass.Function): integer? # What it would leave of a copy of `f`.
 ---@field tallies fun(self: self): table, boolean # A tree of numbers, and whether it left an optnone function alone.
 
 ---@param m moonpass.Module
@@ -54,8 +54,9 @@ function core.pass_scope(name) end
 
 ---What is wrong with the functions that Lua has edited since they were last verified, if anything.
 ---@param unit moonpass.Module|moonpass.Function
+---@param is_for_bodies? boolean Whether to leave out what is outside the bodies.
 ---@return string?
-function core.problem_in_edits(unit) end
+function core.problem_in_edits(unit, is_for_bodies) end
 
 ---A number that rises with each edit.
 ---@param m moonpass.Module

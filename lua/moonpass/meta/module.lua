@@ -64,7 +64,8 @@ function Module:write(path, options) end
 ---@return moonpass.Function
 function Module:define(name, result, params, options) end
 
----Likewise, without a body; or the function that has that name and type. `result` may be the whole function type.
+---Likewise, without a body; or the function that has that name and type. `result` may be the whole function type,
+---and `params` is then left out.
 ---@param name string
 ---@param result moonpass.TypeName
 ---@param params? moonpass.TypeName[]

@@ -70,6 +70,7 @@ local function compile(path, driver, flags)
 end
 
 ---Makes `m` a file of IR, or a C or C++ file as clang-22 (or $MOONPASS_CLANG) emits it before optimizing.
+---@param bench table
 ---@param path string
 ---@param ... string Flags for clang.
 function commands.open(bench, path, ...)
@@ -88,6 +89,7 @@ local function without_function(text, name)
 end
 
 ---Adds IR to `m`, in place of any function of the same name. A whole module replaces `m`. Typing IR does the same.
+---@param bench table
 ---@param text string
 function commands.paste(bench, text)
   local pasting = bench.pasting or { base = tostring(bench.environment.m), text = "" }
@@ -99,7 +101,7 @@ function commands.paste(bench, text)
   local whole = earlier .. text .. "\n"
   local is_valid, result = pcall(mp.parse, whole .. base, "pasted")
   -- What is pasted next may yet define a missing name.
-  if not is_valid and not result:find "^[^\n]*is not defined" then error(result, 0) end
+  if not is_valid and not tostring(result):find "^[^\n]*is not defined" then error(result, 0) end
   bench.pasting = { base = base, text = whole, problem = not is_valid and result or nil }
   if is_valid then bench.environment.m = result end
 end
@@ -131,6 +133,7 @@ local function run_passes(bench, passes, unit)
 end
 
 ---Runs passes, with the rules typed so far, and shows the diff. `report` is then the run's report.
+---@param bench table
 ---@param passes? any What mp.pipeline takes; by default "sroa,instcombine,gvn-pre".
 ---@param unit? string|moonpass.Function One function; by default all of `m`.
 function commands.run(bench, passes, unit)
@@ -138,6 +141,7 @@ function commands.run(bench, passes, unit)
 end
 
 ---Runs passes and stops at each rule that fires: Enter goes on, "c" goes on to the end, and "q" takes it all back.
+---@param bench table
 ---@param passes? any By default "instcombine".
 ---@param unit? string|moonpass.Function
 function commands.step(bench, passes, unit)
@@ -153,6 +157,7 @@ function commands.step(bench, passes, unit)
 end
 
 ---Proves rules and, unless one is refuted, applies them to `m` and keeps them for `run`. Typing a rule does the same.
+---@param bench table
 ---@param text string
 function commands.rule(bench, text)
   local set = mp.rules.parse(text, { name = "typed", lua = bench.environment })
@@ -175,6 +180,7 @@ function commands.undo(bench)
 end
 
 ---Writes what has been typed, less what failed, as a script for lua5.4.
+---@param bench table
 ---@param path string
 function commands.save(bench, path)
   local file <close> = assert(io.open(path, "w"))
@@ -184,12 +190,14 @@ function commands.save(bench, path)
 end
 
 ---Describes a name, a function, a pass or an object; or with nothing, the prompt.
+---@param bench table
 ---@param subject? any
 function commands.help(bench, subject)
   for name in pairs(commands) do
-    if subject == bench.environment[name] then subject = name end
+    if subject == bench.environment[name] then subject = "Prompt." .. name end
   end
-  print((mp.help(subject == nil and "Prompt" or subject):gsub("%(bench,? ?", "(")))
+  local text = mp.help(subject == nil and "Prompt" or subject)
+  print((text:gsub("%(bench,? ?", "("):gsub("\n *bench table", "")))
   if subject == nil then print "Try help(mp), help(m), help(mp.passes) or help 'replace_with'." end
 end
 
