@@ -64,7 +64,8 @@ static int return_read_module(lua_State *L, Text name, Transfer transfer) {
 bool push_module_from_file(lua_State *L, const BodyStream *stream, Error *error) {
   Transfer transfer = {.path = check_c_string(L, 1), .options = check_read_options(L, 2)};
   transfer.options.stream = stream;
-  return push_read_module(L, strcmp(transfer.path, "-") == 0 ? TEXT("<stdin>") : text_of(transfer.path), transfer, error);
+  return push_read_module(L, strcmp(transfer.path, "-") == 0 ? TEXT("<stdin>") : text_of(transfer.path), transfer,
+                          error);
 }
 
 static int read_path(lua_State *L) {
