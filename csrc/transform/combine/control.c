@@ -138,7 +138,9 @@ Value *combine_branch(Combiner *combiner, Inst *branch) {
   Value *condition = operand(branch, 0);
   if (is_undef_or_poison(condition)) return combine_undefined(combiner, branch);
   if (condition->kind == VALUE_INT) return take_edge(combiner, branch, const_bits(condition) ? 0 : 1);
-  if (successor(branch->block, 0) == successor(branch->block, 1)) return take_edge(combiner, branch, 0);
+  // A decided branch must have a constant condition, or its sides could still be exchanged.
+  if (successor(branch->block, 0) == successor(branch->block, 1))
+    return combine_set_operand(combiner, branch, 0, combiner->module->bools[1]);
   Inst *compare = has_one_use(condition) && opcode_is(condition->opcode, IS_COMPARE) ? as_inst(condition) : NULL;
   if (compare && is_second_choice(compare->predicate)) {
     combine_exchange_sides(combiner, branch);

@@ -269,6 +269,33 @@ describe("instcombine avoids the usual miscompiles:", function()
       ]])
     end)
 
+    it("keeps the live edge of a branch whose sides agree, when its condition is inverted later", function()
+      combine.gives([[
+        define i8 @f(i8 %x, i8 %y, ptr %p) {
+          %c = icmp slt i8 %x, %y
+          br i1 %c, label %join, label %join
+        join:
+          %v = phi i8 [ %y, %0 ], [ %y, %0 ], [ %x, %join ]
+          %n = xor i1 %c, true
+          store volatile i1 %n, ptr %p
+          %again = icmp eq i8 %v, 0
+          br i1 %again, label %join, label %done
+        done:
+          ret i8 %v
+        }
+      ]], [[
+          %n = icmp sge i8 %x, %y
+          br label %join
+        join:
+          %v = phi i8 [ %y, %0 ], [ %x, %join ]
+          store volatile i1 %n, ptr %p, align 1
+          %again = icmp eq i8 %v, 0
+          br i1 %again, label %join, label %done
+        done:
+          ret i8 %v
+      ]])
+    end)
+
     it("removes unreachable code that refers to itself", function()
       combine.gives([[
         define i8 @f(i8 %x) {
