@@ -33,7 +33,8 @@ for source, driver in pairs(SOURCES) do
         local folder <close> = shell.folder()
         local input, output, sizes = folder / "in.ll", folder / "out.ll", {}
         for _, debug in ipairs { "-g0", "-g" } do
-          shell.output { driver .. "-" .. from, debug, "-S", "-emit-llvm", path, "-o", input, table.unpack(UNOPTIMIZED) }
+          shell.output { driver .. "-" .. from, debug, "-S", "-emit-llvm", path, "-o", input,
+            table.unpack(UNOPTIMIZED) }
           local _, notice, status = shell.run { "moonpass", "opt", input, "-o", output }
           assert.equal(0, status, notice)
           assert.matches(from == 14 and "^[^\n]*clang 15[^\n]*\n$" or "^$", notice)
