@@ -103,6 +103,7 @@ static bool event_refines(const Pair *pair, uint32_t index) {
   if (!same_place(old->callee, new->callee) || old->argument_count != new->argument_count) return false;
   for (uint32_t at = 0; at < old->argument_count; at++) {
     const Observed *expected = &old->arguments[at], *found = &new->arguments[at];
+    if (expected->hides_address && found->hides_address) continue;
     if (!text_equal(expected->type->spelling, found->type->spelling) ||
         !value_refines(pair, expected->type, expected->cells, found->cells))
       return false;

@@ -47,12 +47,30 @@ static bool may_read_through(const ExternalCall *call, uint32_t index) {
          !attributes_find_named(parameter_attributes(&call->inst->call->attributes, index), TEXT("initializes"));
 }
 
+// The local or constant object behind an argument, if the callee cannot tell it from another with the same contents.
+static const Object *interchangeable_pointee(Machine *machine, const ExternalCall *call, uint32_t index) {
+  const Inst *inst = call->inst;
+  const Cell *pointer = call->arguments[index];
+  bool is_only_read = call_argument_has(inst, index, ATTR_READ_ONLY) || !(call_effects(inst) & WRITES_ARGUMENTS);
+  if (!type_is_pointer(operand(inst, index)->type) || !cell_is_defined(pointer) ||
+      pointer->bits >= machine->frames.end ||
+      !(call_argument_has(inst, index, ATTR_BY_VALUE) ||
+        (is_only_read && call_argument_has(inst, index, ATTR_NO_CAPTURE))))
+    return NULL;
+  const Object *object = object_at(machine, (uint64_t)pointer->bits, NULL);
+  if (!object || !object->is_read_only) return object && object->kind == OBJECT_STACK ? object : NULL;
+  memory_span(machine, object->address, 0, false, NULL);
+  return object_at(machine, (uint64_t)pointer->bits, NULL);
+}
+
 static Observed observe(Machine *machine, const ExternalCall *call, uint32_t index) {
   Observed observed = {.type = operand(call->inst, index)->type};
   observed.cells = UNSET_ARRAY(&machine->lasting, Cell, cell_count(observed.type));
   copy_cells(observed.cells, call->arguments[index], cell_count(observed.type));
-  const Object *object = local_pointee(machine, call, index);
-  if (object && may_read_through(call, index)) {
+  const Object *object = interchangeable_pointee(machine, call, index);
+  observed.hides_address = object;
+  if (!object) object = local_pointee(machine, call, index);
+  if (object && object->size <= MAX_POINTEE && may_read_through(call, index)) {
     uint64_t offset = (uint64_t)observed.cells->bits - object->address, size = object->size - offset;
     observed.pointee = (Object){.size = size, .storage = arena_alloc(&machine->lasting, size * PLANE_COUNT)};
     span_copy(span_of(&observed.pointee), span_after(span_of(object), offset), size);
@@ -89,6 +107,7 @@ static uint64_t hash_arguments(Machine *machine, const ExternalCall *call, Place
   uint64_t hash = hash_place(record_of(machine)->seed, callee);
   for (uint32_t index = 0; index < call->argument_count; index++) {
     const Type *type = operand(call->inst, index)->type;
+    if (interchangeable_pointee(machine, call, index)) continue;
     for (uint32_t at = 0, count = cell_count(type); at < count; at++) {
       const Cell *cell = &call->arguments[index][at];
       machine->made_choices |= !cell_is_defined(cell);

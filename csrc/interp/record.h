@@ -15,7 +15,9 @@ typedef struct Place {
 typedef struct Observed {
   const Type *type;
   Cell *cells;
-  Object pointee; // A copy of the local object that a callee may read through this argument; else its size is 0.
+  bool hides_address; // The callee only reads through it, so a constant may stand in for a local copy of itself.
+  Object pointee; // A copy of the local or constant object that a callee may read through this argument; else its size
+                  // is 0.
 } Observed;
 
 typedef struct Event {

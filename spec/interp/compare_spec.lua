@@ -5,6 +5,8 @@ local SHARED = [[
 declare void @effect(i32)
 declare void @look(ptr readonly)
 declare void @fill(ptr)
+declare void @take(ptr byval(i32))
+@seven = constant i32 7
 declare i32 @abs(i32)
 declare i32 @pure(i32) memory(none) willreturn nounwind
 ]]
@@ -34,6 +36,8 @@ describe("comparing two functions", function()
     { "an argument", "@effect%(i32 2%)", "call void @effect(i32 1); ret i32 0", "call void @effect(i32 2); ret i32 0" },
     { "what a callee reads", "what argument 1 points to", SLOT .. "call void @look(ptr %s); ret i32 0",
       "%s = alloca i32; call void @look(ptr %s); ret i32 0" },
+    { "a constant for another value", "what argument 1 points to", SLOT .. "call void @take(ptr %s); ret i32 0",
+      "call void @take(ptr @seven); ret i32 0" },
     { "what a callee writes", "^returns", SLOT .. "call void @fill(ptr %s); %r = load i32, ptr %s; ret i32 %r",
       SLOT .. "call void @fill(ptr %s); ret i32 %x" },
   } do
@@ -56,6 +60,8 @@ describe("comparing two functions", function()
       SLOT .. "store ptr %s, ptr %p; call void @look(ptr %s); ret i32 0" },
     { "the intrinsic for a library call", "%r = call i32 @abs(i32 %x); ret i32 %r",
       "%r = call i32 @llvm.abs.i32(i32 %x, i1 true); ret i32 %r" },
+    { "a constant for its copy", "%s = alloca i32; store i32 7, ptr %s; call void @take(ptr byval(i32) %s); ret i32 0",
+      "call void @take(ptr byval(i32) @seven); ret i32 0" },
     { "a wider load", "%q = load ptr, ptr %p; %r = load i32, ptr %q; ret i32 %r",
       "%q = load ptr, ptr %p; %w = load i64, ptr %q, align 4; %r = trunc i64 %w to i32; ret i32 %r" },
   } do
