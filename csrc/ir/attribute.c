@@ -116,7 +116,7 @@ static const Attribute *next_item(const SetKey *key, uint32_t *at) {
 static bool set_matches(const void *object, const void *wanted) {
   const AttributeSet *set = object;
   const SetKey *key = wanted;
-  if (!text_equal(key->group, text_starts_with(set->spelling, TEXT("#")) ? set->spelling : TEXT(""))) return false;
+  if (!text_equal(key->group, set->has_given_spelling ? set->spelling : TEXT(""))) return false;
   uint32_t at = 0;
   for (uint32_t i = 0; i < set->count; i++) {
     const Attribute *item = next_item(key, &at);
@@ -125,22 +125,34 @@ static bool set_matches(const void *object, const void *wanted) {
   return !next_item(key, &at);
 }
 
+static Text standalone_spelling(const Attribute *attribute) {
+  return attribute->own_group ? *attribute->own_group : attribute->spelling;
+}
+
+static Text spell_items(Arena *arena, const AttributeSet *set) {
+  size_t length = 0;
+  for (uint32_t i = 0; i < set->count; i++) length += standalone_spelling(&set->items[i]).length + 1;
+  char *start = arena_alloc(arena, length), *out = start;
+  for (uint32_t i = 0; i < set->count; i++)
+    out = text_put(text_put(out, standalone_spelling(&set->items[i])), TEXT(" "));
+  return (Text){start, length - 1};
+}
+
 static void *create_set(Arena *arena, const void *wanted) {
   const SetKey *key = wanted;
   const Attribute *item;
-  size_t length = 0, count = 0;
-  for (uint32_t at = 0; (item = next_item(key, &at)); count++) length += item->spelling.length + 1;
+  size_t count = 0;
+  for (uint32_t at = 0; next_item(key, &at);) count++;
   AttributeSet *set = arena_zeroed(arena, sizeof *set + count * sizeof(Attribute));
-  char *start = arena_alloc(arena, length), *out = start;
   set->memory = ANY_EFFECT;
   for (uint32_t at = 0; (item = next_item(key, &at)); set->count++) {
     set->items[set->count] = *item;
-    set->items[set->count].spelling.bytes = out;
-    out = text_put(text_put(out, item->spelling), TEXT(" "));
+    set->items[set->count].spelling = arena_copy_text(arena, item->spelling);
     set->present |= ATTR_BIT(item->kind);
     set->memory &= allowed_by(item);
   }
-  set->spelling = key->group.length ? arena_copy_text(arena, key->group) : (Text){start, length - 1};
+  set->has_given_spelling = key->group.length;
+  set->spelling = key->group.length ? arena_copy_text(arena, key->group) : spell_items(arena, set);
   return set;
 }
 
@@ -149,7 +161,10 @@ static const AttributeSet *intern_set(Module *module, const SetKey *key) {
   const Attribute *item = next_item(key, &at);
   if (!item) return NULL;
   uint64_t hash = hash_text(key->group);
-  for (; item; item = next_item(key, &at)) hash = hash_mix(hash, hash_text(item->spelling));
+  for (; item; item = next_item(key, &at)) {
+    hash = hash_mix(hash, hash_text(item->spelling));
+    if (item->own_group && !key->group.length) module->uses_own_groups = true;
+  }
   return intern(&module->shared, &module->attribute_sets, hash, set_matches, create_set, key);
 }
 

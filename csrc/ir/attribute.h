@@ -106,14 +106,16 @@ enum {
 
 typedef struct Attribute {
   AttributeKind kind;
-  Text spelling;    // As it is written outside a group: "align 8", not "align=8".
-  const Type *type; // Of byval, sret, range and the like.
-  uint64_t number;  // The first number in it: bytes of align and dereferenceable, the first index of allocsize.
+  Text spelling;         // As it is written outside a group: "align 8", not "align=8".
+  const Type *type;      // Of byval, sret, range and the like.
+  uint64_t number;       // The first number in it: bytes of align and dereferenceable, the first index of allocsize.
+  const Text *own_group; // "#N" of a group that holds it alone, if it can be read only inside one.
 } Attribute;
 
 struct AttributeSet {
   uint64_t present;
   MemoryEffects memory; // What a function's set allows, by "memory(...)" or by the words older than LLVM 16.
+  bool has_given_spelling;
   uint32_t count;
   Text spelling; // All items, or "#N" for a set that is exactly that group.
   Attribute items[];

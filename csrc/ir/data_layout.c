@@ -54,17 +54,26 @@ LayoutRule data_layout_rule(const DataLayout *layout, char letter, uint32_t key)
 // One specification, such as "p270:32:32": its leading letters, and the numbers between its colons.
 enum { MAX_NUMBERS = 32, MAX_RULES = 1024 };
 typedef struct Specification {
-  Text letters;
+  Text letters, name;
   uint32_t numbers[MAX_NUMBERS];
   uint32_t count;
 } Specification;
 
 static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
-// Only the first number may be left out, and is then 0.
+// Moves past a "(name)".
+static Text take_name(Text text, size_t *at) {
+  const char *open = text.bytes + *at;
+  const char *close = *at < text.length && *open == '(' ? memchr(open, ')', text.length - *at) : NULL;
+  if (!close || close == open + 1) return TEXT("");
+  *at += (size_t)(close - open) + 1;
+  return (Text){open + 1, (size_t)(close - open) - 1};
+}
+
+// Only the first number may be left out, and is then 0. An address space may have a name after it.
 static bool split_specification(Text text, Specification *out) {
   size_t at = 0;
-  while (at < text.length && text.bytes[at] != ':' && !is_digit(text.bytes[at])) at++;
+  while (at < text.length && text.bytes[at] != ':' && text.bytes[at] != '(' && !is_digit(text.bytes[at])) at++;
   *out = (Specification){.letters = {text.bytes, at}};
   for (; at <= text.length; at++) {
     size_t start = at;
@@ -73,6 +82,7 @@ static bool split_specification(Text text, Specification *out) {
       number = number * 10 + (uint32_t)(text.bytes[at] - '0');
       if (number > MAX_ADDRESS_SPACE) return false;
     }
+    if (!out->count && text_starts_with(text, TEXT("p"))) out->name = take_name(text, &at);
     if ((at == start && out->count) || out->count == MAX_NUMBERS || (at < text.length && text.bytes[at] != ':'))
       return false;
     out->numbers[out->count++] = number;
@@ -86,8 +96,10 @@ static bool to_align_log2(uint32_t bits, uint8_t *align_log2) {
 }
 
 static const char *parse_rule(Arena *arena, DataLayout *layout, const Specification *spec) {
-  LayoutRule rule = {.letter = spec->letters.bytes[0], .key = spec->numbers[0]};
+  LayoutRule rule = {.letter = spec->letters.bytes[0], .key = spec->numbers[0], .name = spec->name};
   bool is_pointer = rule.letter == 'p';
+  uint32_t named;
+  if (data_layout_address_space(layout, rule.name, &named)) return "the name of an address space is taken";
   uint32_t first = is_pointer ? 2 : 1;
   if (spec->count <= first || spec->count > (is_pointer ? 5U : 3U)) return "a rule has the wrong number of parts";
   if (!is_pointer && (rule.key == 0) != (rule.letter == 'a')) return "a rule has an invalid size";
@@ -111,6 +123,7 @@ static const char *parse_non_integral(Arena *arena, DataLayout *layout, const Sp
   for (uint32_t i = 1; i < spec->count; i++) {
     if (spec->numbers[i] == 0) return "address space 0 cannot be non-integral";
     LayoutRule rule = data_layout_rule(layout, 'p', spec->numbers[i]);
+    if (rule.key != spec->numbers[i]) rule.name = TEXT("");
     rule.key = spec->numbers[i];
     rule.is_non_integral = true;
     set_rule(arena, layout, rule);
@@ -156,6 +169,17 @@ const char *data_layout_parse(Arena *arena, Text spelling, DataLayout *layout) {
     if (problem) return problem;
   }
   return NULL;
+}
+
+bool data_layout_address_space(const DataLayout *layout, Text name, uint32_t *space) {
+  const uint32_t *found = text_equal(name, TEXT("A"))   ? &layout->alloca_address_space
+                          : text_equal(name, TEXT("G")) ? &layout->global_address_space
+                          : text_equal(name, TEXT("P")) ? &layout->program_address_space
+                                                        : NULL;
+  for (uint32_t i = 0; !found && name.length && i < layout->rules.count; i++)
+    if (text_equal(name, layout->rules.items[i].name)) found = &layout->rules.items[i].key;
+  if (found) *space = *found;
+  return found;
 }
 
 bool data_layout_is_native_width(const DataLayout *layout, uint32_t bits) {

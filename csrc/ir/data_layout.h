@@ -9,6 +9,7 @@ typedef struct LayoutRule {
   uint32_t pointer_bits, index_bits;
   uint8_t align_log2, preferred_align_log2;
   bool is_non_integral;
+  Text name; // Of an address space, as in "p1(global):32:32".
 } LayoutRule;
 
 typedef struct DataLayout {
@@ -26,6 +27,9 @@ const char *data_layout_parse(Arena *arena, Text spelling, DataLayout *layout);
 
 // The rule that governs a type of that letter and key, defaults included.
 LayoutRule data_layout_rule(const DataLayout *layout, char letter, uint32_t key);
+
+// What `addrspace("name")` stands for: "A", "G", "P", or a name that the layout gives. False if it is none of them.
+bool data_layout_address_space(const DataLayout *layout, Text name, uint32_t *space);
 
 bool data_layout_is_native_width(const DataLayout *layout, uint32_t bits);
 // 0 if the layout names none.

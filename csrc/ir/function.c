@@ -27,6 +27,7 @@ void function_forget_body(Function *function) {
   function->order = NULL;
   function->names = NULL;
   function->block_count = function->order_count = function->order_capacity = 0;
+  function->value_id_limit = function->block_id_limit = 0;
 }
 
 bool null_is_valid(const Function *function, uint32_t address_space) {

@@ -51,6 +51,7 @@ struct Module {
   InternTable requests;
   VECTOR(Function *) requested_functions;
   atomic_bool has_alignment_requests;
+  atomic_bool uses_own_groups; // Some set is spelled with an attribute's `own_group`.
 };
 
 Module *module_create(Text name);

@@ -18,6 +18,7 @@ Operation operation_of(const Inst *inst, Value **storage) {
 }
 
 static bool bitcast_is_valid(const Type *from, const Type *to) {
+  if (from->kind == TYPE_TOKEN || from->scalar->kind == TYPE_TARGET) return from == to;
   if (type_is_pointer(from->scalar) != type_is_pointer(to->scalar) || from->is_scalable != to->is_scalable)
     return false;
   if (type_is_pointer(from->scalar)) return from->scalar == to->scalar && from->bits == to->bits;

@@ -166,8 +166,9 @@ const Type *type_function(const Type *result, const Type *const *parameters, uin
                              .is_vararg = is_vararg});
 }
 
-const Type *type_target(Module *module, Text spelling) {
-  return intern_type(&(Type){.kind = TYPE_TARGET, .module = module, .spelling = spelling});
+const Type *type_target(Text spelling, const Type *stand_in) {
+  return intern_type(
+      &(Type){.kind = TYPE_TARGET, .module = stand_in->module, .spelling = spelling, .stand_in = stand_in});
 }
 
 Type *type_named(Module *module, Text spelling) {

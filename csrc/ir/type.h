@@ -55,6 +55,7 @@ struct Type {
   uint64_t count;                     // Lanes, elements, members or parameters.
   const Type *scalar;                 // A vector's element; otherwise the type itself.
   const Type *element;                // A vector's or array's element; a function's result.
+  const Type *stand_in;               // What a target type is aligned like.
   const Type *const *members;         // A struct's members; a function's parameters.
   const uint64_t *offsets;            // Of a struct's members, in bytes.
   uint64_t store_size;                // Bytes that a store may write.
@@ -74,7 +75,7 @@ const Type *type_array(const Type *element, uint64_t count);
 const Type *type_struct(Module *module, const Type *const *members, uint32_t count, bool is_packed);
 const Type *type_function(const Type *result, const Type *const *parameters, uint32_t count, bool is_vararg);
 // `spelling` is the whole of `target("name", ...)`, spaced as LLVM prints it.
-const Type *type_target(Module *module, Text spelling);
+const Type *type_target(Text spelling, const Type *stand_in);
 
 // The identified struct of that spelling ("%T", "%3"), made opaque on first mention. Not for workers.
 Type *type_named(Module *module, Text spelling);

@@ -23,7 +23,8 @@ static void lay_out_bits(Type *type, char letter, uint32_t key) {
 
 static void lay_out_vector(Type *type) {
   type->bits = type->count * type->element->bits;
-  lay_out_bits(type, 'v', (uint32_t)MIN(type->bits, UINT32_MAX));
+  const Type *lane = type->element->stand_in ? type->element->stand_in : type->element;
+  lay_out_bits(type, 'v', (uint32_t)MIN(type->count * lane->bits, UINT32_MAX));
   type->has_fixed_size &= type->bits <= UINT32_MAX && type->element->has_fixed_size;
 }
 
@@ -60,9 +61,12 @@ static void lay_out_struct(Type *type) {
   type->alloc_size = align_up(type->store_size, (uint64_t)1 << type->align_log2);
 }
 
-static uint64_t part_count(const Type *type) { return (type->members ? type->count : 0) + (type->element != NULL); }
+static uint64_t part_count(const Type *type) {
+  return (type->members ? type->count : 0) + (type->element || type->stand_in);
+}
 
 static Type *part_at(const Type *type, uint64_t index) {
+  if (type->stand_in) return (Type *)type->stand_in;
   return (Type *)(type->members && index < type->count ? type->members[index] : type->element);
 }
 
@@ -80,7 +84,8 @@ void type_lay_out(Type *type) {
   case TYPE_TARGET:
     // Only the target knows its size.
     type->is_sized = true;
-    type->align_log2 = type->preferred_align_log2 = data_layout_rule(&type->module->layout, 'p', 0).align_log2;
+    type->align_log2 = type->stand_in->align_log2;
+    type->preferred_align_log2 = type->stand_in->preferred_align_log2;
     break;
   default:
     if (type_is_float(type)) lay_out_bits(type, 'f', (uint32_t)type->bits);

@@ -104,8 +104,8 @@ Inst *parse_memory_inst(Parser *parser, Opcode opcode);
 Inst *parse_call(Parser *parser, Opcode opcode, TailKind tail);
 // A lasting copy of `site`, whose parameters' attributes are all of `parser->sets`, which is emptied.
 const CallSite *take_call_site(Parser *parser, CallSite *site);
-// A value with its type, which may be `metadata`. A local that is wrapped as metadata is given as itself.
-Value *parse_argument(Parser *parser, const Type *type);
+// An operand of a bundle or a pad, with its type, which may be `metadata`.
+Value *parse_extra_operand(Parser *parser);
 
 // parse_debug_record.c
 void parse_debug_record(Parser *parser);

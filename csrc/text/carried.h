@@ -26,6 +26,8 @@ typedef struct AttributeGroup {
   const AttributeSet *set;
 } AttributeGroup;
 
+typedef VECTOR(AttributeGroup *) AttributeGroups;
+
 typedef struct ModuleText {
   Source source;
   Keywords keywords;
@@ -38,8 +40,11 @@ typedef struct ModuleText {
   VECTOR(TypeName *) types;    // In order of definition.
   uint32_t read_struct_count;  // The module's named types past these were made later.
   TextMap type_names;          // To TypeName.
-  VECTOR(AttributeGroup *) groups;
+  AttributeGroups groups;
   Map groups_by_number;
+  AttributeGroups own_groups; // One for each unknown word, written only once a set that holds one has been edited.
+  TextMap own_groups_by_word;
+  bool has_block_addresses;
   uint32_t debug_call_kinds; // Of the functions that are already printed: see Printer.
 } ModuleText;
 

@@ -3,10 +3,11 @@
 
 static const char *const fields[FIELD_TYPES] = {
     [FIELD_ANY] = "tag type value size offset flags spFlags encoding count lowerBound upperBound stride language "
-                  "emissionKind discriminator rank operands cc virtuality virtualIndex checksumkind",
+                  "emissionKind discriminator rank cc virtuality virtualIndex checksumkind",
     [FIELD_NODE] = "scope file baseType types inlinedAt elements unit templateParams declaration retainedNodes "
                    "containingType extraData vtableHolder entity var expr enums retainedTypes globals imports macros "
                    "nodes annotations thrownTypes",
+    [FIELD_LIST] = "operands",
     [FIELD_STRING] = "name linkageName filename directory identifier checksum source producer header",
     [FIELD_BOOL] = "isLocal isDefinition isOptimized isUnsigned isImplicitCode exportSymbols defaulted",
     [FIELD_U16] = "column arg",

@@ -3,7 +3,16 @@
 
 #include "text/keywords.h"
 
-typedef enum FieldType { FIELD_ANY, FIELD_NODE, FIELD_STRING, FIELD_BOOL, FIELD_U16, FIELD_U32, FIELD_TYPES } FieldType;
+typedef enum FieldType {
+  FIELD_ANY,
+  FIELD_NODE,
+  FIELD_LIST,
+  FIELD_STRING,
+  FIELD_BOOL,
+  FIELD_U16,
+  FIELD_U32,
+  FIELD_TYPES
+} FieldType;
 
 // A bit for each field, by its index among the words.
 typedef uint128 FieldSet;

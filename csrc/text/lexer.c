@@ -71,6 +71,8 @@ void parser_run(Parser *parser, const char *at, void (*step)(Parser *parser, voi
   arena_release(&parser->scratch, mark);
   parser->body = NULL;
   if (succeeded) return;
+  parser->values.count = parser->types.count = parser->sets.count = parser->attachments.count = 0;
+  parser->depth = parser->metadata_depth = 0;
   if (error.kind != ERROR_INPUT) fail_again(&error);
   fail_at(parser, parser->blame ? parser->blame : parser->at, error.message);
 }
@@ -226,7 +228,9 @@ Text canonical_spelling(Parser *parser, Arena *arena, Text spelling) {
     while (digits.length > 1 && *digits.bytes == '0') digits = text_after(digits, 1);
     return arena_format(arena, "%c%.*s", *spelling.bytes, TEXT_ARGS(digits));
   }
-  if (spelling.bytes[1] != '"' && !is_digit(spelling.bytes[1])) return spelling;
+  // A "$" may be written bare, but is printed in quotes.
+  if (spelling.bytes[1] != '"' && !is_digit(spelling.bytes[1]) && !memchr(spelling.bytes + 1, '$', spelling.length - 1))
+    return spelling;
   Text canonical = name_spelling(&parser->scratch, *spelling.bytes, spelled_name(parser, &parser->scratch, spelling));
   return text_equal(canonical, spelling) ? spelling : arena_copy_text(arena, canonical);
 }

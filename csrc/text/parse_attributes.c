@@ -253,6 +253,17 @@ const AttributeSet *parse_attributes(Parser *parser, AttributePlace place) {
   return set;
 }
 
+static AttributeGroup *own_group_of(Parser *parser, Text spelling) {
+  Arena *arena = module_arena(parser->module);
+  AttributeGroup *group = text_map_get(&parser->text->own_groups_by_word, spelling);
+  if (group) return group;
+  group = NEW(arena, AttributeGroup);
+  PUSH(arena, &group->items, attribute_from(arena_copy_text(arena, spelling), NULL));
+  group->items.items->own_group = &group->spelling;
+  PUSH(arena, &parser->text->own_groups, group);
+  return *text_map_slot(arena, &parser->text->own_groups_by_word, group->items.items->spelling) = group;
+}
+
 // Inside a group a word cannot be anything else, so one that is newer than this reader is carried.
 static Attribute parse_group_member(Parser *parser) {
   if (*parser->at == '"') return attribute_from(parse_string_attribute(parser), NULL);
@@ -263,7 +274,8 @@ static Attribute parse_group_member(Parser *parser) {
   const char *start = parser->at;
   advance(parser, scan_name(start));
   if (*parser->at == '(') skip_brackets(parser);
-  return attribute_from(tidy_text(parser, &parser->scratch, text_between(start, parser->token_end)), NULL);
+  return *own_group_of(parser, tidy_text(parser, &parser->scratch, text_between(start, parser->token_end)))
+              ->items.items;
 }
 
 void parse_attribute_group(Parser *parser) {
@@ -288,6 +300,10 @@ void parse_attribute_group(Parser *parser) {
 }
 
 void close_attribute_groups(Parser *parser) {
+  for (uint32_t index = 0, number = 0; index < parser->text->own_groups.count; index++, number++) {
+    while (map_get(&parser->text->groups_by_number, number)) number++;
+    parser->text->own_groups.items[index]->spelling = arena_format(module_arena(parser->module), "#%u", number);
+  }
   for (uint32_t index = 0; index < parser->text->groups.count; index++) {
     AttributeGroup *group = parser->text->groups.items[index];
     group->set = attribute_set(parser->module, group->items.items, group->items.count, group->spelling);

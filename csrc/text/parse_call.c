@@ -4,7 +4,8 @@
 
 typedef VECTOR(Bundle) Bundles;
 
-Value *parse_argument(Parser *parser, const Type *type) {
+// A local that is wrapped as metadata is given as itself.
+static Value *parse_argument(Parser *parser, const Type *type) {
   if (LIKELY(type->kind != TYPE_METADATA)) return parse_value(parser, type);
   const char *at = parser->at;
   if (!is_at_metadata(parser)) {
@@ -13,6 +14,20 @@ Value *parse_argument(Parser *parser, const Type *type) {
     advance(parser, at);
   }
   return &parse_metadata(parser)->value;
+}
+
+// Only a parameter's type tells the writer that a local is wrapped.
+static void check_is_not_wrapped(Parser *parser, const char *at, const Type *type, const Value *value) {
+  if (type->kind == TYPE_METADATA && value->kind != VALUE_METADATA)
+    parse_error(parser, at, "a local can be passed as metadata only to a parameter of that type");
+}
+
+Value *parse_extra_operand(Parser *parser) {
+  const char *at = parser->at;
+  const Type *type = parse_type(parser);
+  Value *value = parse_argument(parser, type);
+  check_is_not_wrapped(parser, at, type, value);
+  return value;
 }
 
 static Value *parse_inline_asm(Parser *parser, const char *start) {
@@ -50,7 +65,7 @@ static void parse_bundles(Parser *parser, CallSite *site) {
   do {
     Bundle bundle = {.tag = parse_string(parser), .first = parser->values.count};
     for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')'), bundle.count++)
-      push_parsed_value(parser, parse_argument(parser, parse_type(parser)));
+      push_parsed_value(parser, parse_extra_operand(parser));
     PUSH(&parser->scratch, &bundles, bundle);
   } while (continue_list(parser, ']'));
   site->bundles = arena_copy(parser->lasting, bundles.items, bundles.count * sizeof(Bundle));
@@ -75,6 +90,8 @@ static const Type *take_signature(Parser *parser, const char *at, const Type *wr
       if ((types[index]->kind == TYPE_METADATA) != (written->members[index]->kind == TYPE_METADATA))
         parse_error(parser, at, "argument %u must have type %.*s", index + 1,
                     TEXT_ARGS(written->members[index]->spelling));
+    for (uint64_t index = written->count; index < count; index++)
+      check_is_not_wrapped(parser, at, types[index], parser->values.items[index]);
     return written;
   }
   const Type *own = callee && callee->kind == VALUE_FUNCTION ? as_function(callee)->value_type : NULL;
@@ -111,14 +128,15 @@ const CallSite *take_call_site(Parser *parser, CallSite *site) {
 // NULL for an intrinsic that has no declaration.
 static Value *find_callee(Parser *parser, Text spelling, const Type *pointer) {
   Global *global = find_global(parser, spelling);
-  if (!global && !text_starts_with(spelling, TEXT("@llvm.")))
+  if (!global && !text_starts_with(spelled_name(parser, &parser->scratch, spelling), TEXT("llvm.")))
     parse_error(parser, spelling.bytes, "'%.*s' is not defined", TEXT_ARGS(spelling));
   if (global && global->type != pointer) wrong_type(parser, spelling, global->type, pointer);
   return global ? &global->value : NULL;
 }
 
 static Value *declare_intrinsic(Parser *parser, Text spelling, const Type *signature) {
-  Function *function = module_request_function(parser->module, text_after(spelling, 1), signature);
+  Function *function =
+      module_request_function(parser->module, spelled_name(parser, &parser->scratch, spelling), signature);
   if (!function) parse_error(parser, spelling.bytes, "'%.*s' is not defined", TEXT_ARGS(spelling));
   PUSH(&parser->arena, &parser->undeclared, &function->value);
   return &function->value;

@@ -1,4 +1,5 @@
 // Constants and constant expressions. Every global exists by the time one is read, so none is a forward reference.
+#include "ir/fold.h"
 #include "text/grammar.h"
 
 void wrong_type(Parser *parser, Text spelling, const Type *actual, const Type *wanted) {
@@ -198,9 +199,20 @@ static uint32_t expression_arity(Parser *parser, const char *at, Opcode opcode) 
   parse_error(parser, at, "%s is not a constant expression", opcode_table[opcode].spelling);
 }
 
-// What an expression is only another spelling of: a cast between typed pointers, or the splat of older releases.
+// LLVM folds these as it reads, so they may stand where only a number can, such as a case or a struct's index.
+static bool is_number_in_disguise(const Operation *operation) {
+  Opcode opcode = operation->opcode;
+  const Value *first = operation->operands[0], *last = operation->operands[operation->count - 1];
+  return (opcode == OP_ADD || opcode == OP_SUB || opcode == OP_XOR || opcode == OP_TRUNC) && !operation->flags &&
+         first->kind == VALUE_INT && last->kind == VALUE_INT;
+}
+
+// What an expression is only another spelling of: a number, a cast between typed pointers, or the splat of older
+// releases.
 static Value *plainer_form(const Operation *operation) {
   Value *first = operation->operands[0];
+  if (is_number_in_disguise(operation)) return fold_operation(operation);
+  if (operation->opcode == OP_PTRTOINT && is_zero(first)) return const_zero(operation->type);
   if (operation->opcode == OP_BITCAST && first->type == operation->type) return first;
   const CompoundConstant *insert = as_compound(first, VALUE_EXPRESSION);
   if (operation->opcode == OP_SHUFFLEVECTOR && operation->type->is_scalable && is_zero(operation->operands[2]) &&

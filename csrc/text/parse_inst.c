@@ -2,8 +2,6 @@
 // checks the rest.
 #include "text/body.h"
 
-
-
 Inst *take_inst(Parser *parser, Opcode opcode, const Type *type) {
   uint32_t count = parser->values.count;
   Value *const *values = parser->values.items;
@@ -111,7 +109,7 @@ static const Type *push_parent_pad(Parser *parser, const char *preposition) {
 static Inst *parse_funclet_pad(Parser *parser, Opcode opcode) {
   const Type *token = push_parent_pad(parser, "within");
   for (bool more = open_list(parser, '[', ']'); more; more = continue_list(parser, ']'))
-    push_parsed_value(parser, parse_argument(parser, parse_type(parser)));
+    push_parsed_value(parser, parse_extra_operand(parser));
   return take_inst(parser, opcode, token);
 }
 

@@ -1,4 +1,5 @@
-// Metadata is checked and then kept as its text. The text is only rebuilt if it has odd gaps or typed pointers.
+// Metadata is checked and then kept as its text. The text is only rebuilt if it has odd gaps, typed pointers or
+// a blockaddress, which the writer must be able to find.
 #include "support/buffer.h"
 #include "support/hash.h"
 #include "text/grammar.h"
@@ -39,8 +40,9 @@ static void check_operands(Parser *parser) {
 
 static bool is_at_type(const Parser *parser) {
   const char *at = parser->at;
-  if (!is_letter(*at)) return *at == '<' || *at == '[' || *at == '%';
-  return (*at == 'i' && is_digit(at[1])) || is_at_word(parser, "ptr") || peek_keyword(parser)->kind == WORD_TYPE;
+  if (!is_letter(*at)) return *at == '<' || *at == '[' || *at == '{' || *at == '%';
+  return (*at == 'i' && is_digit(at[1])) || is_at_word(parser, "ptr") || is_at_word(parser, "target") ||
+         peek_keyword(parser)->kind == WORD_TYPE;
 }
 
 // Words and numbers such as "DIFlagPublic | 4", a string, or an operand.
@@ -48,8 +50,6 @@ static void check_any_value(Parser *parser) {
   const char *at = parser->at;
   if (*at == '"') {
     parse_string(parser);
-  } else if (*at == '{') {
-    check_operands(parser);
   } else if (*at == '!' || (!is_digit(*at) && *at != 'D' && is_at_type(parser))) {
     check_operand(parser);
   } else {
@@ -66,6 +66,7 @@ static void check_field_value(Parser *parser, FieldType type) {
   case FIELD_NODE:
     if (!accept_word(parser, "null")) check_operand(parser);
     break;
+  case FIELD_LIST: check_operands(parser); break;
   case FIELD_STRING: parse_string(parser); break;
   case FIELD_BOOL:
     if (!accept_word(parser, "true") && !accept_word(parser, "false")) expected(parser, "'true' or 'false'");
@@ -164,11 +165,11 @@ static Text respell_constants(Parser *parser, Arena *arena, const char *start) {
 
 static Text checked_text(Parser *parser, Arena *arena, void (*check)(Parser *parser)) {
   const char *start = parser->at;
-  uint32_t typed_pointer_count = parser->typed_pointer_count;
+  uint32_t typed_pointer_count = parser->typed_pointer_count, address_count = parser->block_addresses.count;
   parser->embedded.count = 0;
   check(parser);
-  return parser->typed_pointer_count == typed_pointer_count ? text_since(parser, arena, start)
-                                                            : respell_constants(parser, arena, start);
+  bool is_plain = parser->typed_pointer_count == typed_pointer_count && parser->block_addresses.count == address_count;
+  return is_plain ? text_since(parser, arena, start) : respell_constants(parser, arena, start);
 }
 
 Metadata *parse_metadata(Parser *parser) {

@@ -9,16 +9,9 @@ uint32_t parse_address_space(Parser *parser, uint32_t otherwise) {
   expect_char(parser, '(');
   uint32_t space;
   if (*parser->at == '"') {
-    const DataLayout *layout = &parser->module->layout;
     Text name = parse_string(parser);
-    if (text_equal(name, TEXT("\"A\"")))
-      space = layout->alloca_address_space;
-    else if (text_equal(name, TEXT("\"G\"")))
-      space = layout->global_address_space;
-    else if (text_equal(name, TEXT("\"P\"")))
-      space = layout->program_address_space;
-    else
-      parse_error(parser, name.bytes, "a named address space is \"A\", \"G\" or \"P\"");
+    if (!data_layout_address_space(&parser->module->layout, unquote(&parser->scratch, name), &space))
+      parse_error(parser, name.bytes, "a named address space is \"A\", \"G\", \"P\" or one that the data layout names");
   } else {
     space = (uint32_t)parse_number(parser, MAX_ADDRESS_SPACE);
   }
@@ -107,23 +100,41 @@ static const Type *parse_sequence_type(Parser *parser) {
   return is_vector ? type_vector(element, count, is_scalable) : type_array(element, count);
 }
 
+// What LLVM takes a target type's alignment from. `first` is its first type parameter, and `last` its last number.
+static const Type *stand_in_for_target(Module *module, Text name, const Type *first, uint32_t last) {
+  enum { SHORTEST_RISCV_REGISTER = 8 };
+  const Type *byte = module->int_types[8], *word = module->int_types[32];
+  if (text_equal(name, TEXT("aarch64.svcount"))) return type_vector(module->bool_type, 16, true);
+  if (text_equal(name, TEXT("riscv.vector.tuple")) && first && type_is_vector(first))
+    return type_vector(byte, MAX(first->count, (uint64_t)SHORTEST_RISCV_REGISTER) * last, true);
+  if (text_equal(name, TEXT("amdgcn.named.barrier"))) return type_vector(word, 4, false);
+  if (text_equal(name, TEXT("llvm.test.vectorelement"))) return word;
+  if (text_equal(name, TEXT("spirv.Type"))) return last ? type_int(module, last) : word;
+  if (text_equal(name, TEXT("spirv.Padding")) || text_equal(name, TEXT("dx.Padding"))) return byte;
+  return module->pointer_type;
+}
+
 static const Type *parse_target_type(Parser *parser) {
   TextVector parts = {0};
   expect_char(parser, '(');
   Text name = parse_string(parser);
   PUSH(&parser->scratch, &parts, TEXT("target("));
   PUSH(&parser->scratch, &parts, name);
-  bool has_numbers = false;
-  while (continue_list(parser, ')')) {
+  const Type *first = NULL;
+  uint32_t last = 0;
+  for (bool has_numbers = false; continue_list(parser, ')');) {
     has_numbers |= is_digit(*parser->at);
-    Text part = has_numbers ? arena_format(&parser->scratch, "%u", (unsigned)parse_number(parser, UINT32_MAX))
-                            : parse_any_type(parser)->spelling;
+    const Type *type = has_numbers ? NULL : parse_any_type(parser);
+    if (has_numbers) last = (uint32_t)parse_number(parser, UINT32_MAX);
+    if (!first) first = type;
+    Text part = type ? type->spelling : arena_format(&parser->scratch, "%u", last);
     PUSH(&parser->scratch, &parts, TEXT(", "));
     PUSH(&parser->scratch, &parts, part);
   }
   PUSH(&parser->scratch, &parts, TEXT(")"));
   parser->blame = name.bytes;
-  return type_target(parser->module, join_texts(&parser->scratch, parts.items, parts.count));
+  const Type *stand_in = stand_in_for_target(parser->module, unquote(&parser->scratch, name), first, last);
+  return type_target(join_texts(&parser->scratch, parts.items, parts.count), stand_in);
 }
 
 static const Type *parse_function_type(Parser *parser, const char *at, const Type *result) {

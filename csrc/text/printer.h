@@ -82,6 +82,8 @@ void put_operand(Printer *printer, const Value *value);
 void put_typed(Printer *printer, const Value *value);
 // A fixed vector's splat, lane by lane.
 void put_lanes(Printer *printer, const Value *splat);
+// What follows "!N = ", or the whole of an inline node.
+void put_metadata_text(Printer *printer, const Metadata *node);
 void put_metadata(Printer *printer, const Metadata *node);
 // Each is followed by a space.
 void put_flags(Printer *printer, Flags flags);

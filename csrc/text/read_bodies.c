@@ -42,7 +42,8 @@ static void resolve_block_addresses(Parser *parser, void *bodies) {
     parse_error(parser, unresolved->at, "a blockaddress needs a block of that function other than its entry");
 }
 
-void read_addressed_bodies(Reader *reader) {
+// Reads the bodies that have a blockaddress or that one names, and gives each such constant its block.
+static void read_addressed_bodies(Reader *reader) {
   Parser *parser = &reader->jobs[0].parser;
   BodySource *first = reader->outline.bodies.items;
   uint32_t count = reader->outline.bodies.count;
@@ -53,6 +54,7 @@ void read_addressed_bodies(Reader *reader) {
       PUSH(&parser->arena, &parser->block_addresses, POP(others));
   if (!parser->block_addresses.count) return;
 
+  parser->text->has_block_addresses = true;
   Map bodies = {0};
   for (uint32_t index = 0; index < count; index++)
     *map_slot(&parser->arena, &bodies, first[index].function->id) = &first[index];
@@ -129,8 +131,7 @@ static void take_body(void *state, uint32_t job, size_t index) {
     stream_body(&turn);
 }
 
-// Large bodies come first, so that none is left to run alone at the end. The order decides which of several errors is
-// reported, so it does not depend on the number of threads.
+// Large bodies come first, so that none is left to run alone at the end.
 static void take_bodies(Reader *reader, bool have_block_addresses) {
   Schedule schedule = {reader, {0}};
   size_t large = MAX(reader->source.length / LARGE_SHARE, (size_t)SMALLEST_LARGE_BODY);
@@ -144,7 +145,14 @@ static void take_bodies(Reader *reader, bool have_block_addresses) {
   parallel_for(reader->job_count, schedule.bodies.count, take_body, &schedule);
 }
 
-void read_remaining_bodies(Reader *reader) {
+static void read_in_best_order(void *state) {
+  Reader *reader = state;
+  read_addressed_bodies(reader);
+  const BodyStream *stream = reader->options.stream;
+  if (stream && !stream->start(stream->state, reader->job_count)) {
+    reader->options.stream = NULL;
+    source_detach(&reader->module->text->source);
+  }
   // A pass may load a blockaddress from a constant into any body, so those blocks need their last numbers first.
   if (reader->options.stream) take_bodies(reader, true);
   take_bodies(reader, false);
@@ -152,4 +160,21 @@ void read_remaining_bodies(Reader *reader) {
     Function *function = reader->outline.bodies.items[index].function;
     function->has_text_body = function->printed.length;
   }
+}
+
+// Fails at the first faulty body in the text, if there is one.
+static void read_rest_in_text_order(Reader *reader) {
+  for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
+    BodySource *body = &reader->outline.bodies.items[index];
+    if (body->is_read) continue;
+    function_forget_body(body->function);
+    read_once(&reader->jobs[0].parser, body);
+  }
+}
+
+void read_bodies(Reader *reader) {
+  Error error;
+  if (guarded(read_in_best_order, reader, &error)) return;
+  if (error.kind == ERROR_INPUT) read_rest_in_text_order(reader);
+  fail_again(&error);
 }

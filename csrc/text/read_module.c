@@ -140,13 +140,7 @@ static void read_parts(void *state) {
   parallel_for(reader->job_count, (outline->nodes.count + NODES_PER_BATCH - 1) / NODES_PER_BATCH, parse_node_batch,
                reader);
   parser_run(first, start, parse_all_named_metadata, reader);
-  read_addressed_bodies(reader);
-  const BodyStream *stream = reader->options.stream;
-  if (stream && !stream->start(stream->state, reader->job_count)) {
-    reader->options.stream = NULL;
-    source_detach(&first->text->source);
-  }
-  read_remaining_bodies(reader);
+  read_bodies(reader);
   parser_run(first, start, apply_findings, reader);
 }
 

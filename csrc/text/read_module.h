@@ -23,7 +23,5 @@ typedef struct Reader {
   ReadJob *jobs;
 } Reader;
 
-// Reads the bodies that have a blockaddress or that one names, and gives each such constant its block.
-void read_addressed_bodies(Reader *reader);
-// Reads the others, on all threads, and sends all of them through the stream if there is one.
-void read_remaining_bodies(Reader *reader);
+// Reads them on all threads, and sends them through the stream if there is one.
+void read_bodies(Reader *reader);

@@ -53,7 +53,7 @@ static void resolve_block_addresses(Parser *parser) {
       parse_error(parser, mention->at,
                   "a blockaddress needs the name of a block of that function other than its entry");
     address->block = block;
-    block->is_address_taken = true;
+    block->is_address_taken = parser->text->has_block_addresses = true;
   }
 }
 

@@ -144,10 +144,9 @@ static void put_group_member(Printer *printer, Text spelling) {
   put_word(printer, spelling);
 }
 
-static void put_groups_and_named_metadata(Printer *printer, const ModuleText *text) {
-  if (text->groups.count) put_char(printer, '\n');
-  for (uint32_t index = 0; index < text->groups.count; index++) {
-    const AttributeGroup *group = text->groups.items[index];
+static void put_groups(Printer *printer, const AttributeGroups *groups) {
+  for (uint32_t index = 0; index < groups->count; index++) {
+    const AttributeGroup *group = groups->items[index];
     PUT(printer, "attributes ");
     put_text(printer, group->spelling);
     PUT(printer, " = { ");
@@ -155,6 +154,12 @@ static void put_groups_and_named_metadata(Printer *printer, const ModuleText *te
       put_group_member(printer, group->items.items[item].spelling);
     PUT(printer, "}\n");
   }
+}
+
+static void put_groups_and_named_metadata(Printer *printer, const ModuleText *text) {
+  if (text->groups.count) put_char(printer, '\n');
+  put_groups(printer, &text->groups);
+  if (printer->module->uses_own_groups) put_groups(printer, &text->own_groups);
   put_lines(printer, &text->named_metadata);
   if (printer->module->metadata.count) put_char(printer, '\n');
 }
@@ -166,7 +171,7 @@ static void put_nodes(Printer *printer, size_t batch) {
     const Metadata *node = module->metadata.items[index];
     put_metadata(printer, node);
     PUT(printer, " = ");
-    put_text(printer, node->text);
+    put_metadata_text(printer, node);
     put_char(printer, '\n');
   }
 }

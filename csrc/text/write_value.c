@@ -37,7 +37,9 @@ ALWAYS_INLINE char *spell_number(char *out, uint64_t number) {
   return LIKELY(number < 10000) ? spell_four_digits(out, (uint32_t)number, false) : spell_large_number(out, number);
 }
 
-void put_number(Printer *printer, uint64_t number) { printer->at = spell_number(make_room(printer, NUMBER_ROOM), number); }
+void put_number(Printer *printer, uint64_t number) {
+  printer->at = spell_number(make_room(printer, NUMBER_ROOM), number);
+}
 
 static void put_hex(Printer *printer, uint64_t bits, unsigned digit_count) {
   while (digit_count--) put_char(printer, "0123456789ABCDEF"[bits >> digit_count * 4 & 15]);
@@ -86,8 +88,10 @@ void put_quoted(Printer *printer, Text bytes) {
 }
 
 NEVER_INLINE void put_name(Printer *printer, Text name) {
-  if (name_needs_quotes(name)) put_quoted(printer, name);
-  else put_text(printer, name);
+  if (name_needs_quotes(name))
+    put_quoted(printer, name);
+  else
+    put_text(printer, name);
 }
 
 ALWAYS_INLINE void put_name_or_number(Printer *printer, const Local *local) {
@@ -96,7 +100,8 @@ ALWAYS_INLINE void put_name_or_number(Printer *printer, const Local *local) {
     return;
   }
   const uint32_t *numbers = local->kind == VALUE_BLOCK ? printer->numbering.blocks : printer->numbering.values;
-  if (LIKELY(numbers && numbers[local->id] != NO_NUMBER)) printer->at = spell_number(make_room(printer, NUMBER_ROOM), numbers[local->id]);
+  if (LIKELY(numbers && numbers[local->id] != NO_NUMBER))
+    printer->at = spell_number(make_room(printer, NUMBER_ROOM), numbers[local->id]);
   else
     PUT(printer, "<detached>");
 }
@@ -106,9 +111,41 @@ void put_label(Printer *printer, const Block *block) {
   PUT(printer, ":\n");
 }
 
+// Of the name that starts here, with its sigil.
+static Text spelling_at(const char *sigil) {
+  return text_between(sigil, sigil[1] == '"' ? strchr(sigil + 2, '"') + 1 : sigil + 1 + strcspn(sigil + 1, ",)"));
+}
+
+// The text names a block as it was called when it was read.
+NEVER_INLINE void put_with_current_labels(Printer *printer, Text text) {
+  const Text opening = TEXT("blockaddress(");
+  const char *start = text.bytes, *end = start + text.length;
+  bool is_in_string = false;
+  for (const char *at = start; at < end; at++) {
+    is_in_string ^= *at == '"';
+    if (is_in_string || !text_starts_with(text_between(at, end), TEXT("blockaddress(@"))) continue;
+    Text name = spelling_at(at + opening.length), label = spelling_at(name.bytes + name.length + strlen(", "));
+    Global *function = module_find(printer->module, name);
+    if (!function || function->kind != VALUE_FUNCTION) continue;
+    put_text(printer, text_between(start, at));
+    put_operand(printer, &const_block_address((Function *)function, label)->value);
+    at = label.bytes + label.length;
+    start = at + 1;
+  }
+  put_text(printer, text_between(start, end));
+}
+
+void put_metadata_text(Printer *printer, const Metadata *node) {
+  const ModuleText *text = printer->module->text;
+  if (UNLIKELY(text && text->has_block_addresses))
+    put_with_current_labels(printer, node->text);
+  else
+    put_text(printer, node->text);
+}
+
 void put_metadata(Printer *printer, const Metadata *node) {
   if (node->number == NO_NUMBER) {
-    put_text(printer, node->text);
+    put_metadata_text(printer, node);
   } else {
     put_char(printer, '!');
     put_number(printer, node->number);
@@ -126,8 +163,10 @@ void put_flags(Printer *printer, Flags flags) {
 
 void put_attachments(Printer *printer, const Attachments *attachments, bool has_commas) {
   for (uint32_t index = 0; attachments && index < attachments->count; index++) {
-    if (has_commas) PUT(printer, ", !");
-    else PUT(printer, " !");
+    if (has_commas)
+      PUT(printer, ", !");
+    else
+      PUT(printer, " !");
     put_word(printer, attachments->items[index].name->spelling);
     put_metadata(printer, attachments->items[index].node);
   }

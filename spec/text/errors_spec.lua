@@ -44,6 +44,9 @@ local CASES = {
   { "@g = external global `<0 x i8>", "" },
   { "@g = external global ptr`*", "no pointer to ptr" },
   { 'target datalayout = `"q"', "invalid data layout" },
+  { 'target datalayout = `"p1(a):32:32-p2(a):32:32"', "the name of an address space is taken" },
+  { '@g = addrspace(`"a") global i8 0', "one that the data layout names" },
+  { "@g = external global `<4294967296 x i8>", "from 1 to 4294967295 lanes" },
   { "`/* open", "never closed" },
   { "declare void @f(`void)", "only a function's result can be void" },
   { "declare void @f(i32 `nounwind)", "'nounwind' is not an attribute of a parameter" },
@@ -123,6 +126,23 @@ describe("bad input", function()
     end
     assert.matches("^in.ll:91:", message_for(text, { jobs = 1 }))
     assert.equal(message_for(text, { jobs = 1 }), message_for(text, { jobs = 6 }))
+  end)
+
+  it("gives the first function's error although larger bodies, and those with a blockaddress, are read sooner", function()
+    local first = "define i8 @first() { ret i8 %x }\n"
+    local large = "define i8 @large() {" .. (" add i8 1, 2"):rep(10000) .. " call void @large(i8 1, ? }\n"
+    local addressed = "define ptr @addressed() { ret ptr blockaddress(@absent, %b) }\n"
+    for jobs = 1, 2 do
+      assert.matches("^in.ll:1:29: error: '%%x' is not defined", message_for(first .. large, { jobs = jobs }))
+      assert.matches("^in.ll:1:29: error: '%%x' is not defined", message_for(first .. addressed, { jobs = jobs }))
+      assert.matches("^in.ll:1:120045: error: expected a type", message_for(large .. addressed, { jobs = jobs }))
+    end
+  end)
+
+  it("is what a local wrapped as metadata counts as, where the wrapping would be lost", function()
+    for _, call in ipairs { "(...) @llvm.g(metadata i32 %x)", '@llvm.g() [ "a"(metadata i32 %x) ]' } do
+      assert.matches("only to a parameter of that type", message_for(in_function("call void " .. call)), 1, true)
+    end
   end)
 
   it("names llvm-dis if it is bitcode", function()

@@ -88,9 +88,12 @@ describe("reading and writing", function()
         %2 = add i32 1, 2
         indirectbr ptr %0, [label %3]
       3:
-        ret void
-      }]])
-    assert.matches("blockaddress(@f, %2)", text, 1, true)
+        ret void, !note !{ptr blockaddress(@f, %3)}
+      }
+      !0 = !{!"blockaddress(@f, %3)", ptr blockaddress ( @"f",%3 )}]])
+    assert.matches("global ptr blockaddress(@f, %2)", text, 1, true)
+    assert.matches("!note !{ptr blockaddress(@f, %2)}", text, 1, true)
+    assert.matches('!0 = !{!"blockaddress(@f, %3)", ptr blockaddress(@f, %2)}', text, 1, true)
     assert.matches("\n2:\n", text, 1, true)
   end)
 
@@ -107,6 +110,15 @@ attributes #0 = { futuristic(a: 1, b) nounwind }
 ^1 = flags: 8
 ]]
     assert.equal(text, rewritten(text))
+  end)
+
+  it("keeps an unknown attribute inside a group when its set is edited", function()
+    local m = mp.parse "declare void @f() #0\nattributes #0 = { futuristic(1) nounwind }"
+    m:get("f"):add_attribute "cold"
+    assert.same({ "futuristic(1)", "nounwind", "cold" }, m:get("f"):attributes())
+    local attributes = mp.parse(tostring(m)):get("f"):attributes()
+    table.sort(attributes)
+    assert.same({ "cold", "futuristic(1)", "nounwind" }, attributes)
   end)
 
   it("keeps the constant expressions that only older releases have", function()
@@ -178,6 +190,20 @@ describe("floating-point constants", function()
     } do
       assert.equal("@g = global " .. spelled .. "\n", rewritten("@g = global " .. written))
     end
+  end)
+
+  it("do not depend on the locale's decimal point", function()
+    local folder <close> = shell.folder()
+    shell.write(folder / "map", "CHARMAP\n<U002C> \\x2c\nEND CHARMAP\n")
+    shell.write(folder / "source", 'LC_NUMERIC\ndecimal_point "<U002C>"\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    -- Its status tells of the missing categories.
+    shell.run { "localedef", "-c", "-f", folder / "map", "-i", folder / "source", folder / "comma" }
+    local script = shell.write(folder / "script.lua", [[
+      assert(os.setlocale("comma", "numeric") and ("%.1f"):format(0.5) == "0,5")
+      return require("moonpass").pipeline "instcombine"]])
+    local text = "define double @f() {\n  %x = fmul double 1.25000000000000000000001e-30, 2.0\n  ret double %x\n}\n"
+    local command = { "env", "LOCPATH=" .. folder.path, "moonpass", "opt", "-s", script, "-" }
+    assert.equal("define double @f() {\n  ret double 2.500000e-30\n}\n", shell.output(command, text))
   end)
 
   it("round by every digit, however many there are", function()

@@ -2,7 +2,8 @@
 local shell = require "spec.support.shell"
 
 local samples = {}
-for index, name in ipairs { "globals", "constants", "instructions", "exceptions", "debug_records", "debug_calls" } do
+local NAMES = { "globals", "constants", "instructions", "exceptions", "debug_records", "debug_calls", "rarities" }
+for index, name in ipairs(NAMES) do
   samples[index] = { name = name, text = shell.read("spec/text/samples/" .. name .. ".ll") }
 end
 return samples
