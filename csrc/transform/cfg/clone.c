@@ -13,11 +13,20 @@ static bool is_used_elsewhere(const Inst *inst) {
   return false;
 }
 
+// A coroutine has one beginning, one final suspension and one end. LLVM marks them only once it starts to lower them.
+static bool call_can_be_copied(const Inst *call) {
+  const Function *target = call_target(call);
+  if (target && function_has(function_of(call), ATTR_PRESPLIT_COROUTINE) &&
+      text_starts_with(target->name, TEXT("llvm.coro.")))
+    return false;
+  return !call_has(call, ATTR_NO_DUPLICATE) && !call_has(call, ATTR_CONVERGENT);
+}
+
 bool block_can_be_copied(const Block *block) {
   FOR_EACH_INST(inst, block) {
     if (inst->opcode == OP_ALLOCA || inst->opcode == OP_CALLBR || inst->opcode == OP_INDIRECTBR) return false;
     if (inst_is(inst, IS_PAD) || (inst->type->kind == TYPE_TOKEN && is_used_elsewhere(inst))) return false;
-    if (inst_is(inst, IS_CALL) && (call_has(inst, ATTR_NO_DUPLICATE) || call_has(inst, ATTR_CONVERGENT))) return false;
+    if (inst_is(inst, IS_CALL) && !call_can_be_copied(inst)) return false;
   }
   return true;
 }

@@ -24,8 +24,8 @@ static inline Value *value_map_get(const ValueMap *map, Value *original) {
   return copy ? copy : original;
 }
 
-// Whether a second copy may run in its place on some paths: it has no noduplicate or convergent call, no alloca, no
-// pad, no token that another block uses, and no callbr or indirectbr.
+// Whether a second copy may run in its place on some paths: it has no noduplicate or convergent call, no step of a
+// coroutine, no alloca, no pad, no token that another block uses, and no callbr or indirectbr.
 bool block_can_be_copied(const Block *block);
 
 // Copies what lies between a block's phis and its terminator to just before `before`, and adds it to the map.

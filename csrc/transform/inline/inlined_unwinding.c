@@ -22,6 +22,22 @@ static void take_place(Inst *replacement, Inst *inst, Inst *before) {
   inst_replace(inst, &replacement->value);
 }
 
+// LLVM lets no other intrinsic be invoked, and none of the others unwinds, whatever its declaration leaves unsaid.
+static bool intrinsic_can_unwind(const Function *intrinsic) {
+  static const char *const prefixes[] = {
+      "llvm.coro.resume",
+      "llvm.coro.destroy",
+      "llvm.coro.await.suspend.",
+      "llvm.wasm.throw",
+      "llvm.wasm.rethrow",
+      "llvm.experimental.patchpoint",
+      "llvm.experimental.gc.statepoint",
+  };
+  for (size_t at = 0; at < COUNT_OF(prefixes); at++)
+    if (text_starts_with(intrinsic->name, text_of(prefixes[at]))) return true;
+  return false;
+}
+
 static bool can_unwind(const Inst *call) {
   const Value *callee = call_callee(call);
   if (callee->kind == VALUE_INLINE_ASM) {
@@ -29,7 +45,8 @@ static bool can_unwind(const Inst *call) {
     words.length = (size_t)((const char *)memchr(words.bytes, '"', words.length) - words.bytes);
     return memmem(words.bytes, words.length, "unwind", strlen("unwind"));
   }
-  return inst_may_unwind(call) && !(as_function(callee) && as_function(callee)->is_intrinsic);
+  const Function *target = as_function(callee);
+  return inst_may_unwind(call) && (!target || !target->is_intrinsic || intrinsic_can_unwind(target));
 }
 
 static void call_to_invoke(const Unwinding *unwinding, Inst *call) {

@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 #include "transform/cfg/edit.h"
+#include "transform/dead_code.h"
 #include "transform/loop/preheader.h"
 #include "transform/ssa/updater.h"
 
@@ -105,6 +106,8 @@ static void promote(Promotion *promotion, const Inst *model, Block *preheader) {
   for (uint32_t at = 0; at < promotion->member_count; at++)
     if (promotion->members[at]->opcode == OP_STORE) inst_erase(promotion->members[at]);
   ssa_updater_release(&updater);
+  // A loop that only stores may have no right to read the place.
+  erase_if_dead(&initial->value);
 }
 
 uint32_t promote_in_loop(LoopEffects *effects, Loop *loop) {

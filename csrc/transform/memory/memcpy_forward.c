@@ -34,9 +34,16 @@ static Inst *last_writer(const Copy *copy) {
   return NULL;
 }
 
+// After a release, another thread is free to write what this one has finished reading.
+static bool releases(const Inst *inst) {
+  bool is_atomic = inst->opcode == OP_STORE || inst->opcode == OP_FENCE || inst->opcode == OP_CMPXCHG ||
+                   inst->opcode == OP_ATOMICRMW;
+  return is_atomic && inst->ordering >= ORDER_RELEASE;
+}
+
 static bool is_written_since(const Copy *copy, const Inst *writer, const Location *location) {
   for (const Inst *inst = step_back(copy->inst); inst != writer; inst = step_back(inst))
-    if (inst_may_write(inst) && inst_may_write_location(copy->aliases, inst, location)) return true;
+    if (releases(inst) || (inst_may_write(inst) && inst_may_write_location(copy->aliases, inst, location))) return true;
   return false;
 }
 
@@ -62,6 +69,8 @@ static bool read_original(const Copy *copy, const Inst *earlier) {
   call_set_argument_attributes(function, copy->inst, MEM_SOURCE,
                                skipped ? NULL : attributes_without(module_of(source), promises, ~ATTR_BIT(ATTR_ALIGN)));
   copy->inst->attachments = attachments_keep(function_arena(function), copy->inst->attachments, MD_BIT(MD_ASSIGN_ID));
+  // The original may be in this function's frame.
+  if (copy->inst->call->tail == TAIL_MAY) call_edit_site(function, copy->inst)->tail = TAIL_NONE;
   return true;
 }
 
@@ -157,6 +166,8 @@ static int forward(const Copy *copy) {
 static bool run_memcpy_forward(PassRun *run) {
   Function *function = run->function;
   Aliases aliases = {.function = function, .arena = run->scratch};
+  // A suspension lets the caller run, which may then change even what a noalias argument points to.
+  if (function_has(function, ATTR_PRESPLIT_COROUTINE)) return false;
   bool changed = false;
   dominators_ensure(function);
   for (uint32_t order = 0; order < function->order_count; order++) {

@@ -1,6 +1,7 @@
 // Marks from what other modules can see. The linker keeps or drops a comdat as a whole, so its members live together.
 #include "transform/module/global_dce.h"
 
+#include "analysis/pointer.h"
 #include "ir/debug_record.h"
 #include "support/bits.h"
 #include "transform/module/references.h"
@@ -33,11 +34,18 @@ static bool is_root(const Global *global) {
   return global_is_defined(global) && !global_is_discardable(global);
 }
 
+// An alias is a second name in its target's comdat.
+static Text comdat_of(const Global *global) {
+  if (global->kind == VALUE_ALIAS) global = as_global(underlying_object(global->initializer));
+  return global ? global->comdat : TEXT("");
+}
+
 static void start_from(Liveness *liveness, GlobalList list) {
   FOR_EACH_GLOBAL(global, list) {
     if (is_root(global)) mark(liveness, global);
-    if (!global->comdat.length) continue;
-    void **slot = text_map_slot(liveness->arena, &liveness->comdats, global->comdat);
+    Text comdat = comdat_of(global);
+    if (!comdat.length) continue;
+    void **slot = text_map_slot(liveness->arena, &liveness->comdats, comdat);
     if (!*slot) *slot = NEW(liveness->arena, GlobalVector);
     PUSH(liveness->arena, (GlobalVector *)*slot, global);
   }

@@ -425,4 +425,26 @@ describe("simplifycfg", function()
       with("", "null_pointer_is_valid"):is_unchanged()
     end)
   end)
+
+  it("does not thread through a step of a coroutine, which must stay single", function()
+    local text = [[
+      declare i8 @llvm.coro.suspend(token, i1)
+      define i32 @f(i1 %%c, i1 %%d) presplitcoroutine {
+      entry:
+        br i1 %%c, label %%a, label %%join
+      a:
+        call void @effect(i32 0)
+        br label %%join
+      join:
+        %%way = phi i1 [ true, %%a ], [ %%d, %%entry ]
+        %s
+        br i1 %%way, label %%one, label %%two
+      one:
+        ret i32 1
+      two:
+        ret i32 2
+      }]]
+    simplify(text:format "call void @effect(i32 7)"):counts("@effect(i32 7)", 2)
+    simplify(text:format "call i8 @llvm.coro.suspend(token none, i1 true)"):counts("@llvm.coro.suspend", 1)
+  end)
 end)

@@ -283,4 +283,23 @@ describe("inline", function()
     assert.are.equal(ir.execute(text), (ir.execute(inlined)))
     assert.are.equal(ir.execute(text), (ir.execute((ir.optimize("O1", text)))))
   end)
+
+  it("sends an exception from a resumed coroutine to the invoke's pad", function()
+    check("inline", [[
+      declare void @llvm.coro.resume(ptr)
+      declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+      define void @g(ptr %handle) {
+        call void @llvm.prefetch.p0(ptr %handle, i32 0, i32 0, i32 1)
+        call void @llvm.coro.resume(ptr %handle)
+        ret void
+      }
+      define i32 @f(ptr %handle) personality ptr @personality {
+        invoke void @g(ptr %handle) to label %done unwind label %pad
+      done:
+        ret i32 0
+      pad:
+        landingpad { ptr, i32 } catch ptr null
+        ret i32 1
+      }]]):has "invoke void @llvm.coro.resume":has "call void @llvm.prefetch":is_valid_for_llvm()
+  end)
 end)

@@ -100,4 +100,8 @@ describe("licm", function()
     check("licm", text):counts("phi", 2):block "loop":lacks "mul"
     check(mp.passes.licm { should_hoist = function() return false end }, text):is_unchanged()
   end)
+
+  it("does not read a place that the loop only stores to", function()
+    check("licm", loop "store i32 %i, ptr %q"):lacks "load":block "done":has "store i32 %i, ptr %q"
+  end)
 end)

@@ -40,4 +40,30 @@ describe("memcpy-forward", function()
     forward("call void @fill(ptr %a)\n" .. copy("%p", "%a")):is_unchanged()
     forward("call void @escape(ptr %a)\n" .. copy("%b", "%a")):is_unchanged()
   end)
+
+  it("does not read the original after handing it to another thread", function()
+    local text = "@shared = global [64 x i8] zeroinitializer\n@flag = global i32 0\n"
+      .. "define void @f(ptr noalias %%p) {\n%%a = alloca [64 x i8]\n%s%s\n%sret void\n}"
+    local function across(between)
+      return check("memcpy-forward", text:format(copy("%a", "@shared"), between, copy("%p", "%a")))
+    end
+    across "store atomic i32 1, ptr @flag monotonic, align 4":has "(ptr %p, ptr @shared"
+    across "store atomic i32 1, ptr @flag release, align 4":is_unchanged()
+    across "store atomic i32 1, ptr @flag seq_cst, align 4":is_unchanged()
+    across "atomicrmw add ptr @flag, i32 1 release":is_unchanged()
+    across "fence release":is_unchanged()
+  end)
+
+  it("does not read an argument's memory after a coroutine has been suspended", function()
+    check("memcpy-forward", [[
+      declare i8 @llvm.coro.suspend(token, i1)
+      define void @f(ptr noalias %p, ptr %q) presplitcoroutine {
+        %a = alloca [64 x i8]
+        ]] .. copy("%a", "%p") .. "call i8 @llvm.coro.suspend(token none, i1 false)\n" .. copy("%q", "%a")
+      .. "ret void }"):is_unchanged()
+  end)
+
+  it("does not hand an alloca to a tail call", function()
+    forward(copy("%p", "%a") .. "tail " .. copy("%q", "%p")):has "(ptr %q, ptr %a":lacks "tail"
+  end)
 end)

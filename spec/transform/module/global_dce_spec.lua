@@ -38,4 +38,14 @@ describe("global-dce", function()
       define linkonce_odr void @kept() comdat { ret void }
       define linkonce_odr void @gone() comdat { ret void }]]:has "@guard":lacks "@gone"
   end)
+
+  it("keeps the aliases of a comdat that stays, since the linker may choose this copy", function()
+    sweep [[
+      $kept = comdat any
+      $gone = comdat any
+      @second = linkonce_odr alias void (), ptr @kept
+      @dead_alias = linkonce_odr alias void (), ptr @gone
+      define weak_odr void @kept() comdat { ret void }
+      define linkonce_odr void @gone() comdat { ret void }]]:has "@second":lacks "@dead_alias"
+  end)
 end)
