@@ -114,6 +114,18 @@ describe("checking a pipeline", function()
     assert.matches("^check: %d+ changed functions checked on %d+ inputs, %d+ not checked\n", tostring(summary))
   end)
 
+  it("does not blame a later pass for what a module pass knew of the callers", function()
+    local pieces = { "define internal i8 @inner(i8 %x) { %r = add i8 %x, 0 ret i8 %r }",
+      "define i8 @outer() { %r = call i8 @inner(i8 3) ret i8 %r }" }
+    for index = 1, 50 do
+      pieces[#pieces + 1] = ("define void @f%d() { ret void }"):format(index)
+    end
+    local specialize = mp.module_pass(function(m) m:get "inner".args[1]:replace_with(3) end)
+    local report = mp.pipeline { specialize, mp.bottom_up { "instcombine" } }
+      :run(mp.parse(table.concat(pieces, "\n")), { check = { reduced = false } })
+    assert.are.same({ 1, 1 }, { report.check.checked, report.check.unchecked })
+  end)
+
   it("is --check on the command line, which writes no output after a mismatch #unsanitized", function()
     local folder <close> = shell.folder()
     shell.write(folder / "in.ll", tostring(module_with "%r = add i32 %a, %b"))

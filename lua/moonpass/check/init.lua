@@ -100,7 +100,7 @@ function Checker:around(name, m, apply, units)
   local is_module_pass = units[1] == m
   local functions = (is_module_pass or #units > 1) and core.call_order(m) or units
   -- A large module is not copied for each single function: what refines a function refines its earlier versions too.
-  local is_stale = self.is_large and #units == 1 and not is_module_pass
+  local is_stale = self.base and self.is_large and #units == 1 and not is_module_pass
   if not is_stale then
     self.base, self.is_large = m:clone(), #core.call_order(m) > MAX_FUNCTIONS_TO_COPY
   end
@@ -113,6 +113,8 @@ function Checker:around(name, m, apply, units)
   for _, f in ipairs(functions) do
     if texts[f] and not f.is_erased and not f.is_declaration and tostring(f) ~= texts[f] then self:compare(trial, f) end
   end
+  -- A module pass may fit a function to its callers, which is no refinement of the function alone.
+  if is_module_pass then self.base = nil end
 end
 
 ---The totals so far.
