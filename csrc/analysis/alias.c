@@ -74,8 +74,9 @@ static AliasResult alias_in_object(const Location *a, const Location *b) {
 // Whether `other`, a different object, cannot point into the local object.
 static bool cannot_reach(Aliases *aliases, const Value *other, const Value *local) {
   if (other->kind == VALUE_ARGUMENT) return true;
-  if (!as_inst(other)) return !object_escapes(aliases, local);
-  bool comes_from_outside = other->opcode == OP_LOAD || other->opcode == OP_INTTOPTR || as_call(other);
+  // An inttoptr is pure, so one from before the escape may come to stand for one after it.
+  if (!as_inst(other) || other->opcode == OP_INTTOPTR) return !object_escapes(aliases, local);
+  bool comes_from_outside = other->opcode == OP_LOAD || as_call(other);
   return comes_from_outside && !pointer_source(other) && !object_escapes_by(aliases, local, (const Inst *)other);
 }
 
@@ -171,10 +172,7 @@ AliasResult alias(Aliases *aliases, const Location *a, const Location *b) {
 bool location_is_constant(const Location *location) {
   const Value *object = location->object;
   if (object->kind == VALUE_VARIABLE && ((const Global *)object)->is_constant) return true;
-  const Argument *argument = as_argument(object);
-  const AttributeSet *set = argument ? parameter_attributes(&argument->function->attributes, argument->index) : NULL;
-  return (attributes_have(set, ATTR_NO_ALIAS) && attributes_have(set, ATTR_READ_ONLY)) ||
-         tags_say_immutable(location->tags);
+  return object_is_unchanging_argument(object) || tags_say_immutable(location->tags);
 }
 
 // Whether code other than this function's may reach the location while `inst` runs.

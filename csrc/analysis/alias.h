@@ -48,6 +48,7 @@ typedef struct Aliases {
   // Set by a user that has ensured the dominators and will not recompute them: instructions with lower ids will not
   // move. For those, an object has escaped only once the place where it does so may have been passed.
   uint32_t fixed_id_limit;
+  bool has_hidden_cycles; // Such a user must also say whether a call returns twice. Building a MemorySsa does.
   Map escapes, tag_pairs, origins;
   uint32_t *cycle_starts;
 } Aliases;

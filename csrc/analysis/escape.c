@@ -132,7 +132,7 @@ bool object_escapes_by(Aliases *aliases, const Value *object, const Inst *inst) 
   if (!object_is_local(object)) return true;
   const Escape *escape = escape_of(aliases, object);
   if (!escape->happens) return false;
-  if (inst->id >= aliases->fixed_id_limit || inst_is_erased(inst)) return true;
+  if (inst->id >= aliases->fixed_id_limit || aliases->has_hidden_cycles || inst_is_erased(inst)) return true;
   if (inst->block->order != escape->order) return inst->block->order > escape->order;
   return !escape->first || inst_is_erased(escape->first) || !inst_comes_before(inst, escape->first);
 }

@@ -34,7 +34,10 @@ static bool add_states(MemorySsa *memory, Block *block, MemoryState *state) {
     memory->before[inst->id] = state;
     if (!may_write(inst)) continue;
     state = new_state(memory, block, inst, state);
-    declares_scope |= intrinsic_of(&inst->value) == INTRINSIC_SCOPE_DECLARATION;
+    if (!inst_is(inst, IS_CALL)) continue;
+    Intrinsic intrinsic = intrinsic_of(&inst->value);
+    declares_scope |= intrinsic == INTRINSIC_SCOPE_DECLARATION;
+    memory->aliases->has_hidden_cycles |= !intrinsic && call_has(inst, ATTR_RETURNS_TWICE);
   }
   memory->at_end[block->id] = state;
   return declares_scope;

@@ -85,12 +85,21 @@ static const AttributeSet *argument_attributes(const Value *value) {
   return argument ? parameter_attributes(&argument->function->attributes, argument->index) : NULL;
 }
 
+// A coroutine returns to its caller when it suspends, and "noalias" binds the caller no longer.
+static bool is_exclusive_argument(const Value *value) {
+  return attributes_have(argument_attributes(value), ATTR_NO_ALIAS) &&
+         !function_has(as_argument(value)->function, ATTR_PRESPLIT_COROUTINE);
+}
+
+bool object_is_unchanging_argument(const Value *object) {
+  return is_exclusive_argument(object) && attributes_have(argument_attributes(object), ATTR_READ_ONLY);
+}
+
 bool object_is_local(const Value *object) {
   if (object->opcode == OP_ALLOCA) return true;
   if (as_call(object))
     return (call_result_has((const Inst *)object, ATTR_NO_ALIAS) || is_allocation(object)) && !pointer_source(object);
-  const AttributeSet *set = argument_attributes(object);
-  return attributes_have(set, ATTR_NO_ALIAS) || attributes_have(set, ATTR_BY_VALUE);
+  return is_exclusive_argument(object) || attributes_have(argument_attributes(object), ATTR_BY_VALUE);
 }
 
 bool object_is_identified(const Value *object) {
@@ -187,7 +196,8 @@ bool pointer_is_non_null(const Function *function, const Value *pointer) {
 // "dereferenceable" speaks of the moment of the definition, so it lasts only where nothing can free the memory.
 static bool cannot_be_freed(const Function *function, const Value *base) {
   const AttributeSet *set = argument_attributes(base), *own = function->attributes.function;
-  if (attributes_have(set, ATTR_NO_ALIAS) && attributes_have(set, ATTR_READ_ONLY)) return true;
+  if (object_is_unchanging_argument(base)) return true;
+  if (function_has(function, ATTR_PRESPLIT_COROUTINE)) return false;
   if (own && !(own->memory & WRITES_ANY)) return true;
   return set && function_has(function, ATTR_NO_SYNC) &&
          (function_has(function, ATTR_NO_FREE) || attributes_have(set, ATTR_NO_FREE));
@@ -219,7 +229,9 @@ bool pointer_is_dereferenceable(const Function *function, const Value *pointer, 
 }
 
 static bool may_free(const Inst *inst) {
-  if (!inst_is(inst, IS_CALL)) return inst->opcode == OP_FENCE || (inst_may_write(inst) && inst->opcode != OP_STORE);
+  // A releasing store may tell another thread to.
+  if (inst->opcode == OP_STORE) return inst->ordering > ORDER_MONOTONIC;
+  if (!inst_is(inst, IS_CALL)) return inst_may_write(inst);
   Intrinsic intrinsic = intrinsic_of(&inst->value);
   if (intrinsic) return intrinsic == INTRINSIC_STACK_RESTORE;
   return inst_may_write(inst) && !(call_has(inst, ATTR_NO_FREE) && call_has(inst, ATTR_NO_SYNC));

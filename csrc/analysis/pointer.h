@@ -25,6 +25,8 @@ Value *pointer_source(const Value *pointer);
 bool object_is_local(const Value *object);
 // A local object or a global. Two different ones do not overlap.
 bool object_is_identified(const Value *object);
+// A readonly noalias argument, whose memory nothing writes or frees while the function runs.
+bool object_is_unchanging_argument(const Value *object);
 // The exact size of an alloca, a global variable, a byval argument or an allocation with "allocsize".
 bool object_size(const Value *object, uint64_t *size);
 

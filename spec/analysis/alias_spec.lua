@@ -128,6 +128,41 @@ describe("alias analysis", function()
       ]] .. DECLARATIONS), 1, true)
   end)
 
+  it("knows that a longjmp may lead back to before an escape", function()
+    local BETWEEN, AFTER = "call void @anything()", "call void @keeps(ptr %own)"
+    assert.is_false(survives("%own", "call void @anything() returns_twice\n" .. BETWEEN, "", AFTER))
+  end)
+
+  it("does not trust noalias while a coroutine is suspended", function()
+    for _, attributes in ipairs { "noalias", "noalias readonly" } do
+      assert.matches("ret i32 %second", ir.optimize("gvn", ([[
+        declare i8 @llvm.coro.suspend(token, i1)
+        define i32 @f(ptr %s %%p) presplitcoroutine {
+          %%first = load volatile i32, ptr %%p
+          %%state = call i8 @llvm.coro.suspend(token none, i1 false)
+          %%second = load i32, ptr %%p
+          ret i32 %%second
+        }]]):format(attributes)), 1, true)
+    end
+  end)
+
+  it("lets an integer from before an escape be the object's address", function()
+    assert.matches("ret i32 %r", ir.optimize("gvn", [[
+      define i32 @f(i64 %guess, ptr %out) {
+        %own = alloca i32
+        %early = inttoptr i64 %guess to ptr
+        store ptr %early, ptr %out
+        %address = ptrtoint ptr %own to i64
+        %is_right = icmp eq i64 %address, %guess
+        call void @llvm.assume(i1 %is_right)
+        store i32 77, ptr %own
+        %late = inttoptr i64 %address to ptr
+        store i32 1, ptr %late
+        %r = load i32, ptr %own
+        ret i32 %r
+      }]]), 1, true)
+  end)
+
   it("does not trust a scope across the iterations that declare it", function()
     local text = ir.optimize("gvn", [[
       define i32 @f(ptr %p, ptr %q, i1 %c) {

@@ -61,9 +61,15 @@ Number *number_unique(Numbers *numbers, Value *local) {
 // Older numbers come first, and constants last.
 static uint32_t rank_of(const Value *numbered) { return as_number(numbered) ? numbered->id : UINT32_MAX; }
 
+// An attribute speaks of one position, and does not follow its argument to the other.
+static bool call_commutes(const Number *key) {
+  const AttributeList *list = &key->model->call->attributes;
+  return intrinsic_is((Intrinsic)key->detail, INTRINSIC_COMMUTATIVE) &&
+         parameter_attributes(list, 0) == parameter_attributes(list, 1);
+}
+
 static void order_operands(Number *key) {
-  bool commutes = key->opcode == OP_CALL ? intrinsic_is((Intrinsic)key->detail, INTRINSIC_COMMUTATIVE)
-                                         : opcode_is(key->opcode, IS_COMMUTATIVE | IS_COMPARE);
+  bool commutes = key->opcode == OP_CALL ? call_commutes(key) : opcode_is(key->opcode, IS_COMMUTATIVE | IS_COMPARE);
   if (!commutes || rank_of(key->operands[0]) <= rank_of(key->operands[1])) return;
   Value *first = key->operands[0];
   key->operands[0] = key->operands[1];

@@ -25,6 +25,14 @@ describe("GVN-PRE does not miscompile", function()
       assert.same({ 1, 0 }, { ir.count(body, "@g"), ir.count(body, "range") })
     end)
 
+    it("an attribute does not commute with its argument", function()
+      assert.matches("ret i32 %y", straight [[
+        %x = call i32 @llvm.umin.i32(i32 range(i32 0, 10) %a, i32 %b)
+        store i32 %x, ptr %p
+        %y = call i32 @llvm.umin.i32(i32 range(i32 0, 10) %b, i32 %a)
+        ret i32 %y]], 1, true)
+    end)
+
     it("the operands of a phi lose theirs", function()
       local body, counters = partial("%x = add nsw i32 %a, %b", "%r = add i32 %a, %b")
       assert.same({ 1, 0 }, { counters.phis_inserted, ir.count(body, "nsw") })
@@ -82,6 +90,11 @@ describe("GVN-PRE does not miscompile", function()
       it("a " .. name .. " moves up, but not past a call that may not return", function()
         assert.equal(1, select(2, partial("%x = " .. operation, "%r = " .. operation)).inserted)
         assert.equal(0, select(2, partial("%x = " .. operation, "call void @may_exit()\n%r = " .. operation)).inserted)
+      end)
+
+      it("nor past a volatile load, which may trap", function()
+        local device = "%v = load volatile i32, ptr %q\n%r = "
+        assert.equal(0, select(2, partial("%x = " .. operation, device .. operation)).inserted)
       end)
 
       it("nor past a loop that may not end", function()
