@@ -172,14 +172,13 @@ const char *data_layout_parse(Arena *arena, Text spelling, DataLayout *layout) {
 }
 
 bool data_layout_address_space(const DataLayout *layout, Text name, uint32_t *space) {
-  const uint32_t *found = text_equal(name, TEXT("A"))   ? &layout->alloca_address_space
-                          : text_equal(name, TEXT("G")) ? &layout->global_address_space
-                          : text_equal(name, TEXT("P")) ? &layout->program_address_space
-                                                        : NULL;
-  for (uint32_t i = 0; !found && name.length && i < layout->rules.count; i++)
-    if (text_equal(name, layout->rules.items[i].name)) found = &layout->rules.items[i].key;
-  if (found) *space = *found;
-  return found;
+  *space = text_equal(name, TEXT("A"))   ? layout->alloca_address_space
+           : text_equal(name, TEXT("G")) ? layout->global_address_space
+           : text_equal(name, TEXT("P")) ? layout->program_address_space
+                                         : UINT32_MAX;
+  for (uint32_t i = 0; name.length && i < layout->rules.count; i++)
+    if (text_equal(name, layout->rules.items[i].name)) *space = layout->rules.items[i].key;
+  return *space != UINT32_MAX;
 }
 
 bool data_layout_is_native_width(const DataLayout *layout, uint32_t bits) {

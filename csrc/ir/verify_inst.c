@@ -205,12 +205,13 @@ static bool verify_operands(const Function *function, const Inst *inst, Problem 
   }
 }
 
-// Values that only a call may take.
+// Values that only a call or a pad may take.
 static bool verify_unusual_operand(const Inst *inst, uint32_t index, Problem *problem) {
   const Value *value = operand(inst, index);
   if (!value) return refuse(problem, inst, "operand %u is missing", index + 1);
   bool is_callee = inst_is(inst, IS_CALL) && index == inst->operand_count - 1;
-  bool is_valid = value->kind == VALUE_INLINE_ASM ? is_callee : value->kind == VALUE_METADATA && inst_is(inst, IS_CALL);
+  bool takes_metadata = inst_is(inst, IS_CALL) || inst->opcode == OP_CATCHPAD || inst->opcode == OP_CLEANUPPAD;
+  bool is_valid = value->kind == VALUE_INLINE_ASM ? is_callee : value->kind == VALUE_METADATA && takes_metadata;
   return is_valid ||
          refuse_operand(problem, inst, index, "this cannot be an operand of %s", opcode_table[inst->opcode].spelling);
 }

@@ -128,7 +128,7 @@ describe("bad input", function()
     assert.equal(message_for(text, { jobs = 1 }), message_for(text, { jobs = 6 }))
   end)
 
-  it("gives the first function's error although larger bodies, and those with a blockaddress, are read sooner", function()
+  it("gives the first function's error although some later bodies are read sooner", function()
     local first = "define i8 @first() { ret i8 %x }\n"
     local large = "define i8 @large() {" .. (" add i8 1, 2"):rep(10000) .. " call void @large(i8 1, ? }\n"
     local addressed = "define ptr @addressed() { ret ptr blockaddress(@absent, %b) }\n"
@@ -139,7 +139,7 @@ describe("bad input", function()
     end
   end)
 
-  it("is what a local wrapped as metadata counts as, where the wrapping would be lost", function()
+  it("includes a local wrapped as metadata where the wrapping would be lost", function()
     for _, call in ipairs { "(...) @llvm.g(metadata i32 %x)", '@llvm.g() [ "a"(metadata i32 %x) ]' } do
       assert.matches("only to a parameter of that type", message_for(in_function("call void " .. call)), 1, true)
     end

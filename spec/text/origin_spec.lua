@@ -58,7 +58,7 @@ describe("a module without a data layout", function()
   for triple in ([[x86_64-pc-linux-gnu x86_64-pc-linux-gnux32 i686-pc-linux-gnu i386-apple-darwin i686-pc-windows-msvc
     aarch64-unknown-linux-gnu aarch64_be-none-elf arm64-apple-macosx thumbv7m-none-eabi armeb-none-eabi armv7-apple-ios
     riscv32 riscv64 powerpc-unknown-linux powerpc64le-unknown-linux mips mips64el s390x sparc wasm32 nvptx64 hexagon
-    avr msp430 m68k]]):gmatch "%S+" do
+    avr msp430 m68k ve]]):gmatch "%S+" do
     it("takes that of " .. triple .. ", and is written without one #unsanitized", function()
       local text = ('target triple = "%s"\ndefine void @f(ptr %%p) {\n%s  ret void\n}')
         :format(triple, table.concat(ACCESSES))

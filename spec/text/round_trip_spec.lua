@@ -195,7 +195,8 @@ describe("floating-point constants", function()
   it("do not depend on the locale's decimal point", function()
     local folder <close> = shell.folder()
     shell.write(folder / "map", "CHARMAP\n<U002C> \\x2c\nEND CHARMAP\n")
-    shell.write(folder / "source", 'LC_NUMERIC\ndecimal_point "<U002C>"\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    shell.write(folder / "source",
+      'LC_NUMERIC\ndecimal_point "<U002C>"\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
     -- Its status tells of the missing categories.
     shell.run { "localedef", "-c", "-f", folder / "map", "-i", folder / "source", folder / "comma" }
     local script = shell.write(folder / "script.lua", [[

@@ -20,7 +20,7 @@ local function streamed(text)
 end
 
 describe("a stream of bodies", function()
-  for index = 1, 5 do
+  for _, index in ipairs { 1, 2, 3, 4, 5, 7 } do
     it("gives the usual text for " .. samples[index].name, function()
       assert.matches("define ", streamed(samples[index].text))
     end)

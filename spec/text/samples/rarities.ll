@@ -1,4 +1,4 @@
-; Named address spaces, names with a dollar, target types, numbers in disguise and templates' values.
+; Named address spaces, names with a dollar, target types, numbers in disguise, and metadata in odd places.
 target datalayout = "e-p(flat):64:64-p1(global):32:32-ni:1:2"
 
 %pair$1 = type { i8, i8 }
@@ -27,6 +27,15 @@ define ptr @disguises(ptr %p, i32 %x) {
   switch i32 %x, label %end$ [ i32 add (i32 1, i32 2), label %end$ i32 ptrtoint (ptr null to i32), label %"end$" ]
 end$:
   ret ptr %member
+}
+
+define void @pads() personality ptr null {
+  invoke void @pads() to label %done unwind label %cleanup
+cleanup:
+  %pad = cleanuppad within none [metadata !"note", i8 1]
+  cleanupret from %pad unwind to caller
+done:
+  ret void
 }
 
 !nodes = !{!0, !1, !2}
