@@ -43,9 +43,16 @@ static bool signature_fits(const char *prototype, char suffix, const Type *signa
   return type_fits(prototype[0], suffix, signature->element);
 }
 
+// A GPU's "printf" or "malloc" comes without the rest of the library.
+static bool target_has_library(const Module *module) {
+  return !text_starts_with(module->triple, TEXT("amdgcn")) && !text_starts_with(module->triple, TEXT("nvptx"));
+}
+
 static LibraryFunction identify(const Function *function) {
   Text name = function->name;
-  if (function->is_intrinsic || global_is_local((const Global *)function) || !name.length) return LIB_NONE;
+  if (function->is_intrinsic || global_is_local((const Global *)function) || !name.length ||
+      !target_has_library(module_of(&function->value)))
+    return LIB_NONE;
   char last = name.bytes[name.length - 1];
   for (unsigned index = 1; index < LIBRARY_COUNT; index++) {
     const LibraryInfo *info = &library_table[index];

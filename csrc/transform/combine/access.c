@@ -109,6 +109,12 @@ static Value *forward_to_load(Combiner *combiner, Inst *load) {
   return NULL;
 }
 
+void combine_queue_later_loads(Combiner *combiner, const Inst *inst) {
+  uint32_t budget = MAX_LOOK_BACK;
+  for (Inst *later = inst->next; later && budget; later = later->next, budget--)
+    if (later->opcode == OP_LOAD) combine_queue(combiner, &later->value);
+}
+
 // The same access with another type or address, and only the metadata that does not depend on the value.
 static Inst *build_access_like(Combiner *combiner, const Inst *access, uint32_t index, Value *value) {
   Inst *copy = combine_variant(combiner, access, index, value);

@@ -259,7 +259,7 @@ Value *combine_address_compare(Combiner *combiner, Inst *compare) {
   bool is_equality = predicate_is_equality(compare->predicate);
   if (b->kind == VALUE_NULL && is_equality && (a->flags & FLAG_INBOUNDS) &&
       !null_is_valid(combiner->function, a->type->address_space))
-    return combine_set_operand(combiner, compare, 0, operand(as_inst(a), 0));
+    return build_compare(&combiner->builder, compare->predicate, operand(as_inst(a), 0), b);
   Chain to_a, to_b;
   if (!find_common_base(a, b, &to_a, &to_b)) return compare_bases(combiner, compare);
   Flags flags = chain_flags(&to_a) & chain_flags(&to_b);

@@ -86,6 +86,7 @@ static bool differs_harmlessly(const Inst *call, const Function *callee) {
   for (uint32_t index = 0; index < count; index++) {
     uint64_t passing = passing_of(&call->call->attributes, index);
     if (passing != passing_of(&callee->attributes, index)) return false;
+    if (actual->element != call->type && call_argument_has(call, index, ATTR_RETURNED)) return false;
     const Type *given = operand(call, index)->type;
     if (index < actual->count && given != actual->members[index] &&
         (passing || !harmless_cast(given, actual->members[index])))
@@ -116,12 +117,11 @@ static Value *call_directly(Combiner *combiner, Inst *call, Function *callee) {
   return build_cast(&combiner->builder, harmless_cast(direct->type, call->type), &direct->value, call->type);
 }
 
-// The init.trampoline that filled the memory: the only writer of an alloca, or the last one before in the block.
-static const Inst *trampoline_initializer(const Inst *adjust) {
-  const Value *memory = operand(adjust, 0);
+// The init.trampoline that filled the memory: the only writer of an alloca, or the last one before the call.
+static const Inst *trampoline_initializer(const Inst *call, const Value *memory) {
   const Inst *found = NULL;
   uint32_t budget = MAX_TRAMPOLINE_DISTANCE;
-  for (const Inst *inst = adjust->previous; inst && budget; inst = inst->previous, budget--) {
+  for (const Inst *inst = call->previous; inst && budget; inst = inst->previous, budget--) {
     if (as_intrinsic(&inst->value, INTRINSIC_INIT_TRAMPOLINE) && operand(inst, 0) == memory) return inst;
     if (inst_may_write(inst)) break;
   }
@@ -135,7 +135,7 @@ static const Inst *trampoline_initializer(const Inst *adjust) {
 }
 
 static Value *call_through_trampoline(Combiner *combiner, Inst *call, const Inst *adjust) {
-  const Inst *initializer = trampoline_initializer(adjust);
+  const Inst *initializer = trampoline_initializer(call, operand(adjust, 0));
   Function *callee = initializer ? as_function(operand(initializer, 1)) : NULL;
   if (!callee || callee->value_type->element != call->type || !value_dominates(operand(initializer, 2), call))
     return NULL;

@@ -203,7 +203,7 @@ Value *combine_order_cases(Combiner *combiner, Inst *root) {
   for (uint32_t index = 0; index + 1 < cone.count; index++) {
     Value *part = cone.nodes[index].value;
     if ((survivors.nodes >> index & 1) && part->type == root->type && !part->flags && cone_kept_by(&cone, index) <= 1 &&
-        poison_is_exposed(part, root))
+        poison_is_exposed(part, root) && (!cone.nodes[index].rereads || is_never_undef(part, root)))
       return part;
   }
   for (uint32_t index = 0; index < survivors.count; index++) {

@@ -119,11 +119,19 @@ void swap_operands(Inst *inst, uint32_t first) {
   set_operand(inst, first + 1, moved);
 }
 
-bool call_has_promises(const Inst *call) {
+static bool has_argument_attributes(const Inst *call) {
   const AttributeList *list = &call->call->attributes;
   for (uint32_t index = 0; index < list->parameter_count; index++)
     if (list->parameters[index]) return true;
-  return list->result;
+  return false;
+}
+
+bool call_has_promises(const Inst *call) { return call->call->attributes.result || has_argument_attributes(call); }
+
+bool operands_commute(const Inst *inst) {
+  if (inst_is(inst, IS_COMPARE)) return predicate_swapped(inst->predicate) == inst->predicate;
+  return inst_is(inst, IS_COMMUTATIVE) ||
+         (intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_COMMUTATIVE) && !has_argument_attributes(inst));
 }
 
 bool floats_are_plain(const Combiner *combiner) {

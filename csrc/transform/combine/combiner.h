@@ -99,6 +99,8 @@ bool variant_of(const Inst *inst, Variant *variant);
 bool inst_is_lanewise(const Inst *inst);
 // Whether the call itself has attributes on its result or an argument.
 bool call_has_promises(const Inst *call);
+// Whether its first two operands may change places. An argument's attributes would not move with it.
+bool operands_commute(const Inst *inst);
 // Whether arithmetic in this function is plain IEEE, so that it may be folded.
 bool floats_are_plain(const Combiner *combiner);
 

@@ -76,7 +76,7 @@ static bool is_sign_test(Predicate predicate, uint128 bound, uint32_t width) {
 // An inequality that only one possible value passes, or fails, is an equality.
 static Value *tighten(Combiner *combiner, Inst *compare, Range possible, Range accepted) {
   for (unsigned is_inverted = 0; is_inverted < 2; is_inverted++) {
-    Range hit = range_intersection(possible, is_inverted ? range_complement(accepted) : accepted);
+    Range side = is_inverted ? range_complement(accepted) : accepted, hit = range_intersection(side, possible);
     if (range_span(hit) == 0) return rewrite(combiner, compare, is_inverted ? ICMP_NE : ICMP_EQ, hit.low);
   }
   return NULL;

@@ -14,12 +14,19 @@ static bool add_node(Cone *cone, Value *value, uint32_t depth, bool (*belongs)(c
   cone->is_cut |= is_member && !depth;
   if (is_member && depth)
     node.input_count = (uint8_t)(inst->opcode == OP_CALL ? call_argument_count(inst) : inst->operand_count);
-  for (uint32_t at = 0; at < node.input_count; at++)
+  for (uint32_t at = 0; at < node.input_count; at++) {
     if (!add_node(cone, operand(inst, at), depth - 1, belongs, &node.inputs[at])) return false;
+    const ConeNode *input = &cone->nodes[node.inputs[at]];
+    node.rereads |= input->rereads || (node.reads & input->reads);
+    node.reads |= input->reads;
+  }
   if (cone->count == MAX_CONE_SIZE) return false;
   *index = (uint8_t)cone->count++;
+  if (cone_is_leaf(&node)) {
+    node.reads = (uint16_t)(1U << cone->leaf_count);
+    cone->leaves[cone->leaf_count++] = *index;
+  }
   cone->nodes[*index] = node;
-  if (cone_is_leaf(&node)) cone->leaves[cone->leaf_count++] = *index;
   return true;
 }
 

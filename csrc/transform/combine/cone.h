@@ -11,6 +11,8 @@ typedef struct ConeNode {
   uint8_t inputs[MAX_CONE_INPUTS]; // Earlier nodes.
   uint8_t input_count;             // 0 for a leaf or a constant.
   uint8_t uses;                    // By other nodes.
+  uint16_t reads;                  // One bit for each leaf that it depends on.
+  bool rereads;                    // It reads some leaf twice, and so could see an undef differ from itself.
   bool is_spared;                  // It stays if the root goes.
 } ConeNode;
 

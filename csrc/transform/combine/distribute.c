@@ -66,9 +66,7 @@ static bool pays_for_one_arm(const Inst *inst, const Inst *select, const Variant
 }
 
 static bool are_commuted(const Inst *inst, const Variant *a, const Variant *b) {
-  bool commutes = inst_is(inst, IS_COMMUTATIVE) || intrinsic_is(a->operation.intrinsic, INTRINSIC_COMMUTATIVE) ||
-                  (inst_is(inst, IS_COMPARE) && predicate_swapped(inst->predicate) == inst->predicate);
-  return commutes && a->operands[0] == b->operands[1] && a->operands[1] == b->operands[0] &&
+  return operands_commute(inst) && a->operands[0] == b->operands[1] && a->operands[1] == b->operands[0] &&
          (a->operation.count == 2 || a->operands[2] == b->operands[2]);
 }
 

@@ -50,8 +50,7 @@ static bool collect(const Inst *choice, Choices *choices) {
 // Whether all agree with the first in every operand but `index`, perhaps after commuting.
 static bool vary_only_in(Choices *choices, uint32_t index) {
   const Inst *first = choices->items[0];
-  bool commutes = inst_is(first, IS_COMMUTATIVE) ||
-                  (intrinsic_is(intrinsic_of(&first->value), INTRINSIC_COMMUTATIVE) && first->operand_count == 3);
+  bool commutes = operands_commute(first) && first->operand_count <= 3;
   choices->index = index;
   for (uint32_t item = 0; item < choices->count; item++) {
     const Inst *inst = choices->items[item];

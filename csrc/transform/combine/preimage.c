@@ -21,7 +21,7 @@ static bool match_curve(const Value *value, Curve *curve) {
   bool is_intrinsic = intrinsic_is(intrinsic_of(value), INTRINSIC_LANEWISE);
   if (!is_intrinsic && !inst_is(inst, IS_BINARY) && inst->opcode != OP_ZEXT && inst->opcode != OP_SEXT) return false;
   *curve = (Curve){.inst = inst};
-  for (uint32_t index = 0; index < inst->operand_count - is_intrinsic; index++) {
+  for (uint32_t index = 0; index < (is_intrinsic ? call_argument_count(inst) : inst->operand_count); index++) {
     if (match_int(operand(inst, index), &curve->operands[index])) continue;
     if (curve->input) return false;
     curve->input = operand(inst, index);

@@ -266,6 +266,8 @@ Value *combine_shuffled_operands(Combiner *combiner, Inst *inst) {
   }
   if (!removed || (shuffles < 2 && (inst_is(inst, IS_CAST) || operand(model, 0)->type->count > inst->type->count)))
     return NULL;
+  // Where the mask gives poison, a select could still have chosen its other arm.
+  if (inst->opcode == OP_SELECT && shuffles < 2 && operand(inst, 0) != &model->value) return NULL;
   const Type *shape = operand(model, 0)->type;
   for (uint32_t index = 0; index < variant.operation.count; index++)
     if (variant.operands[index]->kind == VALUE_SPLAT)

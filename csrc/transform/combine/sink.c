@@ -46,6 +46,7 @@ uint32_t combine_sink(Combiner *combiner) {
       if (!inst->uses || inst->uses->user->block == block || !sink(inst)) continue;
       combine_queue_users(combiner, &inst->value);
       combine_queue(combiner, &inst->value);
+      if (inst->opcode == OP_LOAD) combine_queue_later_loads(combiner, inst);
       count++;
     }
   }

@@ -43,12 +43,12 @@ static Value *found_at(Combiner *combiner, Value *pointer, const char *start, co
              : const_zero(pointer->type);
 }
 
-static Value *load_bytes(Combiner *combiner, Value *pointer, uint32_t count) {
-  return &build_load(&combiner->builder, type_int(combiner->module, 8 * (uint64_t)count), pointer, 0)->value;
+static Value *load_byte(Combiner *combiner, Value *pointer) {
+  return &build_load(&combiner->builder, type_int(combiner->module, 8), pointer, 0)->value;
 }
 
 static Value *first_byte(Combiner *combiner, Value *pointer, const Type *type) {
-  return build_resize(&combiner->builder, load_bytes(combiner, pointer, 1), type, false);
+  return build_resize(&combiner->builder, load_byte(combiner, pointer), type, false);
 }
 
 static bool is_only_compared_with_zero(const Inst *call) {
@@ -109,27 +109,13 @@ static Value *compare_constant_bytes(Combiner *combiner, Inst *call, Text a, Tex
   return build_select(&combiner->builder, stops_before, const_zero(call->type), order_constant(call, a, b));
 }
 
-// Some targets load an unaligned word slowly.
-static bool is_aligned_or_constant(Value *pointer, uint128 length) {
-  if (is_constant(pointer) && fold_load(pointer, type_int(module_of(pointer), 8 * (uint64_t)length))) return true;
-  return (uint128)1 << pointer_known_align_log2(pointer) >= length;
-}
-
-static Value *compare_bytes(Combiner *combiner, Inst *call, LibraryFunction function) {
-  Value *left = operand(call, 0), *right = operand(call, 1), *result;
-  uint128 length;
-  if (left == right || is_zero(operand(call, 2))) return const_zero(call->type);
-  if ((result =
-           compare_constant_bytes(combiner, call, constant_bytes(combiner, left), constant_bytes(combiner, right))))
-    return result;
-  if (!match_int(operand(call, 2), &length)) return NULL;
-  if (length == 1) return subtract_first_bytes(combiner, call);
-  if (length > 8 || !data_layout_is_native_width(&combiner->module->layout, 8 * (uint32_t)length) ||
-      (function == LIB_MEMCMP && !is_only_compared_with_zero(call)))
-    return NULL;
-  if (!is_aligned_or_constant(left, length) || !is_aligned_or_constant(right, length)) return NULL;
-  Value *a = load_bytes(combiner, left, (uint32_t)length), *b = load_bytes(combiner, right, (uint32_t)length);
-  return build_resize(&combiner->builder, build_compare(&combiner->builder, ICMP_NE, a, b), call->type, false);
+// Comparing whole words would let a poison byte after the first difference spoil the result.
+static Value *compare_bytes(Combiner *combiner, Inst *call) {
+  Value *left = operand(call, 0), *right = operand(call, 1), *length = operand(call, 2);
+  if (left == right || is_zero(length)) return const_zero(call->type);
+  Value *result =
+      compare_constant_bytes(combiner, call, constant_bytes(combiner, left), constant_bytes(combiner, right));
+  return result || !is_int(length, 1) ? result : subtract_first_bytes(combiner, call);
 }
 
 static Value *find_byte(Combiner *combiner, Inst *call, LibraryFunction function) {
@@ -150,7 +136,7 @@ static Value *find_byte(Combiner *combiner, Inst *call, LibraryFunction function
           found_at(combiner, pointer, bytes.bytes, hit));
   }
   if (count != 1) return NULL;
-  Value *byte = load_bytes(combiner, pointer, 1);
+  Value *byte = load_byte(combiner, pointer);
   return build_select(builder,
                       build_compare(builder, ICMP_EQ, byte, build_resize(builder, operand(call, 1), byte->type, false)),
                       pointer, null);
@@ -265,7 +251,7 @@ Value *combine_string_call(Combiner *combiner, Inst *call, LibraryFunction funct
   case LIB_STRCMP:
   case LIB_STRNCMP: return compare_strings(combiner, call, function);
   case LIB_MEMCMP:
-  case LIB_BCMP: return compare_bytes(combiner, call, function);
+  case LIB_BCMP: return compare_bytes(combiner, call);
   case LIB_MEMCHR:
   case LIB_MEMRCHR: return find_byte(combiner, call, function);
   case LIB_STRCHR:

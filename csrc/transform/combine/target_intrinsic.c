@@ -61,7 +61,8 @@ static Value *permute_bytes(Combiner *combiner, Inst *call) {
 }
 
 static Value *read_first_lane(Combiner *combiner, Inst *call) {
-  return combine_demanded_lanes(combiner, call, 0, 1) ? &call->value : NULL;
+  return !call_argument_has(call, 0, ATTR_NO_UNDEF) && combine_demanded_lanes(combiner, call, 0, 1) ? &call->value
+                                                                                                    : NULL;
 }
 
 Value *combine_target_intrinsic(Combiner *combiner, Inst *call) {

@@ -75,6 +75,8 @@ Transform combine_constant_offset, combine_address, combine_address_compare, com
 
 // access.c
 Transform combine_load, combine_store, combine_fence;
+// Queues the loads that are near enough to take their value from `inst`.
+void combine_queue_later_loads(Combiner *combiner, const Inst *inst);
 // The alignment of a pointer, after raising its alloca's or global's to `wanted` if that is allowed.
 uint8_t combine_raise_alignment(Combiner *combiner, Value *pointer, uint8_t wanted_log2);
 

@@ -91,10 +91,9 @@ static bool is_logic(const Inst *inst) {
   return inst->opcode >= OP_AND && inst->opcode <= OP_XOR;
 }
 
-// A node's table, the leaves that it reads once and more than once, and whether it can add poison of its own.
+// A node's table, and whether it can add poison of its own.
 typedef struct Row {
   TruthTable table;
-  unsigned reads, rereads;
   bool has_flags;
 } Row;
 
@@ -109,16 +108,10 @@ static bool fill_rows(const Cone *cone, Row *rows) {
       if (!is_uniform && (leaves == MAX_CONE_LEAVES || (is_constant(node->value) && !is_plain_constant(node->value))))
         return false;
       row->has_flags = is_constant(node->value) && !is_never_poison(node->value, NULL);
-      row->reads = is_uniform ? 0 : 1U << leaves;
       row->table = !is_uniform ? leaf_tables[leaves++] : is_int_or_poison(node->value, -1) ? UINT16_MAX : 0;
       continue;
     }
-    for (uint32_t at = 0; at < node->input_count; at++) {
-      const Row *input = &rows[node->inputs[at]];
-      row->rereads |= input->rereads | (row->reads & input->reads);
-      row->reads |= input->reads;
-      row->has_flags |= input->has_flags;
-    }
+    for (uint32_t at = 0; at < node->input_count; at++) row->has_flags |= rows[node->inputs[at]].has_flags;
     TruthTable a = rows[node->inputs[0]].table, b = rows[node->inputs[1]].table;
     row->table = node->input_count == 2 ? apply(node->value->opcode, a, b)
                                         : (TruthTable)((a & b) | (~a & rows[node->inputs[2]].table));
@@ -140,7 +133,7 @@ static Value *simplify_cone(Combiner *combiner, Inst *root, const Cone *cone) {
   Terms terms = {.count = 0};
   if (!fill_rows(cone, rows)) return NULL;
   for (uint32_t index = 0; index + 1 < cone->count; index++)
-    if (!rows[index].rereads && !rows[index].has_flags && is_exposed(cone, index, root))
+    if (!cone->nodes[index].rereads && !rows[index].has_flags && is_exposed(cone, index, root))
       terms.items[terms.count++] = (Term){cone->nodes[index].value, rows[index].table, cone_kept_by(cone, index)};
   return build_truth_table(&combiner->builder, &terms, rows[cone->count - 1].table, root->type, cone->cost);
 }

@@ -28,6 +28,38 @@ describe("instcombine avoids the usual miscompiles:", function()
       ]])
     end)
 
+    it("does not move an argument's range to the other operand", function()
+      combine.keeps([[
+        define i8 @f(i1 %c, i8 %x, i8 %y) {
+          %a = select i1 %c, i8 %x, i8 %y
+          %b = select i1 %c, i8 %y, i8 %x
+          %r = call i8 @llvm.umin.i8(i8 range(i8 0, 10) %a, i8 %b)
+          ret i8 %r
+        }
+      ]])
+      combine.keeps([[
+        define i8 @f(i1 %c, i8 %x, i8 %y, i8 %z) {
+          %a = call i8 @llvm.umin.i8(i8 range(i8 0, 10) %x, i8 %y)
+          %b = call i8 @llvm.umin.i8(i8 range(i8 0, 10) %z, i8 %x)
+          %r = select i1 %c, i8 %a, i8 %b
+          ret i8 %r
+        }
+      ]])
+    end)
+
+    it("drops samesign when it tests an address's base instead", function()
+      combine.gives([[
+        define i1 @f(ptr %p, i64 %i) {
+          %q = getelementptr inbounds i8, ptr %p, i64 %i
+          %r = icmp samesign eq ptr %q, null
+          ret i1 %r
+        }
+      ]], [[
+        %r = icmp eq ptr %p, null
+        ret i1 %r
+      ]])
+    end)
+
     it("drops the flags of an operand whose unread bits change", function()
       combine.gives([[
         define i8 @f(i8 %x) {
@@ -130,6 +162,40 @@ describe("instcombine avoids the usual miscompiles:", function()
           %m = and i8 %s, %y
           %r = icmp ugt i8 %m, 3
           ret i1 %r
+        }
+      ]])
+    end)
+
+    it("keeps a bound that holds only if an undef is read alike twice", function()
+      combine.keeps([[
+        define i8 @f(i8 %x, i8 %y, i8 %z, ptr %out) {
+          %c = icmp slt i8 %x, %y
+          %m = call i8 @llvm.smin.i8(i8 %z, i8 %y)
+          %p = select i1 %c, i8 %x, i8 %m
+          store i8 %p, ptr %out
+          %r = call i8 @llvm.smin.i8(i8 %p, i8 %y)
+          ret i8 %r
+        }
+      ]])
+    end)
+
+    it("does not spread a shuffle's poison lane to a select's other arm", function()
+      combine.keeps([[
+        define <2 x i8> @f(i1 %c, <2 x i8> %v) {
+          %s = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 1, i32 poison>
+          %r = select i1 %c, <2 x i8> %s, <2 x i8> splat (i8 3)
+          ret <2 x i8> %r
+        }
+      ]])
+    end)
+
+    it("does not compare memory by words, in which one poison byte spoils the rest", function()
+      combine.keeps([[
+        target datalayout = "n8:16:32:64"
+        declare i32 @bcmp(ptr, ptr, i64)
+        define i32 @f(ptr align 4 %p, ptr align 4 %q) {
+          %r = call i32 @bcmp(ptr %p, ptr %q, i64 4)
+          ret i32 %r
         }
       ]])
     end)
@@ -240,6 +306,78 @@ describe("instcombine avoids the usual miscompiles:", function()
           ret ptr %r
         }
       ]], combine.with_rules)
+    end)
+  end)
+
+  describe("calls", function()
+    it("leaves every lane of a noundef argument defined", function()
+      combine.prints([[
+        declare i32 @llvm.x86.sse.cvttss2si(<4 x float>)
+        define i32 @f(<4 x float> %v) {
+          %w = insertelement <4 x float> %v, float 1.0, i32 1
+          %r = call i32 @llvm.x86.sse.cvttss2si(<4 x float> noundef %w)
+          ret i32 %r
+        }
+      ]], [[
+        %w = insertelement <4 x float> %v, float 1.000000e+00, i32 1
+        %r = call i32 @llvm.x86.sse.cvttss2si(<4 x float> noundef %w)
+        ret i32 %r
+      ]])
+    end)
+
+    it("calls what a trampoline holds at the time of the call", function()
+      combine.prints([[
+        declare void @old(ptr nest)
+        declare void @new(ptr nest)
+        define void @f(ptr %t, ptr %chain) {
+          call void @llvm.init.trampoline(ptr %t, ptr @old, ptr %chain)
+          %p = call ptr @llvm.adjust.trampoline(ptr %t)
+          call void @llvm.init.trampoline(ptr %t, ptr @new, ptr %chain)
+          call void %p()
+          ret void
+        }
+      ]], [[
+        call void @llvm.init.trampoline(ptr %t, ptr @old, ptr %chain)
+        call void @llvm.init.trampoline(ptr %t, ptr @new, ptr %chain)
+        call void @new(ptr nest %chain)
+        ret void
+      ]])
+    end)
+
+    it("does not leave 'returned' on a call that returns another type", function()
+      combine.prints([[
+        declare i64 @g(ptr)
+        define void @f(ptr %p) {
+          %r = call ptr @g(ptr returned %p)
+          ret void
+        }
+      ]], [[
+        %r = call ptr @g(ptr returned %p)
+        ret void
+      ]])
+    end)
+
+    it("does not take a bundle's operands for arguments", function()
+      local after = combine.run([[
+        define i1 @f(i8 %x) {
+          %m = call i8 @llvm.umax.i8(i8 %x, i8 1) [ "tag"(]] .. ("i8 1, "):rep(40) .. [[i8 1) ]
+          %r = icmp eq i8 %m, 4
+          ret i1 %r
+        }
+      ]])
+      assert.matches("icmp eq i8 %x, 4", after, 1, true)
+    end)
+
+    it("calls no other library function on a GPU", function()
+      combine.keeps([[
+        target triple = "amdgcn-amd-amdhsa"
+        @text = constant [2 x i8] c"x\00"
+        declare i32 @printf(ptr, ...)
+        define void @f() {
+          %r = call i32 (ptr, ...) @printf(ptr @text)
+          ret void
+        }
+      ]])
     end)
   end)
 
