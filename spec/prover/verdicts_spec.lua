@@ -80,6 +80,8 @@ describe("the prover #unsanitized", function()
       ["call @llvm.sin((fneg %x)) => call @llvm.cos(%x)"] = "which the prover does not know",
       ["fsub reassoc nsz (fadd reassoc nsz %x, %y), %y => %y"] = "whether reassoc allows that",
       ["fsub reassoc nsz (fadd %x, %y), %y => %x"] = "whether reassoc allows that",
+      ["fsub reassoc nsz %x, C if C != C => %x"] = "whether reassoc allows that",
+      ["fsub reassoc nsz %x, C if C + 1.0 == C => %x"] = "whether reassoc allows that",
       ["fadd x86_fp80 %x, -0.0 => %x"] = "z3 has no x86_fp80",
     } do
       local proof = prove("rule r: " .. text)

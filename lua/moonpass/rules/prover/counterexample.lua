@@ -170,4 +170,38 @@ function counterexample.find(solver, claim, formula, limits)
   return answer, found
 end
 
+-- That each constant and input is one arbitrary number, with only the bits of a mask.
+local function pinned(encoder, mask)
+  local facts, pins, state = outline.of(encoder.case), terms.TRUE, mask
+  local function pin(variables)
+    state = state * 0x5851f42d4c957f2d + 0x14057b7ef767814f
+    for _, variable in ipairs(variables) do
+      pins = pins & terms.equal(variable, (state ~ state >> 32) & mask)
+    end
+  end
+  for _, node in ipairs(facts.constants) do
+    pin { expressions.constant(encoder, node, 1) }
+  end
+  for _, node in ipairs(facts.inputs) do
+    pin(encoder:input(node, 1).members)
+  end
+  return pins
+end
+
+---A counterexample among a few arbitrary values. Most wrong rules are wrong for most, and z3 need only compute.
+---@param solver moonpass.prover.Solver
+---@param claim moonpass.prover.Claim
+---@param doubt moonpass.prover.Term
+---@param limits moonpass.prover.Limits
+---@return moonpass.Counterexample?
+function counterexample.guess(solver, claim, doubt, limits)
+  for _, mask in ipairs { 0x1f, 0xfff, -1 } do
+    local pins = pinned(claim.encoder, mask)
+    if solver:check(doubt & pins, limits) == "sat" then
+      local _, found = counterexample.find(solver, claim, claim:refutation() & pins, limits)
+      if found then return found end
+    end
+  end
+end
+
 return counterexample

@@ -27,6 +27,7 @@ local EFFORT = { shortcut = 3000000, hopeful = 400000, token = 100000 }
 
 local NARROW, NARROW_FLOAT, WIDE_SHIFT, WIDE_SUM = 8, 16, 16, 32
 local FURTHER_WIDTHS = { 9, 10, 11, 12, 13, 14, 15, 17, 24, 31, 33, 48, 63, 65, 80, 96, 128 }
+local FURTHER_FLOATS = { "bfloat", "float", "fp128" }
 
 -- The widest costly operation, whether it is a product or quotient that is too wide, and any unknown function.
 local function survey(formula)
@@ -120,8 +121,8 @@ function Search:examine(typing, is_extra)
   local encoder, doubt, is_exact = claim.encoder, claim:doubt()
   doubt = algebra.simplify(doubt)
   local costly, is_wide_product, unknown = survey(doubt)
-  if costly > NARROW and self:holds_for_each_power(encoder, doubt)
-    or self:holds_by_shortcut(encoder, doubt, costly) then
+  if not is_extra and (costly > NARROW and self:holds_for_each_power(encoder, doubt)
+    or self:holds_by_shortcut(encoder, doubt, costly)) then
     return "held"
   end
   local is_optional = is_extra or is_wide_product and self.fires_narrow
@@ -134,13 +135,19 @@ function Search:examine(typing, is_extra)
     answer, self.verdict.counterexample = counterexample.find(self.solver, claim, formula, self:limits())
     is_optional = false
   end
-  return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, self.solver.excuse
+  local excuse = self.solver.excuse
+  if answer == "unknown" and not unknown then
+    self.verdict.counterexample = counterexample.guess(self.solver, claim, doubt, self:limits(EFFORT.token))
+    if self.verdict.counterexample then return "refuted" end
+  end
+  return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, excuse
 end
 
--- Returns false once the case is refuted.
+-- Returns false once the case is refuted. An extra typing is only searched for a counterexample, and need not hold.
 function Search:cover(typing, is_extra)
   local verdict = self.verdict
   local outcome, is_optional, reason = self:examine(typing, is_extra)
+  if is_extra and is_optional and outcome ~= "refuted" then return true end
   if outcome == "held" then
     for _, width in ipairs(typing.widths) do
       verdict.held[width] = true
@@ -173,10 +180,11 @@ local function with_further(widths, further)
   for _, width in ipairs(widths) do
     seen[width] = true
   end
-  for width = 1, 128 do
-    all[#all + 1] = further[width] and not seen[width] and width or nil
+  for width in pairs(further) do
+    all[#all + 1] = not seen[width] and width or nil
   end
-  return all, seen
+  table.sort(all)
+  return all
 end
 
 -- The typings that must hold, and one in which the rule fires. Only if the usual ones have none are others tried.
@@ -185,12 +193,12 @@ function Search:plan()
   local shapes, has_typings, is_sure = typings.shapes(case, { 2 }), false, true
   local plans = { { self.options.widths, facts.asks_shape and shapes or { shapes[1] } } }
   plans[2] = { typings.widths, typings.shapes(case, { 2, 1, 3, 4, 8 }) }
-  plans[3] = { FURTHER_WIDTHS, shapes }
+  plans[3] = { with_further(FURTHER_WIDTHS, facts.widths), shapes, FURTHER_FLOATS }
   plans[4] = #case.elements <= 4 and { { 8, 16, 32, 64, 24, 48, 128 }, shapes } or nil
   for _, plan in ipairs(plans) do
     local list = {}
     for _, lanes in ipairs(plan[2]) do
-      local more = typings.list(case, lanes, plan[1])
+      local more = typings.list(case, lanes, plan[1], plan[3])
       table.move(more, 1, #more, #list + 1, list)
     end
     local occasion, was_sure = self:occasion_among(list)
@@ -217,26 +225,37 @@ function Search:cover_vectors(occasion)
   return true
 end
 
--- Widths that the rule's literals point to. They may refute it, but need not hold.
-function Search:cover_extra_widths(occasion)
-  local widths, usual = with_further({ 8, 64 }, outline.of(self.case).widths)
-  for _, width in ipairs(typings.widths) do
-    usual[width] = true
+-- A rule that names a size may hold in the usual typings by accident, and yet it fires in all.
+function Search:search_extra_typings(occasion)
+  local case, facts, extras = self.case, outline.of(self.case), {}
+  if next(facts.widths) then
+    local widths = with_further({ 8, 64 }, facts.widths)
+    for _, typing in ipairs(typings.list(case, occasion.lanes, widths, FURTHER_FLOATS)) do
+      extras[#extras + 1] = not typings.is_usual(typing) and typing or nil
+    end
   end
-  for _, typing in ipairs(#widths > 2 and typings.list(self.case, occasion.lanes, widths) or {}) do
-    if not usual[typing.widest] and not self:cover(typing, true) then return end
+  for _, lanes in ipairs(facts.mixes_lanes and typings.shapes(case, { facts.lanes }) or {}) do
+    extras[#extras + 1] = typings.reshaped(case, occasion, lanes)
+  end
+  for _, typing in ipairs(extras) do
+    if not self:cover(typing, true) then return end
   end
 end
 
-function Search:holds_over_reals(typing)
-  local doubt = liberties.doubt_over_reals(claims.new(self.case, typing))
-  self.verdict.over_reals = self.solver:check(doubt, self:limits(EFFORT.shortcut)) == "unsat" or nil
-  return self.verdict.over_reals
+-- A guard that only a NaN or a rounding error satisfies would make any result hold.
+function Search:holds_over_reals(list, occasion)
+  local limits = self:limits(EFFORT.shortcut)
+  if self.solver:check(liberties.occasion_over_reals(claims.new(self.case, occasion)), limits) ~= "sat" then return end
+  for _, typing in ipairs(list) do
+    if self.solver:check(liberties.doubt_over_reals(claims.new(self.case, typing)), limits) ~= "unsat" then return end
+  end
+  self.verdict.over_reals = true
+  return true
 end
 
 function Search:run()
   local list, occasion = self:plan()
-  if not list or liberties.allow_algebra(self.case) and self:holds_over_reals(occasion) then return end
+  if not list or liberties.allow_algebra(self.case) and self:holds_over_reals(list, occasion) then return end
   local function is_narrow(typing) return not select(2, survey(claims.new(self.case, typing):doubt())) end
   self.fires_narrow = is_narrow(occasion)
   if not self.fires_narrow then
@@ -250,7 +269,7 @@ function Search:run()
   for _, typing in ipairs(list) do
     if typing ~= occasion and not self:cover(typing) then return end
   end
-  if self:cover_vectors(occasion) and self.options.widths == typings.widths then self:cover_extra_widths(occasion) end
+  if self:cover_vectors(occasion) and self.options.widths == typings.widths then self:search_extra_typings(occasion) end
 end
 
 local function obstacle(case)

@@ -94,7 +94,7 @@ end
 local function z3_version(options)
   local version
   solvers.run({ function(solver) version = solver:exchange("(get-info :version)", 60) end }, 1, options.z3)
-  return version and version:match ':version "(.-)"' or error("error: the z3 program does not answer", 0)
+  return version and version:match ':version "(.-)"' or error("the z3 program does not answer", 0)
 end
 
 ---Decides each rule.

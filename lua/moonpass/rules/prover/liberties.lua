@@ -68,4 +68,11 @@ function liberties.doubt_over_reals(claim)
   return numbers.as_reals(encoder, claim:doubt(), pattern)
 end
 
+---A formula whose models are the real constants for which the rule fires.
+---@param claim moonpass.prover.Claim
+---@return moonpass.prover.Term
+function liberties.occasion_over_reals(claim)
+  return numbers.as_reals(claim.encoder, claim:occasion(), {})
+end
+
 return liberties

@@ -7,7 +7,7 @@ local operations = require "moonpass.rules.operations"
 ---@field constants moonpass.rules.Node[]
 ---@field matched moonpass.rules.Node[] The pattern's instructions, operands first.
 ---@field built moonpass.rules.Node[] The result's new instructions, likewise.
----@field survivors table<moonpass.rules.Node, true> Matched instructions that the result or an analysis depends on.
+---@field survivors table<moonpass.rules.Node, true> Matched instructions that feed the result, a fact or a freeze.
 ---@field asked table<moonpass.rules.Node, table<string, true>> The flags that the rule asks about.
 ---@field immediates table<moonpass.rules.Node, true> Values that stand where IR requires a constant.
 ---@field masks table<moonpass.rules.Node, moonpass.rules.Type> Shuffle masks, and the type that each picks from.
@@ -15,13 +15,35 @@ local operations = require "moonpass.rules.operations"
 ---@field three_way table<moonpass.rules.Element, true> Results of scmp and ucmp, which need two bits.
 ---@field mixes_lanes boolean
 ---@field asks_shape boolean
----@field widths table<integer, true> Further widths at which its literals may begin to matter.
+---@field widths table<integer, true> Further widths at which it may be wrong, if it names a size in any way.
+---@field lanes integer Likewise a further length of vectors.
 
 local outline = {}
 
 local known = setmetatable({}, { __mode = "k" })
 
 local IMMEDIATE_LAST = { abs = true, ctlz = true, cttz = true, ["is.fpclass"] = true }
+
+-- One that is no power of two and yet has whole halfwords, and one that is wider than all the usual ones.
+local ODD_WIDTH, WIDE_WIDTH = 48, 128
+local MAX_WIDTH, MIN_LANES, MAX_LANES = 512, 8, 66
+
+local function note_size(facts)
+  facts.widths[ODD_WIDTH], facts.widths[WIDE_WIDTH] = true, true
+end
+
+-- A literal may be meant as a mask, a width, a shift or a lane. The usual typings lie on both sides of the smallest.
+local function note_literal(facts, literal)
+  local value, element = literal.value, literal.element
+  if element.min_width > 2 then note_size(facts) end
+  if element.width then
+    if value > 8 and value < MAX_WIDTH then facts.widths[value] = true end
+  elseif element.min_width > 8 then
+    facts.widths[element.min_width] = true
+  end
+  if value >= WIDE_WIDTH and value < MAX_WIDTH then facts.widths[value + 1] = true end
+  if value < MAX_LANES - 1 then facts.lanes = math.max(facts.lanes, value + 2) end
+end
 
 local function survive(facts, node)
   if node.kind ~= "inst" or facts.survivors[node] then return end
@@ -43,11 +65,8 @@ local function visit_expression(facts, seen, expression)
     table.insert(facts.lua_names, expression.name)
   elseif expression.op == "is_vector" then
     facts.asks_shape = true
-  elseif expression.op == "literal" and math.type(expression.value) == "integer" and not expression.element.width then
-    -- As a width, as a shift or as a mask, such a number may mean something else beyond 64 bits.
-    local value = expression.value
-    facts.widths[128] = facts.widths[128] or value >= 63 and value <= 128 or expression.element.min_width > 32 or nil
-    if expression.element.min_width > 8 then facts.widths[expression.element.min_width] = true end
+  elseif expression.op == "literal" and math.type(expression.value) == "integer" then
+    note_literal(facts, expression)
   end
   local nature = builtins[expression.op] and builtins[expression.op].nature
   for _, argument in ipairs(expression.arguments) do
@@ -71,6 +90,8 @@ local function visit_instruction(facts, seen, node)
   local last = node.operands[#node.operands]
   if node.in_pattern and IMMEDIATE_LAST[node.intrinsic] then facts.immediates[last] = true end
   if node.in_pattern and node.op == "shufflevector" then facts.masks[last] = node.operands[1].type end
+  if node.in_pattern and node.op == "freeze" then survive(facts, last) end
+  if node.intrinsic == "bswap" then note_size(facts) end
   if node.intrinsic == "scmp" or node.intrinsic == "ucmp" then facts.three_way[node.type.element] = true end
   facts.mixes_lanes = facts.mixes_lanes or operations.of(node).mixes_lanes == true
   table.insert(node.in_pattern and facts.matched or facts.built, node)
@@ -79,6 +100,7 @@ end
 function visit_node(facts, seen, node)
   if seen[node] then return end
   seen[node] = true
+  if (node.type.element.width or 1) > 1 then note_size(facts) end
   if node.kind == "inst" then
     visit_instruction(facts, seen, node)
   elseif node.kind == "computed" then
@@ -95,7 +117,7 @@ function outline.of(case)
   if not known[case] then
     local facts, seen = {
       inputs = {}, constants = {}, matched = {}, built = {}, survivors = {}, asked = {}, immediates = {}, masks = {},
-      lua_names = {}, widths = {}, three_way = {}, mixes_lanes = false, asks_shape = false,
+      lua_names = {}, widths = {}, lanes = MIN_LANES, three_way = {}, mixes_lanes = false, asks_shape = false,
     }, {}
     visit_node(facts, seen, case.root)
     if case.guard then visit_expression(facts, seen, case.guard) end

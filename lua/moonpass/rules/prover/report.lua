@@ -79,7 +79,7 @@ function report.failure(result)
   local rule = result.rule
   local verdict = result.never_fires and "can never fire" or result.status == "unknown" and "is not proved"
     or "is wrong"
-  return ("%s:%d:1: error: rule %s %s: %s"):format(rule.file, rule.line, rule.name, verdict,
+  return ("%s:%d:%d: error: rule %s %s: %s"):format(rule.file, rule.line, rule.column, rule.name, verdict,
     result.reason or "its result differs in the interpreter")
 end
 

@@ -19,6 +19,7 @@ Solver.__index = Solver
 
 local solver = {}
 
+local NO_Z3 = "proofs need the z3 program"
 local END = "\nend of answer\n"
 -- Time is kept here. z3's own limit is only for a process that outlives this one.
 local EFFORT_PER_SECOND, MAX_EFFORT = 30000000, 0xffffffff
@@ -37,8 +38,8 @@ function Solver:start()
   local process, problem = core.spawn({ self.program, "-in", "-memory:" .. MAX_MEGABYTES,
     "rewriter.hi_fp_unspecified=true" }, true)
   if not process then
-    error(("error: proofs need the z3 program (%s)\nInstall it with 'apt-get install z3', 'dnf install z3' or "
-      .. "'brew install z3'."):format(problem), 0)
+    error(("%s (%s)\nInstall it with 'apt-get install z3', 'dnf install z3' or 'brew install z3'.")
+      :format(NO_Z3, problem), 0)
   end
   self.process = process
   process:write "(push)"
@@ -151,7 +152,7 @@ local function advance(worker, next_task, answer)
     end
     local is_well, problem = coroutine.resume(worker.thread, answer)
     if not is_well then
-      error(tostring(problem):find "^error: " and problem or debug.traceback(worker.thread, problem), 0)
+      error(tostring(problem):find(NO_Z3, 1, true) and problem or debug.traceback(worker.thread, problem), 0)
     end
     if coroutine.status(worker.thread) ~= "dead" then return end
     worker.thread = nil

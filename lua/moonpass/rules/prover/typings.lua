@@ -20,10 +20,13 @@ local typings = {}
 ---The integer widths that a proof covers.
 typings.widths = { 1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64 }
 
-local FLOATS, POINTER_WIDTHS = { "half", "float", "double" }, { 32, 64 }
+---The float types that a proof covers.
+typings.floats = { "half", "float", "double" }
+
+local POINTER_WIDTHS = { 32, 64 }
 local MAX_TYPINGS = 130
 
-local function scalars_for(case, element, widths)
+local function scalars_for(case, element, widths, formats)
   local found = {}
   local function offer(scalar)
     found[#found + 1] = (element.width or scalar.width) == scalar.width and scalar or nil
@@ -33,7 +36,7 @@ local function scalars_for(case, element, widths)
       offer { class = "int", width = width, name = "i" .. width }
     end
   end
-  for _, name in ipairs(element.classes.float and (element.float and { element.float } or FLOATS) or {}) do
+  for _, name in ipairs(element.classes.float and (element.float and { element.float } or formats) or {}) do
     local format = floats.formats[name]
     if format then offer { class = "float", width = format.width, name = name, format = format } end
   end
@@ -150,15 +153,31 @@ end
 ---@param case moonpass.rules.Case
 ---@param lanes table<moonpass.rules.Shape, integer>
 ---@param widths integer[]
+---@param formats string[]? The float types, if not the usual ones.
 ---@return moonpass.prover.Typing[]
-function typings.list(case, lanes, widths)
-  local list = assignments(case.elements, function(element) return scalars_for(case, element, widths) end,
-    case.constraints)
+function typings.list(case, lanes, widths, formats)
+  local list = assignments(case.elements, function(element)
+    return scalars_for(case, element, widths, formats or typings.floats)
+  end, case.constraints)
   for index, scalars in ipairs(list) do
     list[index] = typing_of(case, scalars, lanes)
   end
   list = typings.sorted(list, "widest")
   return #list > MAX_TYPINGS and thin(case, list) or list
+end
+
+---Whether a proof covers each type that a typing had to choose.
+---@param typing moonpass.prover.Typing
+---@return boolean
+function typings.is_usual(typing)
+  for element, scalar in pairs(typing.scalars) do
+    local is_usual = element.width or scalar.class == "pointer"
+    for _, usual in ipairs(scalar.format and typings.floats or typings.widths) do
+      is_usual = is_usual or usual == (scalar.format and scalar.name or scalar.width)
+    end
+    if not is_usual then return false end
+  end
+  return true
 end
 
 ---The same scalars with other lanes.
