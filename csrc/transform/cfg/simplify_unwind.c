@@ -111,9 +111,15 @@ static bool catches_faults(const Function *function) {
          text_starts_with(personality->name, TEXT("_except_handler"));
 }
 
+// Such an invoke never unwinds. It tells the code generator which pad handles the faults of the code that follows.
+static bool marks_fault_scope(const Inst *invoke) {
+  const Function *target = call_target(invoke);
+  return target && target->is_intrinsic && text_starts_with(target->name, TEXT("llvm.seh."));
+}
+
 bool simplify_invoke(Simplifier *simplifier, Block *block) {
   Inst *invoke = block->last;
-  if (catches_faults(simplifier->function)) return false;
+  if (catches_faults(simplifier->function) || marks_fault_scope(invoke)) return false;
   if (!call_has(invoke, ATTR_NO_UNWIND) && !unwinding_is_idle(simplifier, block)) return false;
   revisit_successors(simplifier, block);
   Inst *call = invoke_to_call(invoke);

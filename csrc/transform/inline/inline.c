@@ -221,7 +221,14 @@ static bool is_dead(const Inliner *inliner, const Function *function) {
 
 static void uncount(void *references, Global *named) { ((uint32_t *)references)[named->id]--; }
 
+static bool has_discardable_function(const Module *module) {
+  FOR_EACH_FUNCTION(function, module)
+    if (global_is_discardable(as_global(&function->value))) return true;
+  return false;
+}
+
 static bool run_inline_last_calls(PassRun *run) {
+  if (!has_discardable_function(run->module)) return false;
   Inliner inliner = {.options = run->options,
                      .counters = run->counters,
                      .arena = run->scratch,

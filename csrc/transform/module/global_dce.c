@@ -13,16 +13,18 @@ typedef VECTOR(Global *) GlobalVector;
 
 typedef struct Liveness {
   Arena *arena;
-  uint64_t *live;  // By global id.
-  TextMap comdats; // The members of each, until it is live.
+  uint64_t *unreached;      // By global id.
+  uint32_t unreached_count; // Once there is none, the bodies that are left need not be read.
+  TextMap comdats;          // The members of each, until it is live.
   GlobalVector pending;
   bool names_dead_global;
 } Liveness;
 
 static void mark(void *state, Global *global) {
   Liveness *liveness = state;
-  if (bitset_has(liveness->live, global->id)) return;
-  bitset_add(liveness->live, global->id);
+  if (!bitset_has(liveness->unreached, global->id)) return;
+  bitset_remove(liveness->unreached, global->id);
+  liveness->unreached_count--;
   PUSH(liveness->arena, &liveness->pending, global);
 }
 
@@ -42,6 +44,8 @@ static Text comdat_of(const Global *global) {
 
 static void start_from(Liveness *liveness, GlobalList list) {
   FOR_EACH_GLOBAL(global, list) {
+    bitset_add(liveness->unreached, global->id);
+    liveness->unreached_count++;
     if (is_root(global)) mark(liveness, global);
     Text comdat = comdat_of(global);
     if (!comdat.length) continue;
@@ -53,7 +57,7 @@ static void start_from(Liveness *liveness, GlobalList list) {
 
 static void notice_dead(void *state, Global *global) {
   Liveness *liveness = state;
-  liveness->names_dead_global |= !bitset_has(liveness->live, global->id);
+  liveness->names_dead_global |= bitset_has(liveness->unreached, global->id);
 }
 
 static void forget_dead_global(Liveness *liveness, Use *watcher) {
@@ -78,7 +82,7 @@ static void update_debug_records(Liveness *liveness, const Function *function) {
 static uint64_t sweep(const Liveness *liveness, Module *module, GlobalList list) {
   uint64_t removed = 0;
   FOR_EACH_GLOBAL(global, list) {
-    if (bitset_has(liveness->live, global->id)) continue;
+    if (!bitset_has(liveness->unreached, global->id)) continue;
     module_remove(module, global);
     removed++;
   }
@@ -88,10 +92,10 @@ static uint64_t sweep(const Liveness *liveness, Module *module, GlobalList list)
 static bool run_global_dce(PassRun *run) {
   Module *module = run->module;
   Liveness liveness = {.arena = run->scratch,
-                       .live = NEW_ARRAY(run->scratch, uint64_t, bitset_words(module->global_id_limit))};
+                       .unreached = NEW_ARRAY(run->scratch, uint64_t, bitset_words(module->global_id_limit))};
   start_from(&liveness, module->variables);
   start_from(&liveness, module->functions);
-  while (liveness.pending.count) {
+  while (liveness.pending.count && liveness.unreached_count) {
     const Global *global = POP(&liveness.pending);
     visit_references(global, mark, &liveness);
     GlobalVector *members = global->comdat.length ? text_map_get(&liveness.comdats, global->comdat) : NULL;

@@ -61,8 +61,13 @@ static bool lets_search_pass(const Inst *pad) {
   return true;
 }
 
+static bool is_worst(const Behaviour *behaviour) {
+  return behaviour->effects == ANY_EFFECT && behaviour->unwinds && behaviour->frees && behaviour->stalls;
+}
+
 static void add_function(Behaviour *behaviour, const Function *function) {
   FOR_EACH_BLOCK(block, function) {
+    if (is_worst(behaviour)) return;
     FOR_EACH_INST(inst, block) {
       if (inst_is(inst, IS_PURE)) continue;
       if (inst_is(inst, IS_CALL)) {
@@ -222,6 +227,8 @@ static bool infer_for_group(PassRun *run, Function *const *functions, uint32_t c
     PUSH(run->scratch, &group, functions[at]);
     *map_slot(run->scratch, &behaviour.group, functions[at]->id) = functions[at];
   }
+  // If it is nounwind already, assuming the worst loses nothing, and lets the walk end early.
+  if (group.count == 1) behaviour.unwinds = function_has(group.items[0], ATTR_NO_UNWIND);
   for (uint32_t at = 0; at < group.count; at++) add_function(&behaviour, group.items[at]);
   behaviour.effects |= behaviour.passed_to_itself & on_any_class(behaviour.effects);
 

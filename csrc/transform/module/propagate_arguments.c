@@ -136,7 +136,14 @@ static void propagate_into(Propagation *propagation, Function *function) {
   }
 }
 
+static bool has_local_parameters(const Module *module) {
+  FOR_EACH_FUNCTION(function, module)
+    if (global_is_local(as_global(&function->value)) && function_argument_count(function)) return true;
+  return false;
+}
+
 static bool run_propagate_arguments(PassRun *run) {
+  if (!has_local_parameters(run->module)) return false;
   Propagation propagation = {.arena = run->scratch,
                              .counters = run->counters,
                              .callees = NEW_ARRAY(run->scratch, Callee, run->module->global_id_limit)};

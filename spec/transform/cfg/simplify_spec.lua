@@ -447,4 +447,20 @@ describe("simplifycfg", function()
     simplify(text:format "call void @effect(i32 7)"):counts("@effect(i32 7)", 2)
     simplify(text:format "call i8 @llvm.coro.suspend(token none, i1 true)"):counts("@llvm.coro.suspend", 1)
   end)
+
+  it("keeps the invoke that opens a scope for faults", function()
+    simplify [[
+      declare void @llvm.seh.scope.begin() nounwind memory(none)
+      declare i32 @__CxxFrameHandler3(...)
+      define void @f(ptr %p) personality ptr @__CxxFrameHandler3 {
+        invoke void @llvm.seh.scope.begin() to label %body unwind label %cleanup
+      body:
+        store volatile i32 0, ptr %p
+        ret void
+      cleanup:
+        %pad = cleanuppad within none []
+        call void @effect(i32 0) [ "funclet"(token %pad) ]
+        cleanupret from %pad unwind to caller
+      }]]:is_unchanged()
+  end)
 end)
