@@ -64,11 +64,26 @@ static void push_argument(lua_State *L, const ScriptArgument *argument) {
     lua_pushboolean(L, argument->truth);
 }
 
+// Whether the value on top is of a Lua type that may mean a value of this type.
+static bool can_stand_for(lua_State *L, const Type *type) {
+  int is_whole;
+  lua_tointegerx(L, -1, &is_whole);
+  if (lua_type(L, -1) == LUA_TNUMBER) return is_whole || !type_is_int(type->scalar);
+  return !lua_isboolean(L, -1) || type_is_bool(type->scalar);
+}
+
 // An integer wraps, as all constant arithmetic does.
-static Value *check_answer(lua_State *L, const ScriptCall *call) {
+static Value *check_answer(lua_State *L, const ScriptCall *call, Text rule) {
   if (!lua_toboolean(L, -1)) return NULL;
   if (!call->type) return const_bool(call_module(L), true);
   if (lua_isinteger(L, -1) && type_is_int(call->type->scalar)) return const_signed(call->type, lua_tointeger(L, -1));
+  if (!can_stand_for(L, call->type)) {
+    const char *answer = luaL_tolstring(L, -1, NULL);
+    push_type(L, call->type);
+    const char *type = luaL_tolstring(L, -1, NULL);
+    luaL_error(L, "in rule %s, Lua gave %s, which is not a value of type %s",
+               lua_pushlstring(L, rule.bytes, rule.length), answer, type);
+  }
   Function *function = call->builder ? function_of(call->root) : NULL;
   Value *answer = check_computed(L, lua_gettop(L), function, call->type);
   if (!function) return answer;
@@ -89,7 +104,7 @@ static void ask_script(lua_State *L, void *state) {
   for (uint32_t i = 0; i < call->count; i++) push_argument(L, &call->arguments[i]);
   if (call->builder) push_lent_builder(L, call->builder);
   call_script(L, (int)call->count + (call->builder != NULL), 1);
-  question->answer = check_answer(L, call);
+  question->answer = check_answer(L, call, rule_name(&question->hosted->program, call->rule));
 }
 
 static Value *host_call(RuleHost *host, const ScriptCall *call) {

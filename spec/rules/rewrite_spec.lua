@@ -31,6 +31,15 @@ describe("a result", function()
       rewrite("rule r: mul %a, 3 => call @llvm.ctlz(%a, true)", "%r = mul <2 x i8> %v, splat (i8 3)"))
   end)
 
+  for result, made in pairs {
+    ["%r = %a"] = "i8 %x", ["%r = C + 1"] = "i8 8", ["i8 5"] = "i8 5", ["%r = i8 %a"] = "i8 %x",
+    ["sdiv C - 1, %a"] = "sdiv i8 6, %x", ["%r = sdiv %a, C*2 | 1"] = "sdiv i8 %x, 15",
+  } do
+    it("may be written " .. result, function()
+      assert.equal(made, rewrite("rule r: %r = mul %a, C => " .. result, "%r = mul i8 %x, 7"))
+    end)
+  end
+
   it("has literals at any width", function()
     assert.equal("i200 -1", rewrite("rule r: mul %a, %a => -1", "%r = mul i200 %w, %w"))
   end)
@@ -108,6 +117,11 @@ describe("Lua in a rule", function()
     local rule = "mul %a, C let K = lua.k(C) => sdiv %a, K"
     assert.equal("sdiv i8 %x, 7", with(rule, { k = function(c) return c + 266 end }))
     assert.is_nil(with(rule, { k = function() end }))
+  end)
+
+  it("names the rule whose answer cannot be used", function()
+    assert.error_matches(function() with("mul %a, C => sdiv %a, lua.k(C)", { k = function(c) return c / 2 end }) end,
+      "in rule r, Lua gave -1.5, which is not a value of type i8", 1, true)
   end)
 
   it("builds a result, or declines", function()

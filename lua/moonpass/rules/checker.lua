@@ -24,7 +24,7 @@ local function check_side(scope, lines, type, in_pattern)
   local nodes, reached = {}, {}
   for index, line in ipairs(lines) do
     local is_last = index == #lines
-    if is_last and not in_pattern and line.tag == "assignment" then line = line.instruction end
+    if is_last and not in_pattern and line.tag == "assignment" then line = line.body end
     nodes[index] = instructions.operand(scope, line, is_last and type or nil, in_pattern)
   end
   mark_reached(nodes[#nodes], reached)
@@ -45,7 +45,7 @@ local function add_conditions(scope, syntax, conditions)
 end
 
 local function check_result(scope, lines, root)
-  local syntax = lines[1]
+  local syntax = #lines == 1 and lines[1].body or lines[1]
   if syntax.tag == "application" and syntax.name:find "^lua%." then
     return { kind = "lua", call = expressions.check(scope, syntax, "bool"), type = root.type, syntax = syntax }
   end

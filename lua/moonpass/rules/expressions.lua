@@ -258,8 +258,24 @@ end
 
 local checks = {}
 
+-- An integer literal that stands for the bits of a double if its type turns out to be a float.
+local function integer_or_float(scope, syntax, literal)
+  local as_integer = literal.element
+  literal.element = types.element(types.classes.number)
+  table.insert(scope.deferred, function()
+    if not is_float(literal.element) then
+      return scope:agree(syntax, types.unify_elements(literal.element, as_integer))
+    end
+    literal.value, literal.high = string.unpack("d", string.pack("j", literal.value)), nil
+    if literal.value ~= literal.value then scope:fail(syntax, "a literal cannot be a NaN; use is_nan(C)") end
+  end)
+  return literal
+end
+
 function checks.integer(scope, syntax)
-  return literals.parse_integer(syntax.text) or scope:fail(syntax, "a literal has at most 128 bits")
+  local literal = literals.parse_integer(syntax.text) or scope:fail(syntax, "a literal has at most 128 bits")
+  local may_be_float = #syntax.text == #"0x" + 16 and syntax.text:find "^0x"
+  return may_be_float and integer_or_float(scope, syntax, literal) or literal
 end
 
 function checks.float(_, syntax) return literals.parse_float(syntax.text) end
@@ -273,6 +289,7 @@ function checks.word(scope, syntax, sort)
   local item = scope:find(name)
   if item then return item end
   if name == "true" or name == "false" then return literals.bool(name == "true") end
+  if name == "zeroinitializer" then return integer_or_float(scope, syntax, literals.integer(0)) end
   local definition = definition_of(scope, name)
   if definition then return expand(scope, syntax, definition, {}, sort) end
   return expressions.predicate(name) or types.spelled(name) and scope:type(syntax)

@@ -14,11 +14,18 @@ local name = letter * name_part ^ 0
 local function symbol(text) return text * space end
 local function keyword(text) return text * -name_part * space end
 
+-- For what is found where a habit from another language goes wrong.
+local LOGIC = "; conditions are written with 'and', 'or' and 'not'"
+local COMMENT = "; a comment starts with ';'"
+local HINTS = { ["&"] = LOGIC, ["|"] = LOGIC, ["!"] = LOGIC, ["#"] = COMMENT, ["/"] = COMMENT,
+  ["if"] = "; a guard comes before '=>'" }
+
 local function refuse(what)
   return lpeg.Cmt(lpeg.Carg(1), function(text, at, source)
     local found = text:match("^[%%@]?[%w_.]+", at) or text:match("^=>", at) or text:match("^.[\128-\191]*", at)
     local place = found and at or #text:gsub("%s+$", "") + 1
-    source:fail(place, ("expected %s, found %s"):format(what, found and "'" .. found .. "'" or "the end of the text"))
+    found = found and ("'%s'%s"):format(found, HINTS[found] or "")
+    source:fail(place, ("expected %s, found %s"):format(what, found or "the end of the text"))
   end)
 end
 
@@ -52,6 +59,8 @@ local vector_start = "<" * space * digits * space * keyword "x"
 local vector_type = #vector_start * node("vector", symbol "<" * Cg(digits, "lanes") * space * keyword "x"
   * Cg(expect(word, "a type"), "element") * closing ">")
 local type_name = vector_type + word
+local concrete_type = vector_start * name * space * ">"
+  + ("i" * digits + "half" + "bfloat" + "float" + "double" + "fp128" + "ptr") * -name_part
 
 -- A minus sign starts an operand only if it touches it: "sub -1, %x" is an instruction and "C - 1" is not.
 local operand_start = -assigns * (S "%({~@" + R "09" + "-" * (name_part + "(") + vector_start + plain_name)
@@ -83,6 +92,10 @@ local function with_span(at, tree, stop)
   return tree
 end
 
+local function assignment(body, what)
+  return #assigns * node("assignment", Cg(local_name, "name") * space * symbol "=" * Cg(expect(body, what), "body"))
+end
+
 local expression = expect(V "expression", "an expression")
 local arguments = Cg(enclosed(V "expression", "an expression"), "arguments")
 local member = number + any_word
@@ -102,7 +115,7 @@ local rules = {
     * Cg(enclosed(word + value, "a parameter") + Ct "", "parameters") * closing "=" * Cg(expression, "body"),
   rule = node("rule", keyword "rule" * Cg(expect((name_part + "-") ^ 1, "the rule's name"), "name") * space
     * V "families" * closing ":" * V "left" * expect(symbol "=>", "'=>'")
-    * Cg(expect(V "assignments" + Ct(V "instruction" + V "pair" + V "expression"), "a result"), "right")
+    * Cg(expect(Ct(V "result" ^ 1) + Ct(V "outcome"), "a result"), "right")
     * Cg(Cp(), "stop")),
 
   families = Cg(Ct(node("for", keyword "for" * Cg(expect(variables, "a variable"), "variables")
@@ -111,8 +124,9 @@ local rules = {
     * Cg(Ct((V "let" + node("if", keyword "if" * Cg(expression, "body"))) ^ 0), "clauses"),
   let = node("let", keyword "let" * Cg(expect(word, "a name"), "name") * closing "=" * Cg(expression, "body")),
   assignments = Ct(V "assignment" ^ 1),
-  assignment = #assigns * node("assignment", Cg(local_name, "name") * space * symbol "="
-    * Cg(expect(V "instruction", "an instruction"), "instruction")),
+  assignment = assignment(V "instruction", "an instruction"),
+  result = assignment(V "outcome", "a result"),
+  outcome = #(concrete_type * gap * operand_start) * V "typed_operand" + V "instruction" + V "pair" + V "expression",
 
   starts_instruction = head * (gap * operand_start + "(" * space * V "starts_instruction")
     + keyword "not" * (S "%(" + "one_use"),
@@ -124,12 +138,14 @@ local rules = {
     * Cg(expect(list(V "typed_operand", "an operand"), "an operand"), "operands") * V "to",
   to = (keyword "to" * Cg(expect(type_name, "a type"), "to")) ^ -1,
   -- A flag, a predicate or a type. A computed predicate is written like a call.
-  modifier = vector_type + V "application" * #operand_start + node("word", Cg(plain_name, "name")
+  modifier = vector_type + V "application" * #operand_start + node("word", -keyword "call" * Cg(plain_name, "name")
     * (#S "?[" + #(gap * operand_start)) * Cg("?" * Cc(true), "is_optional") ^ -1
     * (symbol "[" * Cg(expression, "condition") * closing "]") ^ -1) * space,
-  typed_operand = node("typed", Cg(#(vector_start + plain_name * gap * operand_start) * type_name, "type")
+  typed_operand = -keyword "call"
+    * node("typed", Cg(#(vector_start + plain_name * gap * operand_start) * type_name, "type")
     * Cg(expect(V "operand", "an operand"), "operand")) + V "operand",
-  operand = V "pair" + V "unary",
+  operand = V "pair" + -assigns * value + #keyword "call" * V "instruction"
+    + #(symbol "(" * (assigns + V "starts_instruction")) * V "parenthesized" + V "union",
   pair = node("instruction", symbol "{" * Cg(Cc { tag = "word", name = "pair" }, "head") * Cg(Ct "", "modifiers")
     * Cg(expect(list(V "typed_operand", "an operand"), "an operand"), "operands") * closing "}"),
 
@@ -143,7 +159,7 @@ local rules = {
   union = chain(P "|", chain(P "^", V "intersection")),
   intersection = chain(P "&", V "shift"),
   shift = chain(P "<<" + S "us" ^ -1 * ">>", V "sum"),
-  sum = chain(S "+-", V "product"),
+  sum = chain(S "+-" - "->", V "product"),
   product = chain(S "*/" + S "us" * S "/%" + "%" * -name_part, V "unary"),
   unary = number + prefixed(S "-~", V "unary") + V "application" + word + -assigns * value + V "parenthesized",
   application = node("application", Cg(plain_name, "name") * #P "(" * arguments),

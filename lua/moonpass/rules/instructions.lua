@@ -6,6 +6,8 @@ local types = require "moonpass.rules.types"
 
 local tables = operations.tables
 local SPECIAL_CONSTANTS = { undef = true, poison = true, null = true }
+local LITERAL_WORDS = { ["true"] = true, ["false"] = true, zeroinitializer = true }
+local NOT_PURE = { load = true, store = true, alloca = true, phi = true, br = true, ret = true }
 local RESULT_ONLY = { zext_or_trunc = true, sext_or_trunc = true, pair = true }
 
 local MINUS_ONE, ZERO = { tag = "integer", text = "-1" }, { tag = "integer", text = "0" }
@@ -29,8 +31,8 @@ local function imply(scope, syntax, make)
 end
 
 local function pattern_constant(scope, syntax, type)
-  local is_literal = syntax.tag == "integer" or syntax.tag == "float" or syntax.tag == "word"
-    and (syntax.name == "true" or syntax.name == "false")
+  local is_literal = syntax.tag == "integer" or syntax.tag == "float"
+    or syntax.tag == "word" and LITERAL_WORDS[syntax.name]
   if is_literal then
     local literal = expressions.check(scope, syntax, "number")
     return { kind = "computed", expression = literal, type = { element = literal.element, shape = type.shape } }
@@ -82,7 +84,8 @@ function instructions.operand(scope, syntax, type, in_pattern)
     scope:agree(syntax, types.unify(assert(type), scope:type(syntax.type)))
     return instructions.operand(scope, syntax.operand, type, in_pattern)
   elseif syntax.tag == "assignment" then
-    node = instructions.check(scope, syntax.instruction, in_pattern)
+    if syntax.body.tag ~= "instruction" then scope:fail(syntax.body, "only the last line can be a plain value") end
+    node = instructions.check(scope, syntax.body, in_pattern)
     node.name = syntax.name
     scope:bind(syntax, node)
   elseif syntax.tag == "instruction" then
@@ -201,6 +204,7 @@ local function spelled_out(scope, syntax)
     end
     return operations.named(shorthand[1]), full
   end
+  if NOT_PURE[head.name] then scope:fail(head, "a rule is a tree of pure operations, so it has no %s", head.name) end
   local operation = operations.named(head.name)
     or scope:unknown(head, syntax.is_call and "intrinsic" or "opcode", operations.names(), SHORTHANDS)
   if operation.op == "getelementptr" then

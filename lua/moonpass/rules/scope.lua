@@ -1,5 +1,6 @@
 -- The state of checking one case of a rule: its names, its family's choices and what is left to do at the end.
 local core = require "moonpass.core"
+local operations = require "moonpass.rules.operations"
 local types = require "moonpass.rules.types"
 
 ---What the rules of one file share.
@@ -117,7 +118,10 @@ function Scope:type(syntax)
   local name = syntax.name or syntax.text
   local element = types.spelled(name)
   if element then return { element = element, shape = {} } end
-  if not name:find "^%u" then self:fail(syntax, "expected a type, found '%s'", name) end
+  if not name:find "^%u" then
+    local hint = operations.named(name) and "; an instruction as an operand needs parentheses" or ""
+    self:fail(syntax, "expected a type, found '%s'%s", name, hint)
+  end
   local type = self.bindings[name]
   if not type then
     type = types.unknown()
