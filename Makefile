@@ -39,7 +39,7 @@ WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$
 # Builds on every core, in a make of its own, so that `make setup demo` sets up first.
 BUILD_ALL = +@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) built
 
-.PHONY: all built setup demo test test-sanitized lint lint-c format bench install install-modules uninstall clean
+.PHONY: all built setup demo test test-sanitized lint lint-c format bench fuzz prove install install-modules uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(filter setup,$(MAKECMDGOALS))
@@ -102,6 +102,25 @@ test-sanitized: $(filter setup,$(MAKECMDGOALS))
 # BENCH narrows the run: make bench BENCH=pipeline
 bench: all
 	@$(WITH_BUILD) $(LUA) spec/bench/run.lua $(BUILD)/bench $(BENCH)
+
+# WIDTHS narrows the proofs: make prove WIDTHS=1,4,8
+prove: all
+	@$(COMMAND) prove --quiet $(if $(WIDTHS),--widths $(WIDTHS))
+
+FUZZ_CC ?= clang-22
+FUZZ_SECONDS ?= 1800
+FUZZ ?= $(basename $(notdir $(wildcard spec/fuzz/*.c)))
+FUZZED_SOURCES = $(filter csrc/support/% csrc/ir/% csrc/text/%,$(C_SOURCES))
+
+$(BUILD)/fuzz/%: spec/fuzz/%.c $(FUZZED_SOURCES) $(filter %.h,$(C_FILES))
+	@mkdir -p $@-corpus
+	@$(FUZZ_CC) $(LANGUAGE) -O1 -g -fno-strict-aliasing -DMOONPASS_SANITIZE -fsanitize=fuzzer,address,undefined \
+	  -fno-sanitize-recover=all $< $(FUZZED_SOURCES) -lm -o $@
+
+# FUZZ narrows the run, and FUZZ_SECONDS is each target's time: make fuzz FUZZ=reader FUZZ_SECONDS=60
+fuzz: $(filter setup,$(MAKECMDGOALS)) $(FUZZ:%=$(BUILD)/fuzz/%)
+	@set -e; for target in $(filter-out setup,$^); do \
+	  $$target -max_total_time=$(FUZZ_SECONDS) -timeout=5 -artifact_prefix=$$target- $$target-corpus spec/text/samples; done
 
 lint: $(filter setup,$(MAKECMDGOALS))
 	luacheck --quiet --no-color lua lua/bin/moonpass spec examples rockspec/*.rockspec

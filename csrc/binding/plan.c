@@ -267,8 +267,8 @@ static bool start_streaming(void *state, uint32_t jobs) {
   return true;
 }
 
-static void transform_body(void *state, Function *function, uint32_t job) {
-  runner_run_function(&((Streaming *)state)->plan->runner, function, job);
+static void transform_bodies(void *state, Function *const *functions, uint32_t count, uint32_t job) {
+  runner_run_batch(&((Streaming *)state)->plan->runner, functions, count, job);
 }
 
 // stream(path, options, make_plan) reads a file, and gives the module and whether it was streamed: that is, if the plan
@@ -279,7 +279,7 @@ static int stream_file(lua_State *L) {
   luaL_checkstack(L, 3 * LUA_MINSTACK, NULL);
   Streaming streaming = {.L = L};
   Error error;
-  bool succeeded = push_module_from_file(L, &(BodyStream){start_streaming, transform_body, &streaming}, &error);
+  bool succeeded = push_module_from_file(L, &(BodyStream){start_streaming, transform_bodies, &streaming}, &error);
   if (streaming.plan) unlock_after_run(streaming.plan);
   if (streaming.has_script_error) return lua_error(L);
   report_module_size(L);

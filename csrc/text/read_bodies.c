@@ -3,7 +3,8 @@
 #include "ir/name.h"
 #include "text/read_module.h"
 
-enum { LARGE_SHARE = 64, SMALLEST_LARGE_BODY = 64 << 10 };
+// A batch's nodes take about four times its text, and should stay in the second-level cache.
+enum { LARGE_SHARE = 64, BATCH_BYTES = 64 << 10, MOST_BATCHED_BODIES = 128 };
 
 static void read_once(Parser *parser, BodySource *body) {
   if (!body->is_read) parser_run(parser, body->text.bytes, parse_body, body);
@@ -67,32 +68,47 @@ static void read_addressed_bodies(Reader *reader) {
   parser_run(parser, reader->source.bytes, resolve_block_addresses, &bodies);
 }
 
+// Bodies go through each step together. Most are tiny, and singly each would find the step's code out of the cache.
+typedef struct Batch {
+  BodySource **bodies;
+  uint32_t count;
+} Batch;
+
 typedef struct Turn {
   const BodyStream *stream;
   ReadJob *job;
-  BodySource *body;
+  Batch batch;
 } Turn;
 
+static void read_batch(const Turn *turn) {
+  for (uint32_t i = 0; i < turn->batch.count; i++) read_once(&turn->job->parser, turn->batch.bodies[i]);
+}
+
 static void transform(const Turn *turn) {
-  Function *function = turn->body->function;
   Parser *parser = &turn->job->parser;
-  function->worker = parser->worker;
-  turn->stream->transform(turn->stream->state, function, parser->worker->job);
-  function->worker = &parser->module->workers[0];
+  Function *functions[MOST_BATCHED_BODIES];
+  for (uint32_t i = 0; i < turn->batch.count; i++) {
+    functions[i] = turn->batch.bodies[i]->function;
+    functions[i]->worker = parser->worker;
+  }
+  turn->stream->transform(turn->stream->state, functions, turn->batch.count, parser->worker->job);
+  for (uint32_t i = 0; i < turn->batch.count; i++) functions[i]->worker = &parser->module->workers[0];
 }
 
 static void read_transform_and_print(void *state) {
   const Turn *turn = state;
   ReadJob *job = turn->job;
-  Function *function = turn->body->function;
-  read_once(&job->parser, turn->body);
+  read_batch(turn);
   transform(turn);
   // A module has only one of the two forms, and a function without either gets none.
   job->printer.has_debug_calls = job->parser.first_debug_call;
-  job->buffer.length = 0;
-  put_global(&job->printer, (Global *)function);
-  finish_output(&job->printer);
-  function->printed = arena_copy_text(job->parser.lasting, buffer_text(&job->buffer));
+  for (uint32_t i = 0; i < turn->batch.count; i++) {
+    Function *function = turn->batch.bodies[i]->function;
+    job->buffer.length = 0;
+    put_global(&job->printer, (Global *)function);
+    finish_output(&job->printer);
+    function->printed = arena_copy_text(job->parser.lasting, buffer_text(&job->buffer));
+  }
 }
 
 static void exchange_nodes(ReadJob *job) {
@@ -101,14 +117,14 @@ static void exchange_nodes(ReadJob *job) {
   job->spare_nodes = own;
 }
 
-static void stream_body(Turn *turn) {
+static void stream_batch(Turn *turn) {
   Parser *parser = &turn->job->parser;
   exchange_nodes(turn->job);
   parser->lasting = &turn->job->spare_nodes;
   ArenaMark mark = arena_mark(&parser->worker->nodes);
   Error error;
   bool succeeded = guarded(read_transform_and_print, turn, &error);
-  function_forget_body(turn->body->function);
+  for (uint32_t i = 0; i < turn->batch.count; i++) function_forget_body(turn->batch.bodies[i]->function);
   arena_release(&parser->worker->nodes, mark);
   exchange_nodes(turn->job);
   parser->lasting = &parser->worker->nodes;
@@ -118,31 +134,47 @@ static void stream_body(Turn *turn) {
 typedef struct Schedule {
   Reader *reader;
   VECTOR(BodySource *) bodies;
+  VECTOR(Batch) batches;
 } Schedule;
 
-static void take_body(void *state, uint32_t job, size_t index) {
+static void take_batch(void *state, uint32_t job, size_t index) {
   const Schedule *schedule = state;
-  Turn turn = {schedule->reader->options.stream, &schedule->reader->jobs[job], schedule->bodies.items[index]};
+  Turn turn = {schedule->reader->options.stream, &schedule->reader->jobs[job], schedule->batches.items[index]};
   if (!turn.stream)
-    read_once(&turn.job->parser, turn.body);
-  else if (turn.body->is_read)
+    read_batch(&turn);
+  else if (turn.batch.bodies[0]->is_read)
     transform(&turn);
   else
-    stream_body(&turn);
+    stream_batch(&turn);
+}
+
+static void form_batches(Arena *arena, Schedule *schedule) {
+  size_t bytes = 0;
+  for (uint32_t index = 0; index < schedule->bodies.count; index++) {
+    BodySource **body = &schedule->bodies.items[index];
+    bytes += (*body)->text.length;
+    if (index == 0 || bytes > BATCH_BYTES || LAST(&schedule->batches).count == MOST_BATCHED_BODIES) {
+      PUSH(arena, &schedule->batches, (Batch){body, 0});
+      bytes = (*body)->text.length;
+    }
+    LAST(&schedule->batches).count++;
+  }
 }
 
 // Large bodies come first, so that none is left to run alone at the end.
 static void take_bodies(Reader *reader, bool have_block_addresses) {
-  Schedule schedule = {reader, {0}};
-  size_t large = MAX(reader->source.length / LARGE_SHARE, (size_t)SMALLEST_LARGE_BODY);
+  Arena *arena = &reader->jobs[0].parser.arena;
+  Schedule schedule = {.reader = reader};
+  size_t large = MAX(reader->source.length / LARGE_SHARE, (size_t)BATCH_BYTES);
   for (int round = 0; round < 2; round++) {
     for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
       BodySource *body = &reader->outline.bodies.items[index];
       if (body->has_block_address == have_block_addresses && (body->text.length > large) == (round == 0))
-        PUSH(&reader->jobs[0].parser.arena, &schedule.bodies, body);
+        PUSH(arena, &schedule.bodies, body);
     }
   }
-  parallel_for(reader->job_count, schedule.bodies.count, take_body, &schedule);
+  form_batches(arena, &schedule);
+  parallel_for(reader->job_count, schedule.batches.count, take_batch, &schedule);
 }
 
 static void read_in_best_order(void *state) {

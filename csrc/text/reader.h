@@ -10,9 +10,9 @@
 typedef struct BodyStream {
   // Called on the calling thread once all but the bodies is known. False reads the module as usual.
   bool (*start)(void *state, uint32_t jobs);
-  // Called for each verified definition, which is on worker `job`. Its nodes may be gone when this returns, and
-  // `module_arena` must not be used.
-  void (*transform)(void *state, Function *function, uint32_t job);
+  // Called for each batch of verified definitions, which are on worker `job`. Their nodes may be gone when this
+  // returns, and `module_arena` must not be used.
+  void (*transform)(void *state, Function *const *functions, uint32_t count, uint32_t job);
   void *state;
 } BodyStream;
 

@@ -112,8 +112,11 @@ static bool run_task(Task task) {
   fail_again(&error);
 }
 
-bool runner_run_function(Runner *runner, Function *function, uint32_t job) {
-  return run_task((Task){runner, runner->root.children, runner->root.child_count, job, function, false});
+// One step on all of them and then the next, so that its code stays in the cache.
+void runner_run_batch(Runner *runner, Function *const *functions, uint32_t count, uint32_t job) {
+  for (uint32_t step = 0; step < runner->root.child_count; step++)
+    for (uint32_t i = 0; i < count; i++)
+      run_task((Task){runner, &runner->root.children[step], 1, job, functions[i], false});
 }
 
 // The reader lays a body out in order. Fetching it so is much faster than missing the cache at each step along a use

@@ -52,6 +52,6 @@ void runner_run(Runner *runner, Function *const *functions, bool *changed, uint3
 bool runner_run_module(Runner *runner);
 
 // For a caller that has threads of its own, if no step needs the calling one. After the first, each job may run the
-// steps on a function whose worker it has set. The second returns whether they changed it.
+// steps on functions whose worker it has set.
 void runner_prepare(Runner *runner, uint32_t jobs);
-bool runner_run_function(Runner *runner, Function *function, uint32_t job);
+void runner_run_batch(Runner *runner, Function *const *functions, uint32_t count, uint32_t job);
