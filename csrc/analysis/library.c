@@ -43,23 +43,27 @@ static bool signature_fits(const char *prototype, char suffix, const Type *signa
   return type_fits(prototype[0], suffix, signature->element);
 }
 
-// A GPU's "printf" or "malloc" comes without the rest of the library.
-static bool target_has_library(const Module *module) {
-  return !text_starts_with(module->triple, TEXT("amdgcn")) && !text_starts_with(module->triple, TEXT("nvptx"));
+static bool triple_has(const Module *module, const char *word) {
+  return module->triple.length && memmem(module->triple.bytes, module->triple.length, word, strlen(word));
+}
+
+static bool target_provides(const Module *module, unsigned traits) {
+  // A GPU's "printf" or "malloc" comes without the rest of the library.
+  if (triple_has(module, "amdgcn") || triple_has(module, "nvptx")) return false;
+  if (!(traits & (LIBRARY_POSIX | LIBRARY_GNU)) || triple_has(module, "-linux")) return true;
+  return (traits & LIBRARY_POSIX) && (triple_has(module, "-apple-") || triple_has(module, "bsd"));
 }
 
 static LibraryFunction identify(const Function *function) {
   Text name = function->name;
-  if (function->is_intrinsic || global_is_local((const Global *)function) || !name.length ||
-      !target_has_library(module_of(&function->value)))
-    return LIB_NONE;
+  if (function->is_intrinsic || global_is_local((const Global *)function) || !name.length) return LIB_NONE;
   char last = name.bytes[name.length - 1];
   for (unsigned index = 1; index < LIBRARY_COUNT; index++) {
     const LibraryInfo *info = &library_table[index];
     bool has_suffix = name.length == info->name.length + 1 && info->prototype[0] == 'f' && (last == 'f' || last == 'l');
-    if ((has_suffix || name.length == info->name.length) && text_starts_with(name, info->name))
-      return signature_fits(info->prototype, has_suffix ? last : '\0', function->value_type) ? (LibraryFunction)index
-                                                                                             : LIB_NONE;
+    if ((!has_suffix && name.length != info->name.length) || !text_starts_with(name, info->name)) continue;
+    bool fits = signature_fits(info->prototype, has_suffix ? last : '\0', function->value_type);
+    return fits && target_provides(module_of(&function->value), info->traits) ? (LibraryFunction)index : LIB_NONE;
   }
   return LIB_NONE;
 }

@@ -10,6 +10,8 @@ enum {
   LIBRARY_ALLOCATES = 1 << 7,  // Its result is a new object or null.
   LIBRARY_FREES = 1 << 8,      // Its first argument.
   LIBRARY_MAY_THROW = 1 << 9,  // And then it never returns null.
+  LIBRARY_POSIX = 1 << 10,     // These two are not ISO C, so on other systems the name is the program's to use.
+  LIBRARY_GNU = 1 << 11,
   LIBRARY_SCANS = READS_ARGUMENTS | LIBRARY_NO_CAPTURE,
   LIBRARY_ALLOCATOR = ON_INACCESSIBLE | LIBRARY_ALLOCATES,
   LIBRARY_DEALLOCATOR = ON_INACCESSIBLE | ON_ARGUMENTS | LIBRARY_FREES | LIBRARY_NO_CAPTURE,
@@ -42,15 +44,15 @@ enum {
   X(DELETE_SIZED_ALIGNED, "_ZdlPvmSt11align_val_t", "v:pzz", ANY_EFFECT | LIBRARY_DEALLOCATOR) \
   X(MEMCPY, "memcpy", "p:ppz", ON_ARGUMENTS) \
   X(MEMMOVE, "memmove", "p:ppz", ON_ARGUMENTS) \
-  X(MEMPCPY, "mempcpy", "p:ppz", ON_ARGUMENTS) \
+  X(MEMPCPY, "mempcpy", "p:ppz", ON_ARGUMENTS | LIBRARY_GNU) \
   X(MEMSET, "memset", "p:piz", WRITES_ARGUMENTS) \
-  X(BCOPY, "bcopy", "v:ppz", ON_ARGUMENTS | LIBRARY_NO_CAPTURE) \
+  X(BCOPY, "bcopy", "v:ppz", ON_ARGUMENTS | LIBRARY_NO_CAPTURE | LIBRARY_POSIX) \
   X(MEMCMP, "memcmp", "i:ppz", LIBRARY_SCANS) \
-  X(BCMP, "bcmp", "i:ppz", LIBRARY_SCANS) \
+  X(BCMP, "bcmp", "i:ppz", LIBRARY_SCANS | LIBRARY_POSIX) \
   X(MEMCHR, "memchr", "p:piz", READS_ARGUMENTS) \
-  X(MEMRCHR, "memrchr", "p:piz", READS_ARGUMENTS) \
+  X(MEMRCHR, "memrchr", "p:piz", READS_ARGUMENTS | LIBRARY_GNU) \
   X(STRLEN, "strlen", "z:p", LIBRARY_SCANS) \
-  X(STRNLEN, "strnlen", "z:pz", LIBRARY_SCANS) \
+  X(STRNLEN, "strnlen", "z:pz", LIBRARY_SCANS | LIBRARY_POSIX) \
   X(STRCMP, "strcmp", "i:pp", LIBRARY_SCANS) \
   X(STRNCMP, "strncmp", "i:ppz", LIBRARY_SCANS) \
   X(STRCHR, "strchr", "p:pi", READS_ARGUMENTS) \
@@ -60,7 +62,7 @@ enum {
   X(STRSPN, "strspn", "z:pp", LIBRARY_SCANS) \
   X(STRCSPN, "strcspn", "z:pp", LIBRARY_SCANS) \
   X(STRCPY, "strcpy", "p:pp", ON_ARGUMENTS) \
-  X(STPCPY, "stpcpy", "p:pp", ON_ARGUMENTS) \
+  X(STPCPY, "stpcpy", "p:pp", ON_ARGUMENTS | LIBRARY_POSIX) \
   X(STRNCPY, "strncpy", "p:ppz", ON_ARGUMENTS) \
   X(STRCAT, "strcat", "p:pp", ON_ARGUMENTS) \
   X(STRNCAT, "strncat", "p:ppz", ON_ARGUMENTS) \
@@ -79,12 +81,12 @@ enum {
   X(ABS, "abs", "i:i", 0) \
   X(LABS, "labs", "n:n", 0) \
   X(LLABS, "llabs", "n:n", 0) \
-  X(FFS, "ffs", "i:i", 0) \
-  X(FFSL, "ffsl", "i:n", 0) \
-  X(FFSLL, "ffsll", "i:n", 0) \
+  X(FFS, "ffs", "i:i", LIBRARY_POSIX) \
+  X(FFSL, "ffsl", "i:n", LIBRARY_GNU) \
+  X(FFSLL, "ffsll", "i:n", LIBRARY_GNU) \
   X(ISDIGIT, "isdigit", "i:i", 0) \
-  X(ISASCII, "isascii", "i:i", 0) \
-  X(TOASCII, "toascii", "i:i", 0) \
+  X(ISASCII, "isascii", "i:i", LIBRARY_POSIX) \
+  X(TOASCII, "toascii", "i:i", LIBRARY_POSIX) \
   X(FABS, "fabs", "f:f", 0) \
   X(COPYSIGN, "copysign", "f:ff", 0) \
   X(FMIN, "fmin", "f:ff", 0) \

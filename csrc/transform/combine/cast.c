@@ -9,9 +9,10 @@ static bool is_common_width(uint32_t bits) { return bits == 8 || bits == 16 || b
 bool is_good_type_change(const Type *from, const Type *to) {
   if (type_is_vector(from)) return true;
   const DataLayout *layout = &from->module->layout;
-  uint32_t old = type_width(from), new = type_width(to);
-  if (new == 1 || data_layout_is_native_width(layout, new) || (new < old &&is_common_width(new))) return true;
-  return new < old &&old != 1 && !data_layout_is_native_width(layout, old) && !is_common_width(old);
+  uint32_t before = type_width(from), after = type_width(to);
+  if (after == 1 || data_layout_is_native_width(layout, after)) return true;
+  bool was_awkward = !data_layout_is_native_width(layout, before) && !is_common_width(before);
+  return after < before && (is_common_width(after) || was_awkward);
 }
 
 typedef struct Retyping {

@@ -49,7 +49,10 @@ Inst *combine_variant(Combiner *combiner, const Inst *model, uint32_t index, Val
 static void note_lost_use(Combiner *combiner, Value *value) {
   Inst *inst = as_inst(value);
   if (!inst || (inst->uses && inst->uses->next)) return;
-  if (inst->uses) combine_queue(combiner, &inst->uses->user->value);
+  Inst *user = only_user(inst);
+  // A pattern often starts above a cast.
+  if (user && inst_is(user, IS_CAST) && only_user(user)) combine_queue(combiner, &only_user(user)->value);
+  if (user) combine_queue(combiner, &user->value);
   if (!inst->uses || inst->opcode == OP_PHI || inst->opcode == OP_LOAD) combine_queue(combiner, value);
 }
 

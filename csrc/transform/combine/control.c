@@ -17,8 +17,9 @@ typedef struct BlockState {
 
 typedef struct DeadEdges {
   BlockState *states;
-  BlockVector decided, entered,
-      unreached; // Whose fate is known; that lost an edge in; that lost all, yet to be emptied.
+  BlockVector decided;   // Their fate is known.
+  BlockVector entered;   // They lost an edge in.
+  BlockVector unreached; // They lost all, and are yet to be emptied.
 } DeadEdges;
 
 static DeadEdges *dead_edges_of(Combiner *combiner) {

@@ -62,7 +62,6 @@ static Value *fold_nan_operand(const Inst *inst, uint32_t count) {
 }
 
 Value *combine_float_constants(Combiner *combiner, Inst *inst) {
-
   Value *result =
       inst->opcode == OP_FCMP ? NULL : fold_nan_operand(inst, inst->opcode == OP_CALL ? call_argument_count(inst) : 2);
   return result || inst->opcode == OP_CALL ? result : fold_flushing(combiner->function, inst, inst->opcode);

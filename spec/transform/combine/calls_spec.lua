@@ -516,6 +516,7 @@ describe("instcombine on calls:", function()
 
     it("copies a constant string with its terminator", function()
       combine.gives([[
+        target triple = "x86_64-pc-linux-gnu"
         @s = constant [4 x i8] c"abc\00"
         declare ptr @stpcpy(ptr, ptr)
         define ptr @f(ptr %p) {

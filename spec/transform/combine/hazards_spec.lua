@@ -192,6 +192,7 @@ describe("instcombine avoids the usual miscompiles:", function()
     it("does not compare memory by words, in which one poison byte spoils the rest", function()
       combine.keeps([[
         target datalayout = "n8:16:32:64"
+        target triple = "x86_64-pc-linux-gnu"
         declare i32 @bcmp(ptr, ptr, i64)
         define i32 @f(ptr align 4 %p, ptr align 4 %q) {
           %r = call i32 @bcmp(ptr %p, ptr %q, i64 4)
@@ -288,6 +289,31 @@ describe("instcombine avoids the usual miscompiles:", function()
       ]])
     end)
 
+    it("forwards from a load that has just sunk into the block", function()
+      combine.gives([[
+        define i8 @f(ptr %p, i1 %c) {
+          %a = load i8, ptr %p
+          br i1 %c, label %use, label %done
+        use:
+          %b = load i8, ptr %p
+          %m = mul i8 %a, 3
+          %r = udiv i8 %m, %b
+          ret i8 %r
+        done:
+          ret i8 0
+        }
+      ]], [[
+          br i1 %c, label %use, label %done
+        use:
+          %a = load i8, ptr %p, align 1
+          %m = mul i8 %a, 3
+          %r = udiv i8 %m, %a
+          ret i8 %r
+        done:
+          ret i8 0
+      ]])
+    end)
+
     it("does not exchange pointers that compare equal", function()
       combine.keeps([[
         define ptr @f(ptr %p, ptr %q) {
@@ -366,6 +392,24 @@ describe("instcombine avoids the usual miscompiles:", function()
         }
       ]])
       assert.matches("icmp eq i8 %x, 4", after, 1, true)
+    end)
+
+    it("knows a function outside ISO C only on a system that has it", function()
+      local function folds(triple, name, type)
+        local text = ([[
+          target triple = "%s"
+          declare i32 @%s(%s)
+          define i32 @f() {
+            %%r = call i32 @%s(%s 8)
+            ret i32 %%r
+          }
+        ]]):format(triple, name, type, name, type)
+        return combine.run(text):find("ret i32 4", 1, true) ~= nil
+      end
+      assert.is_true(folds("x86_64-pc-linux-gnu", "ffsll", "i64"))
+      assert.is_true(folds("arm64-apple-macosx14.0.0", "ffs", "i32"))
+      assert.is_false(folds("", "ffsll", "i64"))
+      assert.is_false(folds("x86_64-pc-windows-msvc", "ffs", "i32"))
     end)
 
     it("calls no other library function on a GPU", function()
