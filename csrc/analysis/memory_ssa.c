@@ -3,10 +3,21 @@
 
 #include "ir/dominators.h"
 #include "ir/effects.h"
+#include "support/hash.h"
+
+// A walk that is no longer short leaves a shortcut at every so many states.
+enum { SHORT_WALK = 4, SHORTCUT_SPACING = 8 };
+
+// How far an earlier walk for the location has come.
+typedef struct Shortcut {
+  Location location;
+  MemoryState *end;
+} Shortcut;
 
 static MemoryState *new_state(MemorySsa *memory, Block *block, Inst *writer, MemoryState *previous) {
   MemoryState *state = UNSET_ARRAY(memory->aliases->arena, MemoryState, 1);
   *state = (MemoryState){.block = block, .writer = writer, .previous = previous, .id = memory->state_count++};
+  state->depth = previous ? previous->depth + 1 : 1;
   return state;
 }
 
@@ -49,7 +60,7 @@ MemorySsa *memory_ssa_build(Aliases *aliases) {
   dominators_ensure(function);
   MemorySsa *memory = NEW(arena, MemorySsa);
   memory->aliases = aliases;
-  memory->before = NEW_ARRAY(arena, MemoryState *, function->value_id_limit);
+  memory->before = UNSET_ARRAY(arena, MemoryState *, function->value_id_limit);
   memory->at_start = NEW_ARRAY(arena, MemoryState *, function->block_id_limit);
   memory->at_end = NEW_ARRAY(arena, MemoryState *, function->block_id_limit);
   memory->entry = new_state(memory, function->entry, NULL, NULL);
@@ -111,16 +122,39 @@ static bool is_transparent(MemorySsa *memory, MemoryState *phi, const Location *
   return true;
 }
 
-MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location, uint32_t *budget) {
+static bool ends_walk(MemorySsa *memory, MemoryState *state, const Location *location, uint32_t *budget) {
+  if (state->writer) return may_clobber(memory, state, location, budget);
+  if (!state->previous) return true;
   const Inst *base = as_inst(location->base);
-  for (; state->previous; state = state->previous) {
-    if (state->writer) {
-      if (may_clobber(memory, state, location, budget)) break;
-    } else {
-      if (base && (base->block == state->block || !block_dominates(base->block, state->block))) break;
-      Location lasting = location_across_iterations(memory, *location);
-      if (!is_transparent(memory, state, &lasting, budget)) break;
+  if (base && (base->block == state->block || !block_dominates(base->block, state->block))) return true;
+  Location lasting = location_across_iterations(memory, *location);
+  return !is_transparent(memory, state, &lasting, budget);
+}
+
+static bool is_same_location(const Location *a, const Location *b) {
+  return a->base == b->base && a->offset == b->offset && a->size == b->size && a->tags == b->tags;
+}
+
+// Where the last walk for the same location went from `state`, or `state` itself. The next will follow `own`.
+static MemoryState *take_shortcut(MemorySsa *memory, MemoryState *state, Shortcut *own) {
+  const Location *location = &own->location;
+  uint64_t hash = hash_pointer((uint64_t)location->offset ^ location->size << 32, location->base);
+  uint64_t key = pair_key(state->id, (uint32_t)hash_pointer(hash, location->tags));
+  void **slot = map_slot(memory->aliases->arena, &memory->shortcuts, key);
+  const Shortcut *earlier = *slot;
+  *slot = own;
+  return earlier && is_same_location(&earlier->location, location) ? earlier->end : state;
+}
+
+MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location, uint32_t *budget) {
+  Shortcut *own = NULL;
+  for (uint32_t passed = 0;; state = state->previous, passed++) {
+    if (passed >= SHORT_WALK && state->depth % SHORTCUT_SPACING == 0) {
+      if (!own) own = arena_copy(memory->aliases->arena, &(Shortcut){.location = *location}, sizeof *own);
+      state = take_shortcut(memory, state, own);
     }
+    if (ends_walk(memory, state, location, budget)) break;
   }
+  if (own) own->end = state;
   return state;
 }

@@ -12,13 +12,13 @@ typedef struct MemoryState {
   struct MemoryState *previous;  // The state before a writer. For a phi, the state that leaves the block's dominator.
   struct MemoryState **incoming; // Of a phi, as its block's `preds`; NULL for an unreachable predecessor.
   uint32_t id;                   // Dense, and higher than that of any state that dominates it.
-  uint32_t visit;                // Private to the walk.
+  uint32_t depth, visit;         // Private to the walk.
 } MemoryState;
 
 typedef struct MemorySsa {
   Aliases *aliases;
   MemoryState *entry;
-  MemoryState **before;             // By instruction id, for those that may read or write.
+  MemoryState **before;             // By instruction id, set only for those that may read or write.
   MemoryState **at_start, **at_end; // By block id; NULL for an unreachable block.
   uint32_t state_count;
   bool renews_scopes; // A cycle declares an alias scope, which then says nothing about two of its iterations.
@@ -26,6 +26,7 @@ typedef struct MemorySsa {
   // Private to the walk.
   VECTOR(MemoryState *) pending;
   uint32_t visit;
+  Map shortcuts;
 } MemorySsa;
 
 // Linear in the function's size. Ensures the dominators, and allocates in the arena of `aliases`.
@@ -40,5 +41,6 @@ Location location_across_iterations(const MemorySsa *memory, Location location);
 // The nearest state, from `state` upwards, in which `location` may have been written: a writer that may write it, a phi
 // with such a writer on some way from its dominator, or the entry. The walk does not go above the definition of the
 // location's base by way of a phi. Each writer or phi that it looks at costs one of `*budget`; when that is spent it
-// returns the state that it has reached, which is always safe.
+// returns the state that it has reached, which is always safe. Walks for one location share their work, so together
+// they are linear.
 MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location, uint32_t *budget);

@@ -53,7 +53,9 @@ static void add_generated(Solver *solver, const Block *block, Anticipated *sets)
     if (inst->opcode == OP_PHI) continue;
     Number *number = slots[inst->id].number ? as_number(slots[inst->id].number) : NULL;
     if (number) add(solver, number, block, sets->may_stop);
-    if (!sets->may_stop && !inst_is(inst, IS_PURE)) sets->may_stop = !inst_always_continues(inst);
+    // The LangRef lets control be assumed to pass a volatile load, though not a volatile store.
+    bool may_stop = !inst_is(inst, IS_PURE) && inst->opcode != OP_BR && inst->opcode != OP_LOAD;
+    if (may_stop && !sets->may_stop) sets->may_stop = !inst_always_continues(inst);
   }
   sets->generated = solver->set.count;
 }

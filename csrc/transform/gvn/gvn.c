@@ -5,7 +5,11 @@
 #include "transform/cfg/simplify.h"
 #include "transform/gvn/candidate.h"
 
-enum { MAX_ROUNDS = 8 };
+// A round that ends with the numbering has removed a phi or a branch, so such rounds cannot go on for ever. They are
+// not counted until they have covered SPARE_VALUES between them.
+enum { MAX_ROUNDS = 8, SPARE_VALUES = 1 << 18 };
+
+typedef enum Phase { NUMBERING, MERGING, INSERTION } Phase;
 
 // Straight-line code in one block gives the analyses less to walk.
 static bool merge_blocks(Function *function, uint64_t *counters) {
@@ -47,35 +51,40 @@ static void fold_branches(Gvn *gvn) {
 }
 
 static bool may_gain_from_insertion(const Gvn *gvn) {
-  return gvn->options->should_insert && gvn->options->budget && (gvn->has_repeats || gvn->has_cycles);
+  bool has_candidates = gvn->has_repeats || (gvn->has_cycles && gvn->expressions.count);
+  return gvn->options->should_insert && gvn->options->budget && has_candidates;
 }
 
-// Returns whether the insertion has had its turn.
-static bool run_round(Gvn *gvn, bool may_insert, bool is_last) {
+// Returns the last phase that has had its turn.
+static Phase run_round(Gvn *gvn, bool may_insert, bool is_last) {
   number_values(gvn);
   if (gvn->has_constant_branches) fold_branches(gvn);
   gvn->changed |= gvn_sweep(gvn);
-  if (gvn->has_constant_branches || (gvn->is_stale && !is_last)) return false;
-  merge_full_redundancies(gvn);
-  if (!may_insert || (gvn->is_stale && !is_last) || !may_gain_from_insertion(gvn)) return false;
+  if (gvn->has_constant_branches || (gvn->is_stale && !is_last)) return NUMBERING;
+  if (gvn->has_repeats) merge_full_redundancies(gvn);
+  if (!may_insert || (gvn->is_stale && !is_last) || !may_gain_from_insertion(gvn)) return MERGING;
   anticipate(gvn, false);
   insert_anticipated(gvn);
   split_edges(gvn);
-  return true;
+  return INSERTION;
 }
 
 static bool run(PassRun *run) {
   bool changed = false, has_inserted = false;
-  for (uint32_t round = 1;; round++) {
+  int64_t spare_values = SPARE_VALUES;
+  for (uint32_t round = 1;;) {
     changed |= tidy_blocks(run);
     if (round > MAX_ROUNDS) return changed;
     ArenaMark mark = arena_mark(run->scratch);
     Gvn gvn;
     gvn_begin(&gvn, run->function, run->scratch, run->options, run->counters);
-    has_inserted |= run_round(&gvn, !has_inserted, round == MAX_ROUNDS);
+    Phase reached = run_round(&gvn, !has_inserted, round == MAX_ROUNDS);
+    has_inserted |= reached == INSERTION;
     arena_release(run->scratch, mark);
     changed |= gvn.changed;
     if (!gvn.is_stale) return changed;
+    spare_values -= run->function->value_id_limit;
+    round += reached != NUMBERING || spare_values < 0;
   }
 }
 

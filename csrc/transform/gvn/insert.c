@@ -208,8 +208,6 @@ void insert_anticipated(Gvn *gvn) {
   do {
     sweep(&inserter);
   } while (gvn->has_cycles && inserter.has_inserted && inserter.sweeps < MAX_SWEEPS);
-  // What waits on an edge is no occurrence, so a later sweep cannot have replaced it.
-  gvn->is_stale |= inserter.sweeps > 2 && gvn->edge_insts.count;
   gvn->has_spent_budget |= inserter.budget <= 0;
   gvn->counters[REFUSED_BUDGET] += gvn->has_spent_budget;
   finish_insertions(gvn);

@@ -111,17 +111,21 @@ static Supply supply_past_copy(Gvn *gvn, const Reading *reading) {
   return (Supply){&copied->value, 0, true};
 }
 
+static MemoryState *last_write(Gvn *gvn, MemoryState *state, const Location *location) {
+  if (!state->previous) return state;
+  uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
+  state = memory_clobber(gvn->memory, state, location, &steps);
+  gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);
+  return state;
+}
+
 Supply find_clobber(Gvn *gvn, Reading *reading) {
   const Location *location = &reading->location;
   if (location->size != SIZE_ANYWHERE) {
     Value *constant = constant_at(location->base, (uint64_t)location->offset, reading->load->type);
     if (constant) return (Supply){.whole = constant};
   }
-  if (reading->state->previous) {
-    uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
-    reading->state = memory_clobber(gvn->memory, reading->state, location, &steps);
-    gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);
-  }
+  reading->state = last_write(gvn, reading->state, location);
   Supply supply = supply_from_state(reading);
   if (!supply.whole) supply = supply_past_copy(gvn, reading);
   if (!supply.whole && inst_metadata(reading->load, MD_INVARIANT_LOAD)) reading->state = gvn->memory->entry;
@@ -165,27 +169,32 @@ void remember_load(Gvn *gvn, const Reading *reading, Inst *load) {
   gvn->loads[reading->state->id] = seen;
 }
 
+// For a call that reads only through its arguments.
+static MemoryState *last_write_to_arguments(Gvn *gvn, MemoryState *state, const Inst *call) {
+  MemoryState *last = gvn->memory->entry;
+  for (uint32_t index = 0; index < call_argument_count(call) && last != state; index++) {
+    const Type *type = operand(call, index)->type;
+    if (!type_is_pointer(type->scalar)) continue;
+    if (type_is_vector(type)) return state;
+    Location read = location_of_argument(call, index);
+    MemoryState *write = last_write(gvn, state, &read);
+    if (write->id > last->id) last = write;
+  }
+  return last;
+}
+
 static bool may_change_result(Gvn *gvn, const Inst *writer, const Inst *call) {
   if (inst_is_erased(writer)) return false;
   Intrinsic intrinsic = intrinsic_of(&writer->value);
   if (intrinsic == INTRINSIC_ASSUME || intrinsic == INTRINSIC_SCOPE_DECLARATION) return false;
-  if (writer->opcode == OP_STORE && access_is_simple(writer)) {
-    Location written = location_of_access(writer);
-    return inst_may_read_location(&gvn->aliases, call, &written);
-  }
-  if (call_effects(call) != READS_ARGUMENTS) return true;
-  for (uint32_t index = 0; index < call_argument_count(call); index++) {
-    const Type *type = operand(call, index)->type;
-    if (!type_is_pointer(type->scalar)) continue;
-    if (type_is_vector(type)) return true;
-    Location read = location_of_argument(call, index);
-    if (inst_may_write_location(&gvn->aliases, writer, &read)) return true;
-  }
-  return false;
+  if (writer->opcode != OP_STORE || !access_is_simple(writer)) return true;
+  Location written = location_of_access(writer);
+  return inst_may_read_location(&gvn->aliases, call, &written);
 }
 
 MemoryState *call_clobber(Gvn *gvn, const Inst *call) {
   MemoryState *state = memory_before(gvn_memory(gvn), call);
+  if (call_effects(call) == READS_ARGUMENTS) return last_write_to_arguments(gvn, state, call);
   uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
   for (; steps && state->writer && !may_change_result(gvn, state->writer, call); steps--) state = state->previous;
   gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);

@@ -29,8 +29,9 @@ static void number_insts(Gvn *gvn, Block *block) {
   for (Inst *inst = block_first_non_phi(block); inst;) {
     for (uint32_t index = 0; gvn->facts.count && index < inst->operand_count; index++) apply_facts(gvn, inst, index);
     Inst *previous = inst->previous;
-    number_inst(gvn, inst);
     gvn->inst_count++;
+    if (inst->opcode == OP_BR || inst->opcode == OP_RET) break;
+    number_inst(gvn, inst);
     if (inst_is_erased(inst)) {
       inst = previous ? previous->next : block->first;
     } else {
@@ -49,6 +50,12 @@ static uint32_t constant_successor(const Block *block) {
   for (uint32_t index = 1; index < branch->operand_count; index++)
     if (operand(branch, index) == condition) return index + 1;
   return 1;
+}
+
+static bool leads_to_phis(const Block *block) {
+  for (uint32_t index = 0; index < block->succ_count; index++)
+    if (successor(block, index)->first->opcode == OP_PHI) return true;
+  return false;
 }
 
 // A phi's operand is used on its edge. Two edges to one block must keep equal operands, so neither adds its own facts.
@@ -96,7 +103,7 @@ static void number_block(Gvn *gvn, Block *block) {
   number_insts(gvn, block);
   if (!gvn->is_read_only) facts->live_edge = constant_successor(block);
   gvn->has_constant_branches |= facts->live_edge > 0;
-  apply_facts_to_phis(gvn, block);
+  if (leads_to_phis(block)) apply_facts_to_phis(gvn, block);
 }
 
 void number_values(Gvn *gvn) {

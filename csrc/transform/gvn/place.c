@@ -212,8 +212,21 @@ static void remove_unused(Gvn *gvn) {
   }
 }
 
+// In a cycle, an edge's source may be given a leader after the edge has been given its own copy.
+static void drop_needless_edge_insts(Gvn *gvn) {
+  for (uint32_t at = 0; at < gvn->edge_insts.count; at++) {
+    EdgeInst waiting = gvn->edge_insts.items[at];
+    Value *leader = leader_at_end(&gvn->numbers, &waiting.number->value, waiting.inst->block);
+    if (!leader || leader == &waiting.inst->value) continue;
+    share_number(gvn, waiting.number, waiting.inst);
+    gvn_redirect(gvn, waiting.inst, leader);
+    gvn->is_stale = true;
+  }
+}
+
 void finish_insertions(Gvn *gvn) {
   if (!gvn->inserted.count) return;
+  drop_needless_edge_insts(gvn);
   // If nothing has been replaced, every insertion is about to go again.
   if (gvn->changed) settle_promises(gvn);
   for (uint32_t at = 0; at < gvn->edge_insts.count; at++) {

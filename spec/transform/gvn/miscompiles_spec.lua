@@ -92,9 +92,10 @@ describe("GVN-PRE does not miscompile", function()
         assert.equal(0, select(2, partial("%x = " .. operation, "call void @may_exit()\n%r = " .. operation)).inserted)
       end)
 
-      it("nor past a volatile load, which may trap", function()
-        local device = "%v = load volatile i32, ptr %q\n%r = "
-        assert.equal(0, select(2, partial("%x = " .. operation, device .. operation)).inserted)
+      it("nor past a volatile store, which may trap", function()
+        local device = "store volatile i32 0, ptr @device\n%r = "
+        local _, counters = partial("%x = " .. operation, device .. operation, "@device = global i32 0")
+        assert.equal(0, counters.inserted)
       end)
 
       it("nor past a loop that may not end", function()

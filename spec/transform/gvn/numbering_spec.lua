@@ -88,6 +88,23 @@ describe("value numbering", function()
     end)
   end
 
+  it("shares a call across a loop unless the loop writes what an argument points to", function()
+    for written, calls in pairs { ["%own"] = 1, ["%q"] = 2 } do
+      local body = f(([[
+        %%own = alloca i32
+        %%x = call i32 @g(ptr %%p)
+        br label %%loop
+      loop:
+        %%old = atomicrmw add ptr %s, i32 1 monotonic
+        br i1 %%c, label %%loop, label %%done
+      done:
+        %%y = call i32 @g(ptr %%p)
+        %%r = add i32 %%x, %%y
+        ret i32 %%r]]):format(written), "declare i32 @g(ptr) memory(argmem: read)")
+      assert.equal(calls, ir.count(body, "@g"))
+    end
+  end)
+
   it("shares a convergent call only within a block", function()
     local call = "call i32 @lanes()"
     local body = gvn.optimize(gvn.diamond {

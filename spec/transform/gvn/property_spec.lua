@@ -3,6 +3,8 @@ local mp = require "moonpass"
 local random_graph = require "spec.support.random_graph"
 
 local SEEDS = 300
+-- In an irreducible cycle, this graph gets a copy on an edge before the edge's source gets a phi.
+local RARE_SEEDS = { 9982 }
 
 local function optimized(m, options)
   local copy = m:clone()
@@ -28,7 +30,8 @@ end
 describe("GVN-PRE on random graphs", function()
   it("keeps every result, and never lengthens a run by inserting", function()
     local compared, shortened, inserted = 0, 0, 0
-    for seed = 1, SEEDS do
+    for index = 1, SEEDS do
+      local seed = RARE_SEEDS[index] or index
       local m = mp.parse(random_graph(seed))
       mp.pipeline "mem2reg":run(m)
       local always, counters = optimized(m, { should_insert = gvn.always })
