@@ -14,6 +14,7 @@ enum { COUNT_FOLDED, COUNT_RULES, COUNT_BUILT_IN, COUNT_SUNK, COUNT_ERASED };
 typedef struct Options {
   RuleProgram *rules;
   int64_t fuel; // Rewrites allowed for each instruction.
+  int64_t max_rewrites;
   bool sink;
 } Options;
 
@@ -21,7 +22,7 @@ typedef struct Run {
   Combiner combiner;
   const Options *options;
   uint64_t *counters;
-  int64_t fuel;
+  int64_t fuel, rewrites_left;
   bool has_changed;
   InstVector scope_declarations;
   VECTOR(uint32_t) last_rules; // Those that fired after the fuel ran out.
@@ -142,6 +143,7 @@ static _Noreturn void fail_looping(const Run *run, const Inst *inst) {
 static void spend_fuel(Run *run, const Inst *inst, unsigned counter) {
   run->has_changed = true;
   run->counters[counter]++;
+  run->rewrites_left--;
   if (LIKELY(--run->fuel >= 0)) return;
   bool is_new = counter == COUNT_RULES;
   for (uint32_t index = 0; index < run->last_rules.count; index++)
@@ -194,6 +196,7 @@ static void visit(Run *run, Inst *inst) {
     combine_erase(combiner, inst);
     return;
   }
+  if (UNLIKELY(!run->rewrites_left)) return;
 
   combiner->builder.block = inst->block;
   combiner->builder.before = inst;
@@ -235,7 +238,7 @@ static void drain(Run *run) {
 static bool visit_objects(Run *run) {
   Combiner *combiner = &run->combiner;
   bool has_changed = false;
-  for (uint32_t index = 0; index < combiner->objects.count; index++) {
+  for (uint32_t index = 0; index < combiner->objects.count && run->rewrites_left; index++) {
     Inst *object = combiner->objects.items[index];
     Value *result = inst_is_erased(object) ? NULL : combine_object(combiner, object);
     if (result) commit(run, object, result, COUNT_BUILT_IN);
@@ -250,7 +253,7 @@ static bool visit_function(Run *run) {
   bool has_lost_objects = visit_objects(run);
   drain(run);
   combine_scope_declarations(combiner, &run->scope_declarations);
-  uint32_t sunk = run->options->sink ? combine_sink(combiner) : 0;
+  uint32_t sunk = run->options->sink && run->rewrites_left ? combine_sink(combiner) : 0;
   run->counters[COUNT_SUNK] += sunk;
   run->has_changed |= sunk > 0;
   int64_t fuel = run->fuel;
@@ -266,7 +269,8 @@ static bool run_instcombine(PassRun *pass) {
                           .scratch = pass->scratch,
                           .aliases = {.function = function, .arena = pass->scratch}},
              .options = options,
-             .counters = pass->counters};
+             .counters = pass->counters,
+             .rewrites_left = options->max_rewrites};
   if (options->rules) run.combiner.rules = rules_begin(options->rules, function);
   dominators_ensure(function);
   if (function->order_count != function->block_count) run.has_changed = remove_unreachable_blocks(function);
@@ -285,6 +289,7 @@ static const char *const counters[] = {"folded", "rules_fired", "transformed", "
 static const Option option_fields[] = {
     {"rules", OPTION_RULES, offsetof(Options, rules), NULL},
     {"fuel", OPTION_INT, offsetof(Options, fuel), NULL},
+    {"max_rewrites", OPTION_INT, offsetof(Options, max_rewrites), NULL},
     {"sink", OPTION_BOOL, offsetof(Options, sink), NULL},
     {NULL, OPTION_BOOL, 0, NULL},
 };

@@ -37,6 +37,19 @@ describe("the instcombine pass", function()
     combine.keeps(product, { sink = false })
   end)
 
+  it("stops after `max_rewrites`", function()
+    combine.gives([[
+      define i8 @f() {
+        %a = add i8 1, 2
+        %b = mul i8 %a, 5
+        ret i8 %b
+      }
+    ]], [[
+      %b = mul i8 3, 5
+      ret i8 %b
+    ]], { max_rewrites = 1 })
+  end)
+
   it("counts what it did", function()
     local _, report = ir.optimize("instcombine", product)
     assert.equal(1, report.passes.instcombine.counters.sunk)
