@@ -120,8 +120,8 @@ describe("Lua in a rule", function()
   end)
 
   it("names the rule whose answer cannot be used", function()
-    assert.error_matches(function() with("mul %a, C => sdiv %a, lua.k(C)", { k = function(c) return c / 2 end }) end,
-      "in rule r, Lua gave -1.5, which is not a value of type i8", 1, true)
+    local _, problem = pcall(with, "mul %a, C => sdiv %a, lua.k(C)", { k = function(c) return c / 2 end })
+    assert.matches("in rule r, Lua gave -1.5, which is not a value of type i8", problem, 1, true)
   end)
 
   it("builds a result, or declines", function()
