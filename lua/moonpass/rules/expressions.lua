@@ -100,7 +100,7 @@ local function pass(scope, syntax, letter, item, state)
     element = item.element
   end
   restrict(scope, syntax, element, CLASSES[letter])
-  scope:agree(syntax, types.unify_elements(element_for(letter, state.shared), element))
+  scope:agree(syntax, types.unify_elements(element_for(letter, state.shared), assert(element)))
   return item
 end
 
