@@ -104,6 +104,7 @@ local function literal(site)
   return terms.int(type.width, expression.value)
 end
 
+---@param site table
 ---@return any
 local function anything(site)
   local encoder, sort = site.encoder, site.expression.sort

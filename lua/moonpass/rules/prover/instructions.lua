@@ -167,6 +167,9 @@ local function either(condition, a, b)
   return lane
 end
 
+---@param step moonpass.prover.Step
+---@param name string
+---@param a table
 ---@return table
 local function with_loose_zero(step, name, a)
   local nsz = step.flag "nsz"
