@@ -1,12 +1,13 @@
 // Builds the states in one pass in reverse postorder, and walks up them.
 #include "analysis/memory_ssa.h"
 
+#include "analysis/store_index.h"
 #include "ir/dominators.h"
 #include "ir/effects.h"
 #include "support/hash.h"
 
-// A walk that is no longer short leaves a shortcut at every so many states.
-enum { SHORT_WALK = 4, SHORTCUT_SPACING = 8 };
+// A walk that is no longer short leaves a shortcut at every so many states. A long one has the stores indexed.
+enum { SHORT_WALK = 4, SHORTCUT_SPACING = 8, LONG_WALK = 24 };
 
 // How far an earlier walk for the location has come.
 typedef struct Shortcut {
@@ -138,7 +139,7 @@ static bool is_same_location(const Location *a, const Location *b) {
 // Where the last walk for the same location went from `state`, or `state` itself. The next will follow `own`.
 static MemoryState *take_shortcut(MemorySsa *memory, MemoryState *state, Shortcut *own) {
   const Location *location = &own->location;
-  uint64_t hash = hash_pointer((uint64_t)location->offset ^ location->size << 32, location->base);
+  uint64_t hash = hash_mix(hash_mix(hash_pointer(0, location->base), (uint64_t)location->offset), location->size);
   uint64_t key = pair_key(state->id, (uint32_t)hash_pointer(hash, location->tags));
   void **slot = map_slot(memory->aliases->arena, &memory->shortcuts, key);
   const Shortcut *earlier = *slot;
@@ -153,6 +154,7 @@ MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Locatio
       if (!own) own = arena_copy(memory->aliases->arena, &(Shortcut){.location = *location}, sizeof *own);
       state = take_shortcut(memory, state, own);
     }
+    if (passed >= LONG_WALK) state = skip_unrelated_stores(memory, state, location);
     if (ends_walk(memory, state, location, budget)) break;
   }
   if (own) own->end = state;

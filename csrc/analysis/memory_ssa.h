@@ -27,6 +27,7 @@ typedef struct MemorySsa {
   VECTOR(MemoryState *) pending;
   uint32_t visit;
   Map shortcuts;
+  struct StoreIndex *stores;
 } MemorySsa;
 
 // Linear in the function's size. Ensures the dominators, and allocates in the arena of `aliases`.

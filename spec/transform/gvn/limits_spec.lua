@@ -38,6 +38,32 @@ describe("GVN on long functions", function()
     join#:]])
   end)
 
+  for places, address in pairs { elements = "getelementptr i16, ptr %p, i64 #", variables = "alloca i16" } do
+    it("reads back a thousand " .. places, function()
+      local text = ir.optimize("gvn", ("define i16 @f(ptr %%p) {\n%%sum0 = add i16 0, 0\n%s\n%s\nret i16 %%sum1000\n}")
+        :format(repeated("%at# = " .. address .. "\nstore i16 #, ptr %at#", 1000),
+          repeated("%v# = load i16, ptr %at#\n%sum# = xor i16 %sum$, %v#", 1000)))
+      assert.matches("ret i16 1000", text, 1, true)
+    end)
+  end
+
+  it("finds the one store among many that overlaps a load", function()
+    for _, write in ipairs { "store i64 -1, ptr %before, align 1", "store i8 1, ptr %within", "store i8 1, ptr %q" } do
+      assert.not_matches("ret i32 77", ir.optimize("gvn", ([[
+        define i32 @f(ptr %%p, ptr %%q) {
+          %%at = getelementptr i8, ptr %%p, i64 -10
+          %%before = getelementptr i8, ptr %%p, i64 -17
+          %%within = getelementptr i8, ptr %%p, i64 -7
+          store i32 77, ptr %%at, align 1
+          %s
+          %s
+          %%r = load i32, ptr %%at, align 1
+          store i32 77, ptr %%at, align 1
+          ret i32 %%r
+        }]]):format(write, repeated("%at# = getelementptr i8, ptr %p, i64 #\nstore i8 0, ptr %at#", 100))))
+    end
+  end)
+
   it("follows a constant through a long chain of loops", function()
     local text = ir.optimize("gvn", ([[
       declare i1 @again()
