@@ -68,7 +68,7 @@ const Cell *push_cells(lua_State *L, const Type *type, const Cell *cells) {
   luaL_checkstack(L, 4, NULL);
   if (type_is_vector(type) || type_is_aggregate(type)) {
     lua_newtable(L);
-    for (uint64_t index = 0; index < MIN(type->count, MAX_CELLS); index++) {
+    for (uint64_t index = 0; type->store_size && index < type->count; index++) {
       cells = push_cells(L, type_part(type, index), cells);
       lua_rawseti(L, -2, (lua_Integer)index + 1);
     }

@@ -358,6 +358,7 @@ static Function *check_compared(lua_State *L, int index) {
 // Types of two modules are alike if their cells are.
 static bool have_same_cells(const Type *a, const Type *b) {
   if (a->kind != b->kind || a->count != b->count || a->bits != b->bits) return false;
+  if (type_is_aggregate(a) && (cell_count(a) == 0 || cell_count(a) > MAX_CELLS)) return cell_count(a) == cell_count(b);
   if (a->element && !have_same_cells(a->element, b->element)) return false;
   for (uint64_t index = 0; a->members && index < a->count; index++)
     if (!have_same_cells(a->members[index], b->members[index])) return false;

@@ -5,6 +5,8 @@ enum { TOO_MANY_CELLS = MAX_CELLS + 1 };
 
 uint32_t cell_count(const Type *type) {
   if (type->is_scalable) return TOO_MANY_CELLS;
+  // Parts without cells would not count towards the limit that ends the walk.
+  if (type_is_aggregate(type) && type->has_fixed_size && type->store_size == 0) return 0;
   uint64_t total = 0;
   switch (type->kind) {
   case TYPE_VOID:

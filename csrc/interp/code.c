@@ -73,7 +73,7 @@ static Step decode(Machine *machine, const Routine *routine, const Inst *inst) {
   if (inst_is(inst, IS_CALL)) {
     step.copies = UNSET_ARRAY(arena, Cell *, call_argument_count(inst));
     for (uint32_t index = 0; index < call_argument_count(inst); index++)
-      step.copies[index] = UNSET_ARRAY(arena, Cell, cell_count(operand(inst, index)->type));
+      step.copies[index] = code_cells(machine, cell_count(operand(inst, index)->type));
   }
   return step;
 }

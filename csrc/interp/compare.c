@@ -114,6 +114,13 @@ static bool event_refines(const Pair *pair, uint32_t index) {
     buffer_add(&pair->comparison->found, buffer_text(&pair->comparison->expected));
     if (!contents_refine(pair, &old->arguments[at].pointee, &new->arguments[at].pointee, 0)) return false;
   }
+  const Sharing *sharing = pair->old->sharing;
+  for (uint32_t at = 0; old->globals && new->globals &&at < sharing->global_count; at++) {
+    start_explanations(pair);
+    buffer_format(&pair->comparison->expected, "in call number %u, %.*s", index + 1, TEXT_ARGS(sharing->globals[at]));
+    buffer_add(&pair->comparison->found, buffer_text(&pair->comparison->expected));
+    if (!contents_refine(pair, &old->globals[at], &new->globals[at], 0)) return false;
+  }
   return true;
 }
 
@@ -146,26 +153,15 @@ static bool object_refines(const Pair *pair, Object object) {
   return contents_refine(pair, old, new, origin);
 }
 
-// What such an argument points to is not seen by the caller afterwards.
-static bool dies_on_return(const Side *side, const Object *object) {
-  const Function *function = side->function;
-  const Cell *cells = side->record->arguments;
-  for (uint32_t index = 0; index < function_argument_count(function); index++) {
-    if (attributes_have(parameter_attributes(&function->attributes, index), ATTR_DEAD_ON_RETURN) &&
-        cells->bits - object->address < object->size)
-      return true;
-    cells += cell_count(function->arguments[index].type);
-  }
-  return false;
-}
-
 static bool stores_refine(const Pair *pair, const Side *writer) {
   const Machine *machine = &writer->machine;
   for (uint32_t at = 0; at < machine->statics.objects.count; at++)
     if (!object_refines(pair, machine->statics.objects.items[at])) return false;
   for (uint32_t at = 0; at < machine->invention->objects.count; at++) {
     const Object *object = machine->invention->objects.items[at];
-    if (!dies_on_return(writer, object) && !object_refines(pair, *object)) return false;
+    bool is_dead =
+        argument_with_reaches(writer->function, writer->record->arguments, ATTR_BIT(ATTR_DEAD_ON_RETURN), object);
+    if (!is_dead && !object_refines(pair, *object)) return false;
   }
   return true;
 }
@@ -220,7 +216,7 @@ static bool is_repeatable(Comparison *comparison, uint64_t seed) {
   control->machine.frames.next += CONTROL_SHIFT;
   control->machine.heap.next += CONTROL_SHIFT;
   control->machine.statics.next += CONTROL_SHIFT;
-  record_run(control, control->function);
+  record_run(control);
   return run_refines(&(Pair){comparison, &comparison->before, control});
 }
 
@@ -237,7 +233,7 @@ static void compare_once(Comparison *comparison, uint64_t seed) {
   Side *before = &comparison->before, *after = &comparison->after;
   Pair pair = {comparison, before, after};
   record_open(before, &comparison->options, seed);
-  record_run(before, before->function);
+  record_run(before);
   if (before->machine.stop >= STOP_UNDEFINED) {
     note_obstacle(comparison, before->machine.stop == STOP_UNDEFINED ? "undefined behaviour on the made-up inputs"
                                                                      : before->machine.error.message);
@@ -246,7 +242,7 @@ static void compare_once(Comparison *comparison, uint64_t seed) {
   record_open(after, &comparison->options, seed);
   after->machine.max_steps *= EXTRA_STEPS_FACTOR;
   after->machine.tolerates_undef = true;
-  record_run(after, before->function);
+  record_run(after);
   bool made_choices = before->machine.made_choices;
   if (after->machine.stop == STOP_UNSUPPORTED || (after->machine.stop == STOP_LIMIT && after->machine.steps_left)) {
     note_obstacle(comparison, after->machine.error.message);
@@ -269,6 +265,8 @@ static bool signature_is_supported(const Type *signature) {
 void compare_functions(Comparison *comparison, Function *before, Function *after) {
   comparison->before.function = comparison->control.function = before;
   comparison->after.function = after;
+  comparison->sharing = sharing_of(before, comparison->options.enters_callees);
+  comparison->before.sharing = comparison->after.sharing = comparison->control.sharing = &comparison->sharing;
   if (!signature_is_supported(before->value_type)) {
     note_obstacle(comparison, "the types of its arguments or its result are not supported");
     return;

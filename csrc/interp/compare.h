@@ -2,7 +2,7 @@
 // stores, output and external calls are compared. It reports only a difference that the IR's rules do not allow.
 #pragma once
 
-#include "interp/machine.h"
+#include "interp/sharing.h"
 
 typedef struct CompareOptions {
   uint64_t seed, runs, max_steps;
@@ -12,12 +12,14 @@ typedef struct CompareOptions {
 typedef struct Side {
   Machine machine;
   Function *function;
+  const Sharing *sharing;
   struct Record *record;
 } Side;
 
 // Zeroed at first. Its owner closes it, after a failure too.
 typedef struct Comparison {
   CompareOptions options;
+  Sharing sharing;
   Side before, after, control;
   uint64_t compared; // Runs that agreed. The rest had no single defined outcome, or could not be run.
   Buffer obstacle;   // Why the latest of the rest could not be compared.

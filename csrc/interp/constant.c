@@ -4,6 +4,12 @@
 #include "interp/operate.h"
 #include "ir/constant.h"
 
+Cell *code_cells(Machine *machine, uint32_t count) {
+  memory_reserve(machine, count * sizeof(Cell));
+  machine->cells_in_code += count * sizeof(Cell);
+  return NEW_ARRAY(&machine->code, Cell, count);
+}
+
 static const Cell *cells_at_depth(Machine *machine, const Value *constant, uint32_t depth);
 
 static void evaluate_expression(Machine *machine, const CompoundConstant *expression, Cell *cells, uint32_t depth) {
@@ -65,7 +71,7 @@ static const Cell *cells_at_depth(Machine *machine, const Value *constant, uint3
   if (cells) return cells;
   if (depth > MAX_TYPE_DEPTH) machine_stop(machine, STOP_UNSUPPORTED, "a constant nests too deeply");
   uint32_t count = machine_cell_count(machine, constant->type);
-  cells = NEW_ARRAY(&machine->code, Cell, count);
+  cells = code_cells(machine, count);
   if (count) evaluate(machine, constant, cells, count, depth);
   *map_slot(&machine->code, &machine->constants, (uintptr_t)constant) = cells;
   return cells;

@@ -10,3 +10,5 @@ void store_constant(Machine *machine, Span span, const Value *constant);
 
 // What `blockaddress` gives: a small number that no object has.
 static inline uint64_t block_address(const Block *block) { return (uint64_t)block->id + 1; }
+// Zeroed cells that last as long as the decoded code, and count against the memory limit.
+Cell *code_cells(Machine *machine, uint32_t count);

@@ -249,6 +249,8 @@ static void run_to_end(void *state) {
 static void forget_last_run(Machine *machine) {
   while (machine->frame) pop_frame(machine);
   arena_release(&machine->code, (ArenaMark){0});
+  machine->memory_used -= machine->cells_in_code;
+  machine->cells_in_code = 0;
   machine->routines = machine->constants = (Map){0};
   memset(machine->counts, 0, sizeof machine->counts);
   machine->stop = STOP_RETURNED;

@@ -75,6 +75,7 @@ struct Machine {
 
   // Private to interp/.
   uint64_t steps_left, memory_used;
+  uint64_t cells_in_code; // Bytes of `memory_used` that hold constants and copies of arguments.
   Arena lasting, code, stack;
   Region statics, frames, heap;
   uint64_t *addresses; // By global id; 0 until placed.

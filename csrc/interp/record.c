@@ -9,7 +9,7 @@
 #include "ir/effects.h"
 #include "support/hash.h"
 
-enum { MAX_EVENTS = 1000, MAX_POINTEE = 4096, MAX_MEMORY = 16 << 20 };
+enum { MAX_EVENTS = 1000, MAX_POINTEE = 4096, MAX_VISITED = 64, MAX_MEMORY = 16 << 20 };
 
 Place place_of(Machine *machine, uint64_t address) {
   const Object *object = address < machine->frames.end ? object_at(machine, address, NULL) : NULL;
@@ -22,7 +22,8 @@ Place place_of(Machine *machine, uint64_t address) {
 
 static uint64_t hash_place(uint64_t hash, Place place) { return hash_mix(hash ^ hash_text(place.name), place.offset); }
 
-static Record *record_of(const Machine *machine) { return ((Side *)machine->host.state)->record; }
+static const Side *side_of(const Machine *machine) { return machine->host.state; }
+static Record *record_of(const Machine *machine) { return side_of(machine)->record; }
 
 static void take_output(Machine *machine, bool is_error_stream, Text text) {
   (void)is_error_stream;
@@ -37,6 +38,53 @@ static Object *local_pointee(Machine *machine, const ExternalCall *call, uint32_
     return NULL;
   Object *object = object_at(machine, (uint64_t)pointer->bits, NULL);
   return object && object->kind == OBJECT_STACK && !object->is_dead && object->size <= MAX_POINTEE ? object : NULL;
+}
+
+// Bytes that a callee can reach.
+typedef struct Reach {
+  Span span;
+  uint64_t size;
+} Reach;
+
+static Reach rest_of(const Object *object, uint64_t address) {
+  return (Reach){span_after(span_of(object), address - object->address), object->address + object->size - address};
+}
+
+// The first bytes at an address in a variable or a made-up object.
+static Reach shared_bytes(Machine *machine, uint64_t address, bool is_write) {
+  const uint64_t unwritten = ATTR_BIT(ATTR_READ_ONLY) | ATTR_BIT(ATTR_READ_NONE);
+  const Side *side = side_of(machine);
+  const Object *object = object_at(machine, address, NULL);
+  if (!object || (object->kind != OBJECT_GLOBAL && object->kind != OBJECT_INVENTED) || object->is_read_only ||
+      object->size == 0 ||
+      (is_write && argument_with_reaches(side->sharing->model, side->record->arguments, unwritten, object)))
+    return (Reach){0};
+  uint64_t size = MIN(object->address + object->size - address, MAX_VISITED);
+  return (Reach){memory_span(machine, address, size, is_write, NULL), size};
+}
+
+static Reach reach_through(Machine *machine, const ExternalCall *call, uint32_t index, bool is_write) {
+  const Cell *pointer = call->arguments[index];
+  const Object *local = local_pointee(machine, call, index);
+  if (local) return rest_of(local, (uint64_t)pointer->bits);
+  if (!record_of(machine)->has_visits || !type_is_pointer(operand(call->inst, index)->type) ||
+      call_argument_has(call->inst, index, ATTR_READ_NONE))
+    return (Reach){0};
+  // A pass may put any pointer in place of this one.
+  machine->made_choices |= !cell_is_defined(pointer);
+  return shared_bytes(machine, (uint64_t)pointer->bits, is_write);
+}
+
+static Object copy_of(Machine *machine, Reach reach) {
+  if (reach.size == 0) return (Object){0};
+  memory_reserve(machine, reach.size);
+  Object copy = {.size = reach.size, .storage = arena_alloc(&machine->lasting, reach.size * PLANE_COUNT)};
+  span_copy(span_of(&copy), reach.span, reach.size);
+  return copy;
+}
+
+static void overwrite(Machine *machine, Reach reach, uint64_t key) {
+  if (reach.size) invent_contents(machine, reach.span, reach.size, key);
 }
 
 static bool may_read_through(const ExternalCall *call, uint32_t index) {
@@ -69,36 +117,40 @@ static Observed observe(Machine *machine, const ExternalCall *call, uint32_t ind
   copy_cells(observed.cells, call->arguments[index], cell_count(observed.type));
   const Object *object = interchangeable_pointee(machine, call, index);
   observed.hides_address = object;
-  if (!object) object = local_pointee(machine, call, index);
-  if (object && object->size <= MAX_POINTEE && may_read_through(call, index)) {
-    uint64_t offset = (uint64_t)observed.cells->bits - object->address, size = object->size - offset;
-    observed.pointee = (Object){.size = size, .storage = arena_alloc(&machine->lasting, size * PLANE_COUNT)};
-    span_copy(span_of(&observed.pointee), span_after(span_of(object), offset), size);
-  }
+  if (may_read_through(call, index) && (!object || object->size <= MAX_POINTEE))
+    observed.pointee = copy_of(machine, object ? rest_of(object, (uint64_t)observed.cells->bits)
+                                               : reach_through(machine, call, index, false));
   return observed;
 }
 
-// A callee fills in the local object that it is given.
-static void write_through(Machine *machine, const ExternalCall *call, uint32_t index, uint64_t key) {
-  Object *object = local_pointee(machine, call, index);
-  if (object && (call_effects(call->inst) & WRITES_ARGUMENTS) &&
-      !call_argument_has(call->inst, index, ATTR_READ_ONLY) && !call_argument_has(call->inst, index, ATTR_BY_VALUE)) {
-    uint64_t offset = (uint64_t)call->arguments[index]->bits - object->address;
-    invent_contents(machine, span_after(span_of(object), offset), object->size - offset, hash_mix(key, index));
-  }
+static bool may_write_through(const ExternalCall *call, uint32_t index) {
+  return (call_effects(call->inst) & WRITES_ARGUMENTS) && !call_argument_has(call->inst, index, ATTR_READ_ONLY) &&
+         !call_argument_has(call->inst, index, ATTR_BY_VALUE);
+}
+
+static Reach shared_global(Machine *machine, uint32_t index, bool is_write) {
+  return shared_bytes(machine, shared_global_address(machine, side_of(machine)->sharing, index), is_write);
 }
 
 static uint64_t note_event(Machine *machine, const ExternalCall *call, Place callee) {
   Record *record = record_of(machine);
   if (record->events.count == MAX_EVENTS) machine_stop(machine, STOP_LIMIT, "the function makes too many calls");
-  Event event = {call->inst, callee, UNSET_ARRAY(&machine->lasting, Observed, call->argument_count),
-                 call->argument_count};
+  MemoryEffects effects = call_effects(call->inst);
+  uint32_t global_count = record->has_visits ? side_of(machine)->sharing->global_count : 0;
+  Event event = {callee, UNSET_ARRAY(&machine->lasting, Observed, call->argument_count), call->argument_count, NULL};
+  if (global_count && (effects & READS_OTHER)) event.globals = UNSET_ARRAY(&machine->lasting, Object, global_count);
+  for (uint32_t index = 0; event.globals && index < global_count; index++)
+    event.globals[index] = copy_of(machine, shared_global(machine, index, false));
   for (uint32_t index = 0; index < call->argument_count; index++)
     event.arguments[index] = observe(machine, call, index);
   PUSH(&machine->lasting, &record->events, event);
   if (call_has(call->inst, ATTR_NO_RETURN)) machine_stop(machine, STOP_ABORTED, "a call does not return");
   uint64_t key = hash_mix(record->seed, record->events.count);
-  for (uint32_t index = 0; index < call->argument_count; index++) write_through(machine, call, index, key);
+  for (uint32_t index = 0; index < call->argument_count; index++)
+    if (may_write_through(call, index))
+      overwrite(machine, reach_through(machine, call, index, true), hash_mix(key, index));
+  for (uint32_t index = 0; (effects & WRITES_OTHER) && index < global_count; index++)
+    overwrite(machine, shared_global(machine, index, true), hash_mix(~key, index));
   return key;
 }
 
@@ -124,6 +176,8 @@ static bool answer_call(Machine *machine, const ExternalCall *call) {
     machine_stop(machine, STOP_UNSUPPORTED, "setjmp and allocators other than C's and C++'s are not supported");
   // A pass may know what these compute, and so better than a made-up answer.
   if (library_call(&inst->value) || (call->callee && call->callee->is_intrinsic)) machine->made_choices = true;
+  // Once a pass has made the call direct, the callee's attributes hold for it.
+  if (call->callee && !call_target(inst)) machine->made_choices = true;
   Place callee = call->callee ? (Place){true, OBJECT_GLOBAL, call->callee->spelling, 0}
                               : place_of(machine, (uint64_t)call->arguments[inst->operand_count - 1]->bits);
   bool is_silent = !(call_effects(inst) & WRITES_ANY) && !call_has(inst, ATTR_NO_RETURN);
@@ -147,6 +201,7 @@ void record_open(Side *side, const CompareOptions *options, uint64_t seed) {
   invention_start(machine, seed);
   side->record = NEW(&machine->lasting, Record);
   side->record->seed = seed;
+  side->record->has_visits = side->sharing->allows_visits && hash_mix(seed, 2) % 2;
 }
 
 static void spoil_sometimes(Sampler *sampler, const Type *type, Cell *cells) {
@@ -157,7 +212,8 @@ static void spoil_sometimes(Sampler *sampler, const Type *type, Cell *cells) {
   }
 }
 
-void record_run(Side *side, const Function *model) {
+void record_run(Side *side) {
+  const Function *model = side->sharing->model;
   Machine *machine = &side->machine;
   Record *record = side->record;
   const Type *signature = model->value_type;
@@ -173,6 +229,8 @@ void record_run(Side *side, const Function *model) {
     sample_value(&sampler, signature->members[index], promises, cells);
     if (!attributes_have(promises, ATTR_NO_UNDEF)) spoil_sometimes(&sampler, signature->members[index], cells);
   }
+  if (side->sharing->allows_aliases && !sample_below(&sampler, 3))
+    alias_arguments(&sampler, side->sharing, record->arguments);
   machine_run(machine, side->function, record->arguments, record->result);
   if (machine->stop == STOP_HOST) fail_again(&machine->error);
 }

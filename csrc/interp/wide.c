@@ -1,6 +1,7 @@
 // Each operation on a wide integer moves or combines single bits. Poison is in all of a value's cells or in none.
 #include "interp/wide.h"
 
+#include "interp/constant.h"
 #include "interp/instruction.h"
 #include "interp/operate.h"
 #include "ir/constant.h"
@@ -33,7 +34,7 @@ static void multiply_and_add(Cell *cells, uint32_t width, uint32_t factor, uint3
 
 const Cell *wide_constant(Machine *machine, const Value *constant) {
   uint32_t width = type_width(constant->type);
-  Cell *cells = NEW_ARRAY(&machine->code, Cell, width);
+  Cell *cells = code_cells(machine, width);
   if (is_undef_or_poison(constant)) {
     for (uint32_t at = 0; at < width; at++) cells[at] = is_poison(constant) ? POISON_CELL : undef_cell(machine, 1);
     return cells;

@@ -12,7 +12,7 @@ local Report = require "moonpass.report"
 ---One run of a pipeline on one module.
 ---@class moonpass.Run
 ---@field module moonpass.Module
----@field options moonpass.RunOptions
+---@field options moonpass.RunOptions|{ max_rewrites?: integer } The checker sets that limit when it bisects.
 ---@field report moonpass.Report
 ---@field plans { plan: any, steps: table }[]
 ---@field only? moonpass.Function The one function that it is for.
@@ -207,13 +207,14 @@ end
 function Run:checked(step, action)
   return self.checker and function(units)
     local changed = {}
-    self.checker:around(step.name, self.module, function(target)
+    self.checker:around(step.name, self.module, function(target, max_rewrites)
       if target == self.module then
         changed = action(units)
         return #changed > 0
       end
       local is_function = target.kind == "function"
       local run, copies = self:rehearsal(is_function and target.module or target, units)
+      run.options.max_rewrites = max_rewrites
       return #run:action(step, true)(is_function and step.scope ~= "module" and { target } or copies) > 0
     end, units)
     return changed

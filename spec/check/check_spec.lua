@@ -87,6 +87,14 @@ describe("checking a pipeline", function()
     end)
   end
 
+  it("finds a built-in transform among the rule firings", function()
+    -- instcombine takes this for the C library's function, and the interpreter runs its body.
+    local text = AROUND:format "%n = mul i32 %a, 4 %m = call i32 @abs(i32 %n) %r = mul i32 %m, 2"
+    local m = mp.parse(text .. "define i32 @abs(i32 %x) { ret i32 7 }")
+    assert.error_matches(function() mp.pipeline "instcombine":run(m, { check = { reduced = false } }) end,
+      "by a built%-in transform %(rewrite number %d+%)\n  %- %%m = call i32 @abs.*\n  %+ [^\n]*@llvm.abs")
+  end)
+
   it("writes a small case on which the pass is still wrong", function()
     local folder <close> = shell.folder()
     local pipeline = mp.pipeline { WRONG_PASSES.swaps_operands }
@@ -112,6 +120,27 @@ describe("checking a pipeline", function()
     assert.is_true(summary.checked >= 2 and summary.runs > 100)
     assert.are.same({ ["inline assembly is not supported"] = summary.unchecked }, summary.reasons)
     assert.matches("^check: %d+ changed functions checked on %d+ inputs, %d+ not checked\n", tostring(summary))
+  end)
+
+  it("lets a pass rely on a callee's body, and catches one that is wrong about it", function()
+    local function forward_over(body)
+      local m = mp.parse(([[
+        @g = global i32 0
+        define void @callee() { %s ret void }
+        define i32 @f() { store i32 0, ptr @g call void @callee() %%r = load i32, ptr @g ret i32 %%r }]]):format(body))
+      return mp.pipeline { WRONG_PASSES.forgets_loads }:run(m, { check = { reduced = false } }).check
+    end
+    assert.are.equal(1, forward_over "".checked)
+    assert.error_matches(function() forward_over "store i32 1, ptr @g" end, "changed what @f does")
+  end)
+
+  it("does not miss a call whose callee has gained attributes", function()
+    local m = mp.parse [[
+      define void @idle() { ret void }
+      define void @f() { call void @idle() ret void }
+      define void @endless() { call void @endless() ret void }]]
+    local summary = mp.pipeline "infer-attributes":run(m, { check = { reduced = false } }).check
+    assert.are.same({ 2, 1 }, { summary.checked, summary.unchecked })
   end)
 
   it("does not blame a later pass for what a module pass knew of the callers", function()

@@ -143,6 +143,24 @@ describe("running IR from Lua", function()
     assert.are.equal(2, interpreter:run("max", 1, 2))
   end)
 
+  it("does not walk the countless parts of a type of no size", function()
+    local types = { "%t0 = type [65536 x [65536 x {}]]" }
+    for depth = 1, 60 do
+      types[#types + 1] = ("%%t%d = type { %%t%d, %%t%d }"):format(depth, depth - 1, depth - 1)
+    end
+    local f = mp.parse(table.concat(types, "\n") .. "\ndefine %t60 @f() { ret %t60 undef }"):get "f"
+    assert.are.same({}, f:run())
+    assert.are.equal(100, mp.compare(f, f.module:clone():get "f").compared)
+  end)
+
+  it("counts constants against the memory limit, for one run", function()
+    local interpreter = mp.interpreter(mp.parse [[
+      define i8 @small() { %r = extractelement <15000 x i8> splat (i8 1), i32 0 ret i8 %r }
+      define i8 @large() { %r = extractelement <60000 x i8> splat (i8 1), i32 0 ret i8 %r }]], { max_memory = 1 << 20 })
+    assert.are.equal("limit", interpreter:try "large".status)
+    assert.are.same({ 1, 1 }, { interpreter:run "small", interpreter:run "small" })
+  end)
+
   it("sees edits between runs", function()
     local interpreter = mp.interpreter(m)
     assert.are.equal(1, interpreter:run("divide", 1))

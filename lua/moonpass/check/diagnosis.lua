@@ -1,9 +1,12 @@
--- Explains a mismatch: finds the rule firing that caused it, reduces the function, and writes it to a file.
+-- Explains a mismatch: finds the rule firing or transform that caused it, reduces the function, and writes it to a file.
+local diff = require "moonpass.diff"
 local oracle = require "moonpass.check.oracle"
 local reduce = require "moonpass.check.reduce"
 local Set = require "moonpass.rules.set"
 
 local diagnosis = {}
+
+local MAX_REWRITES = 1 << 24
 
 local function position_of(value)
   local position = 0
@@ -43,22 +46,59 @@ local function watch(trial, f, wanted)
   return count, caught
 end
 
--- The first firing after which the function is wrong, unless it was wrong before that one too.
-local function guilty_firing(trial, f)
-  local function is_wrong(state)
-    return state.module:verify() and oracle.compare(trial, f, state).mismatch
-  end
-  local low, high, guilty = 1, watch(trial, f), nil
+local function is_wrong(trial, f, state)
+  return state.module:verify() and oracle.compare(trial, f, state).mismatch
+end
+
+-- The least number in 1..high that is accepted, if all that follow it are too.
+local function bisect(high, accepts)
+  local low, least = 1, nil
   while low <= high do
     local middle = (low + high) // 2
-    local _, caught = watch(trial, f, middle)
-    if caught and is_wrong(caught.after) then
-      guilty, high = caught, middle - 1
+    if accepts(middle) then
+      least, high = middle, middle - 1
     else
       low = middle + 1
     end
   end
-  return guilty and not is_wrong(guilty.before) and guilty.firing or nil
+  return least
+end
+
+-- These name the step that first makes the function wrong, and show what it did.
+local function guilty_firing(trial, f)
+  local function firing_number(number) return select(2, watch(trial, f, number)) end
+  local number = bisect(watch(trial, f), function(middle)
+    local caught = firing_number(middle)
+    return caught and is_wrong(trial, f, caught.after)
+  end)
+  local caught = number and firing_number(number)
+  if not caught or is_wrong(trial, f, caught.before) then return end
+  local firing = caught.firing
+  return ("the rule %s (%s:%d)"):format(firing.rule, firing.file, firing.line),
+    ("- %s\n+ %s"):format(firing.before, firing.after)
+end
+
+local function guilty_transform(trial, f)
+  local function state_after(count)
+    local state = f.module:clone():get(f.ref)
+    pcall(trial.apply, state, count)
+    return state
+  end
+  local function is_wrong_after(count) return is_wrong(trial, f, state_after(count)) end
+  -- A pass that takes no limit is wrong under any.
+  if is_wrong_after(0) then return end
+  local high = 1
+  while high < MAX_REWRITES and not is_wrong_after(high) do
+    high = high * 2
+  end
+  local count = bisect(high, is_wrong_after)
+  if not count then return end
+  local changes = {}
+  local hunks = diff.unified(tostring(state_after(count - 1)), tostring(state_after(count)))
+  for sign, line in hunks:gmatch "\n([-+]) *([^\n]*)" do
+    changes[#changes + 1] = sign .. " " .. line
+  end
+  return ("a built-in transform (rewrite number %d)"):format(count), table.concat(changes, "\n")
 end
 
 local function indented(text, margin)
@@ -89,10 +129,11 @@ function diagnosis.explain(trial, before, after, mismatch)
   local heading = ("the pass %s changed what %s does"):format(trial.name, before.ref)
   local lines, small_mismatch = { describe(mismatch) }, mismatch
   if oracle.replay(trial, before) then
-    local firing = guilty_firing(trial, before)
-    if firing then
-      heading = ("%s, by the rule %s (%s:%d)"):format(heading, firing.rule, firing.file, firing.line)
-      table.insert(lines, 1, ("- %s\n+ %s"):format(firing.before, firing.after))
+    local culprit, change = guilty_firing(trial, before)
+    if not culprit then culprit, change = guilty_transform(trial, before) end
+    if culprit then
+      heading = ("%s, by %s"):format(heading, culprit)
+      table.insert(lines, 1, change)
     end
     before = reduce(trial, before)
     local again, small_after = oracle.replay(trial, before)

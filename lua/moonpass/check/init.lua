@@ -94,7 +94,7 @@ end
 ---Runs one pass and checks what it changed.
 ---@param name string
 ---@param m moonpass.Module
----@param apply fun(target: moonpass.Module|moonpass.Function): boolean Runs the pass on `m`, or replays it on a copy.
+---@param apply fun(target: any, max_rewrites?: integer): boolean Runs the pass on `m`, or replays it on a copy.
 ---@param units any[] The functions that it will see, or the module.
 function Checker:around(name, m, apply, units)
   local is_module_pass = units[1] == m

@@ -10,6 +10,7 @@ return {
   native = "instcombine",
   defaults = { fuel = 50, sink = true },
   optional = { "rules", "max_rewrites" },
+  ---@param settings { rules?: table[], max_rewrites?: integer } The checker sets the limit when it bisects.
   prepare = function(options, settings)
     local rules = require "moonpass.rules"
     local set = rules.combine(options.rules or rules.standard)
