@@ -5,9 +5,16 @@
 
 #define LINKAGES(X) \
   X(EXTERNAL, "external") \
-  X(PRIVATE, "private") X(INTERNAL, "internal") X(AVAILABLE_EXTERNALLY, "available_externally") \
-      X(LINKONCE, "linkonce") X(LINKONCE_ODR, "linkonce_odr") X(WEAK, "weak") X(WEAK_ODR, "weak_odr") \
-          X(COMMON, "common") X(APPENDING, "appending") X(EXTERN_WEAK, "extern_weak")
+  X(PRIVATE, "private") \
+  X(INTERNAL, "internal") \
+  X(AVAILABLE_EXTERNALLY, "available_externally") \
+  X(LINKONCE, "linkonce") \
+  X(LINKONCE_ODR, "linkonce_odr") \
+  X(WEAK, "weak") \
+  X(WEAK_ODR, "weak_odr") \
+  X(COMMON, "common") \
+  X(APPENDING, "appending") \
+  X(EXTERN_WEAK, "extern_weak")
 
 typedef enum __attribute__((packed)) Linkage {
 #define X(identifier, spelling) LINKAGE_##identifier,

@@ -156,11 +156,31 @@ Flags opcode_flags_in(Opcode opcode, uint32_t llvm_version);
 // A float predicate's bits say which outcomes make it true: equal 1, greater 2, less 4, unordered 8.
 #define PREDICATES(X) \
   X(FCMP_FALSE, "false") \
-  X(FCMP_OEQ, "oeq") X(FCMP_OGT, "ogt") X(FCMP_OGE, "oge") X(FCMP_OLT, "olt") X(FCMP_OLE, "ole") X(FCMP_ONE, "one") \
-      X(FCMP_ORD, "ord") X(FCMP_UNO, "uno") X(FCMP_UEQ, "ueq") X(FCMP_UGT, "ugt") X(FCMP_UGE, "uge") \
-          X(FCMP_ULT, "ult") X(FCMP_ULE, "ule") X(FCMP_UNE, "une") X(FCMP_TRUE, "true") X(ICMP_EQ, "eq") \
-              X(ICMP_NE, "ne") X(ICMP_UGT, "ugt") X(ICMP_UGE, "uge") X(ICMP_ULT, "ult") X(ICMP_ULE, "ule") \
-                  X(ICMP_SGT, "sgt") X(ICMP_SGE, "sge") X(ICMP_SLT, "slt") X(ICMP_SLE, "sle")
+  X(FCMP_OEQ, "oeq") \
+  X(FCMP_OGT, "ogt") \
+  X(FCMP_OGE, "oge") \
+  X(FCMP_OLT, "olt") \
+  X(FCMP_OLE, "ole") \
+  X(FCMP_ONE, "one") \
+  X(FCMP_ORD, "ord") \
+  X(FCMP_UNO, "uno") \
+  X(FCMP_UEQ, "ueq") \
+  X(FCMP_UGT, "ugt") \
+  X(FCMP_UGE, "uge") \
+  X(FCMP_ULT, "ult") \
+  X(FCMP_ULE, "ule") \
+  X(FCMP_UNE, "une") \
+  X(FCMP_TRUE, "true") \
+  X(ICMP_EQ, "eq") \
+  X(ICMP_NE, "ne") \
+  X(ICMP_UGT, "ugt") \
+  X(ICMP_UGE, "uge") \
+  X(ICMP_ULT, "ult") \
+  X(ICMP_ULE, "ule") \
+  X(ICMP_SGT, "sgt") \
+  X(ICMP_SGE, "sge") \
+  X(ICMP_SLT, "slt") \
+  X(ICMP_SLE, "sle")
 
 typedef enum __attribute__((packed)) Predicate {
 #define X(identifier, spelling) identifier,
@@ -179,8 +199,12 @@ Predicate predicate_inverted(Predicate predicate);
 
 #define ORDERINGS(X) \
   X(NOT_ATOMIC, "") \
-  X(UNORDERED, "unordered") X(MONOTONIC, "monotonic") X(ACQUIRE, "acquire") X(RELEASE, "release") \
-      X(ACQ_REL, "acq_rel") X(SEQ_CST, "seq_cst")
+  X(UNORDERED, "unordered") \
+  X(MONOTONIC, "monotonic") \
+  X(ACQUIRE, "acquire") \
+  X(RELEASE, "release") \
+  X(ACQ_REL, "acq_rel") \
+  X(SEQ_CST, "seq_cst")
 
 typedef enum __attribute__((packed)) Ordering {
 #define X(identifier, spelling) ORDER_##identifier,
@@ -191,10 +215,26 @@ typedef enum __attribute__((packed)) Ordering {
 
 #define RMW_OPERATIONS(X) \
   X(XCHG, "xchg") \
-  X(ADD, "add") X(SUB, "sub") X(AND, "and") X(NAND, "nand") X(OR, "or") X(XOR, "xor") X(MAX, "max") X(MIN, "min") \
-      X(UMAX, "umax") X(UMIN, "umin") X(UINC_WRAP, "uinc_wrap") X(UDEC_WRAP, "udec_wrap") X(USUB_COND, "usub_cond") \
-          X(USUB_SAT, "usub_sat") X(FADD, "fadd") X(FSUB, "fsub") X(FMAX, "fmax") X(FMIN, "fmin") \
-              X(FMAXIMUM, "fmaximum") X(FMINIMUM, "fminimum")
+  X(ADD, "add") \
+  X(SUB, "sub") \
+  X(AND, "and") \
+  X(NAND, "nand") \
+  X(OR, "or") \
+  X(XOR, "xor") \
+  X(MAX, "max") \
+  X(MIN, "min") \
+  X(UMAX, "umax") \
+  X(UMIN, "umin") \
+  X(UINC_WRAP, "uinc_wrap") \
+  X(UDEC_WRAP, "udec_wrap") \
+  X(USUB_COND, "usub_cond") \
+  X(USUB_SAT, "usub_sat") \
+  X(FADD, "fadd") \
+  X(FSUB, "fsub") \
+  X(FMAX, "fmax") \
+  X(FMIN, "fmin") \
+  X(FMAXIMUM, "fmaximum") \
+  X(FMINIMUM, "fminimum")
 
 // Those from RMW_FADD on take floats.
 typedef enum __attribute__((packed)) RmwOperation {

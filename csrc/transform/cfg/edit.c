@@ -6,8 +6,7 @@
 #include "ir/name.h"
 
 bool edge_can_split(const Block *from, uint32_t index) {
-  return from->last->opcode != OP_INDIRECTBR &&
-         !block_is_pad(successor(from, index));
+  return from->last->opcode != OP_INDIRECTBR && !block_is_pad(successor(from, index));
 }
 
 static Block *new_block_after(Block *block) {

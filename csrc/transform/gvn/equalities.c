@@ -6,7 +6,9 @@
 
 enum { MAX_CONDITION_DEPTH = 5, MAX_FACTS_READ = 6 };
 
-static bool is_wide_equality(const Fact *fact) { return fact->kind != FACT_CONDITION && !type_is_bool(fact->other->type); }
+static bool is_wide_equality(const Fact *fact) {
+  return fact->kind != FACT_CONDITION && !type_is_bool(fact->other->type);
+}
 
 static void add_fact(Gvn *gvn, FactKind kind, Value *subject, Value *other, bool holds) {
   Number *number = as_number(number_of(&gvn->numbers, subject));

@@ -187,7 +187,16 @@ typedef struct Term {
 } Term;
 
 #define MAKE_KINDS(X) \
-  X(CONSTANT) X(UNDEF) X(POISON) X(NULL) X(LUA) X(INST) X(ZEXT_OR_TRUNC) X(SEXT_OR_TRUNC) X(SPLAT) X(PAIR)
+  X(CONSTANT) \
+  X(UNDEF) \
+  X(POISON) \
+  X(NULL) \
+  X(LUA) \
+  X(INST) \
+  X(ZEXT_OR_TRUNC) \
+  X(SEXT_OR_TRUNC) \
+  X(SPLAT) \
+  X(PAIR)
 
 typedef enum MakeKind {
 #define X(identifier) MAKE_##identifier,
