@@ -19,7 +19,8 @@ declare i32 @pure(i32) memory(none) willreturn nounwind
 
 local function compare(before, after)
   local function define(body)
-    return mp.parse(("%sdefine i32 @f(i32 %%x, ptr %%p, ptr %%other, ptr noalias %%own) {\n%s\n}"):format(SHARED, body:gsub(";", "\n"))):get "f"
+    local text = "%sdefine i32 @f(i32 %%x, ptr %%p, ptr %%other, ptr noalias %%own) {\n%s\n}"
+    return mp.parse(text:format(SHARED, (body:gsub(";", "\n")))):get "f"
   end
   return mp.compare(define(before), define(after), { runs = 200 })
 end

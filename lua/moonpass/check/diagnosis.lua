@@ -1,4 +1,4 @@
--- Explains a mismatch: finds the rule firing or transform that caused it, reduces the function, and writes it to a file.
+-- Explains a mismatch: finds the rule firing or transform that caused it, and writes a reduced case to a file.
 local diff = require "moonpass.diff"
 local oracle = require "moonpass.check.oracle"
 local reduce = require "moonpass.check.reduce"
