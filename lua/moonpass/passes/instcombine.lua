@@ -10,7 +10,9 @@ return {
   native = "instcombine",
   defaults = { fuel = 50, sink = true },
   optional = { "rules", "max_rewrites" },
+  ---@param options moonpass.InstcombineOptions
   ---@param settings { rules?: table[], max_rewrites?: integer } The checker sets the limit when it bisects.
+  ---@return table options What the pass in C takes.
   prepare = function(options, settings)
     local rules = require "moonpass.rules"
     local set = rules.combine(options.rules or rules.standard)
