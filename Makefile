@@ -17,7 +17,9 @@ REQUIRED = $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fno-strict-aliasin
 
 ifdef SANITIZE
 REQUIRED += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DMOONPASS_SANITIZE
-RUNTIME = LD_PRELOAD=$(shell $(CC) -print-file-name=lib$(if $(findstring thread,$(SANITIZE)),tsan,asan).so)
+# gcc 12's leak checker crashes on the thread-local data of a loaded library, unless it is told not to track that.
+RUNTIME = ASAN_OPTIONS=intercept_tls_get_addr=0 \
+  LD_PRELOAD=$(shell $(CC) -print-file-name=lib$(if $(findstring thread,$(SANITIZE)),tsan,asan).so)
 endif
 
 C_SOURCES := $(sort $(shell find csrc -name '*.c'))
