@@ -9,7 +9,7 @@ LUA ?= $(shell command -v lua5.4)
 LUA_INCDIR ?= /usr/include/lua5.4
 
 # LuaRocks replaces CFLAGS, so what the build needs is kept apart.
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 LTO ?= -flto=auto
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -isystem $(LUA_INCDIR)

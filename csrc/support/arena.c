@@ -16,7 +16,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { FIRST_CHUNK = 32 << 10, SMALL_ARENA = 192 << 10, LARGEST_CHUNK = 16 << 20 };
+enum { FIRST_CHUNK = 32 << 10, SMALL_CHUNK = 256 << 10, SMALL_ARENA = 3 << 20, LARGEST_CHUNK = 16 << 20 };
 
 struct ArenaChunk {
   ArenaChunk *older;
@@ -40,7 +40,7 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
     *link = chunk->older;
     return chunk;
   }
-  size_t usual = arena->reserved < SMALL_ARENA ? arena->reserved + FIRST_CHUNK
+  size_t usual = arena->reserved < SMALL_ARENA ? MIN(arena->reserved + FIRST_CHUNK, SMALL_CHUNK)
                                                : MIN(MAX(arena->reserved / 4, HUGE_PAGE), LARGEST_CHUNK);
   size_t size = memory_round_up(MAX(needed, usual));
   ArenaChunk *chunk = memory_take(size);

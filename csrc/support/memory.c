@@ -1,5 +1,6 @@
 #include "support/memory.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -7,13 +8,23 @@
 #include "support/bits.h"
 #include "support/error.h"
 
-// One fault on a huge page costs far less than 512 on small ones, and faults are much of a short run.
+// One fault on a huge page costs far less than 512 on small ones, and faults are much of a short run. So a large block
+// has huge pages of its own, and middling ones share a slab, which is one such page.
 #ifdef MOONPASS_SANITIZE
+#define SHARES_SLAB_FROM SIZE_MAX
 #define HUGE_FROM SIZE_MAX
 #else
-#define HUGE_FROM HUGE_PAGE
+#define SHARES_SLAB_FROM (64 << 10)
+#define HUGE_FROM (HUGE_PAGE / 2)
 #endif
 
+typedef struct Slab {
+  _Alignas(64) size_t used;
+  size_t live_blocks;
+} Slab;
+
+static pthread_mutex_t slab_lock = PTHREAD_MUTEX_INITIALIZER;
+static Slab *open_slab;
 static atomic_long requests_until_failure = -1;
 
 void memory_fail_after(long successes) { requests_until_failure = successes; }
@@ -32,16 +43,47 @@ static void *map_huge(size_t size) {
   return mapped + lead;
 }
 
+static void *take_from_slab(size_t size) {
+  void *block = NULL;
+  pthread_mutex_lock(&slab_lock);
+  if (!open_slab || open_slab->used + size > HUGE_PAGE) {
+    open_slab = map_huge(HUGE_PAGE);
+    if (open_slab) open_slab->used = sizeof(Slab);
+  }
+  if (open_slab) {
+    block = (char *)open_slab + open_slab->used;
+    open_slab->used += align_up(size, _Alignof(Slab));
+    open_slab->live_blocks++;
+  }
+  pthread_mutex_unlock(&slab_lock);
+  return block;
+}
+
+// A slab goes with its last block, unless it is the open one, which starts again.
+static void give_back_to_slab(char *block) {
+  Slab *slab = (Slab *)(block - ((uintptr_t)block & (HUGE_PAGE - 1)));
+  pthread_mutex_lock(&slab_lock);
+  if (--slab->live_blocks == 0) {
+    slab->used = sizeof(Slab);
+    if (slab != open_slab) munmap(slab, HUGE_PAGE);
+  }
+  pthread_mutex_unlock(&slab_lock);
+}
+
 void *memory_take(size_t size) {
   if (size > SIZE_MAX / 2 || (requests_until_failure >= 0 && requests_until_failure-- == 0)) fail_out_of_memory();
-  void *block = size >= HUGE_FROM ? map_huge(memory_round_up(size)) : malloc(size ? size : 1);
+  void *block = size >= HUGE_FROM          ? map_huge(memory_round_up(size))
+                : size >= SHARES_SLAB_FROM ? take_from_slab(size)
+                                           : malloc(size ? size : 1);
   if (!block) fail_out_of_memory();
   return block;
 }
 
 void memory_give_back(void *block, size_t size) {
-  if (block && size >= HUGE_FROM)
-    munmap(block, memory_round_up(size));
-  else
+  if (!block || size < SHARES_SLAB_FROM)
     free(block);
+  else if (size < HUGE_FROM)
+    give_back_to_slab(block);
+  else
+    munmap(block, memory_round_up(size));
 }

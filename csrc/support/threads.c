@@ -20,6 +20,7 @@ typedef struct Team {
   void (*work)(void *state, uint32_t job, size_t index);
   void *state;
   size_t count;
+  cpu_set_t processors; // Those that the caller may use.
   atomic_size_t next;
   pthread_mutex_t lock; // Guards the two below.
   size_t failed_index;
@@ -56,6 +57,29 @@ static void *run_member(void *state) {
   return NULL;
 }
 
+static void *run_helper(void *state) {
+  const Member *member = state;
+  sched_setaffinity(0, sizeof(cpu_set_t), &member->team->processors);
+  return run_member(state);
+}
+
+// Left to itself, Linux often queues a new thread behind its busy parent for a whole tick, which is much of a run. So
+// each starts on another processor, and is then free to move. Returns how many members there are, the caller included.
+static uint32_t start_helpers(Team *team, Member *members, size_t wanted) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  sched_getaffinity(0, sizeof(cpu_set_t), &team->processors);
+  cpu_set_t others = team->processors;
+  CPU_CLR(sched_getcpu(), &others);
+  if (CPU_COUNT(&others)) pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+  uint32_t started = 1;
+  while (started < wanted && pthread_create(&members[started].thread, &attributes, run_helper, &members[started]) == 0)
+    started++;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
 void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_t job, size_t index), void *state) {
   size_t wanted = MIN(MIN(jobs, (size_t)MAX_JOBS), count);
   if (wanted <= 1) {
@@ -65,15 +89,7 @@ void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_
   Team team = {.work = work, .state = state, .count = count, .lock = PTHREAD_MUTEX_INITIALIZER, .failed_index = count};
   Member members[MAX_JOBS];
   for (uint32_t job = 0; job < wanted; job++) members[job] = (Member){.team = &team, .job = job};
-
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  uint32_t started = 1;
-  while (started < wanted && pthread_create(&members[started].thread, &attributes, run_member, &members[started]) == 0)
-    started++;
-  pthread_attr_destroy(&attributes);
-
+  uint32_t started = start_helpers(&team, members, wanted);
   run_member(&members[0]);
   for (uint32_t job = 1; job < started; job++) pthread_join(members[job].thread, NULL);
   if (team.failed_index < count) fail_again(&team.error);
