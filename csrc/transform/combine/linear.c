@@ -79,8 +79,14 @@ static bool has_linear_operand(const Inst *inst) {
   return false;
 }
 
+// The sum will be tried with this product in it, so rebuilding the product first would be work done twice.
+static bool is_term_of_sum(const Inst *inst) {
+  if (inst->opcode != OP_MUL || !has_one_use(&inst->value)) return false;
+  return inst->uses->user->opcode == OP_ADD || inst->uses->user->opcode == OP_SUB;
+}
+
 Value *combine_linear(Combiner *combiner, Inst *root) {
-  if (!is_tracked_int(root->type) || !is_linear(root) || !has_linear_operand(root)) return NULL;
+  if (!is_tracked_int(root->type) || !is_linear(root) || !has_linear_operand(root) || is_term_of_sum(root)) return NULL;
   uint128 all = low_bits(type_width(root->type));
   Cone cone;
   Combination sum;

@@ -60,11 +60,18 @@ static void add_generated(Solver *solver, const Block *block, Anticipated *sets)
   sets->generated = solver->set.count;
 }
 
+static Value *translate_at_cost(Solver *solver, Number *number, const Block *block, uint32_t pred) {
+  uint32_t known = solver->gvn->numbers.count;
+  Value *translated = translate(solver->gvn, &number->value, block, pred);
+  solver->budget -= NEW_NUMBER_STEPS * (int64_t)(solver->gvn->numbers.count - known);
+  return translated;
+}
+
 // Whether the number has the same value in every iteration of the loop that its home may head.
-static bool survives_back_edges(Gvn *gvn, Number *number) {
+static bool survives_back_edges(Solver *solver, Number *number) {
   const Block *home = number->home;
   for (uint32_t pred = 0; pred < home->pred_count; pred++)
-    if (closes_cycle(home, pred) && translate(gvn, &number->value, home, pred) != &number->value) return false;
+    if (closes_cycle(home, pred) && translate_at_cost(solver, number, home, pred) != &number->value) return false;
   return true;
 }
 
@@ -78,13 +85,11 @@ static Number *carry(Solver *solver, Number *number, Edge edge) {
   } else if (facts_of(solver->gvn, edge.block)->heads_cycle && !solver->admits_all) {
     // The insertion at the header may be refused, and one above it would then be wasted.
     solver->budget -= edge.block->pred_count;
-    if (!survives_back_edges(solver->gvn, number)) return NULL;
+    if (!survives_back_edges(solver, number)) return NULL;
   }
   // Few values are found again after several phis have changed them into what no instruction computes.
   if (!number->occurrences.count && number->generation >= MAX_GENERATIONS && number->opcode != OP_LOAD) return NULL;
-  uint32_t known = solver->gvn->numbers.count;
-  Value *translated = translate(solver->gvn, &number->value, edge.block, edge.index);
-  solver->budget -= NEW_NUMBER_STEPS * (int64_t)(solver->gvn->numbers.count - known);
+  Value *translated = translate_at_cost(solver, number, edge.block, edge.index);
   return translated ? as_number(translated) : NULL;
 }
 
