@@ -15,10 +15,12 @@ end
 
 local function compare_modules(bench, title, modules, runs)
   local row = bench.table(title, { "MB", "opt ms", "-j1 ms", "-j2 ms", "-j1 faster", "-j2 faster", "memory share" })
-  local output, alone, paired, shares = bench.folder .. "/out.ll", {}, {}, {}
+  -- Each has an output of its own, since replacing a file that is still being flushed would wait for that.
+  local output, alone, paired, shares = bench.folder .. "/out", {}, {}, {}
   for index, module in ipairs(modules) do
     local theirs, one, two = bench.commands({
-      peer(DEFAULT, module.path, output), ours(DEFAULT, 1, module.path, output), ours(DEFAULT, 2, module.path, output),
+      peer(DEFAULT, module.path, output .. ".ll"), ours(DEFAULT, 1, module.path, output .. "1.ll"),
+      ours(DEFAULT, 2, module.path, output .. "2.ll"),
     }, runs)
     alone[index], paired[index] = theirs.seconds / one.seconds, theirs.seconds / two.seconds
     shares[index] = one.megabytes / theirs.megabytes
