@@ -39,6 +39,21 @@ static int call_interruptibly(lua_State *L) {
   return lua_gettop(L);
 }
 
+// Calls a function, and holds back any Ctrl-C until it has returned, so that no error unwinds through readline.
+static int call_uninterrupted(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  sigset_t interrupt, previous;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &interrupt, &previous);
+  bool is_pending = lua_gethook(L) == raise_interruption;
+  if (is_pending) lua_sethook(L, NULL, 0, 0);
+  int status = lua_pcall(L, lua_gettop(L) - 1, 0, 0);
+  if (is_pending) lua_sethook(L, raise_interruption, LUA_MASKCOUNT, 1);
+  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  return status == LUA_OK ? 0 : lua_error(L);
+}
+
 // The wait is short, since a signal that comes just before it does not end it.
 static int wait_for_input(lua_State *L) {
   enum { MILLISECONDS = 200 };
@@ -48,7 +63,9 @@ static int wait_for_input(lua_State *L) {
 }
 
 void open_terminal(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"call_interruptibly", call_interruptibly}, {"wait_for_input", wait_for_input}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"call_interruptibly", call_interruptibly},
+                                       {"call_uninterrupted", call_uninterrupted},
+                                       {"wait_for_input", wait_for_input},
+                                       {NULL, NULL}};
   add_functions(L, functions);
 }

@@ -54,6 +54,20 @@ describe("the prompt, on a terminal #unsanitized", function()
     terminal.await "\n43\n"
   end)
 
+  it("survives Ctrl-C while it is taking keys", function()
+    local terminal <close> = open_terminal("moonpass", "repl")
+    terminal.await "\n>"
+    for round = 1, 12 do
+      terminal.keys(("x"):rep(40))
+      terminal.keys "C-c"
+      -- Ctrl-C can take away a key that readline was about to read, and then shows only after the next.
+      terminal.keys "Space"
+      terminal.await(("interrupted.*"):rep(round) .. ">")
+    end
+    terminal.keys("6 * 7", "Enter")
+    terminal.await "\n42\n"
+  end)
+
   it("works without readline, and stops at each firing", function()
     local terminal <close> = open_terminal("LUA_INIT_5_4=package.preload.readline = error", "moonpass", "repl")
     terminal.await "\n>"

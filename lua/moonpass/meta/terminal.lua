@@ -11,6 +11,11 @@ local core = {}
 ---@return any ...
 function core.call_interruptibly(work, ...) end
 
+---Calls a function, and holds back any Ctrl-C until it has returned.
+---@param work function
+---@param ... any
+function core.call_uninterrupted(work, ...) end
+
 ---Whether standard input can be read, after waiting a moment.
 ---@return boolean
 function core.wait_for_input() end

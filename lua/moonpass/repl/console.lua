@@ -26,18 +26,15 @@ local function edited(readline, complete)
   local pasted = {}
   local function read(prompt)
     if #pasted > 0 then return table.remove(pasted, 1) end
-    local is_done, text = false, nil
-    -- Removing the handler twice would close the terminal's stream twice.
-    local function finish(line)
-      if not is_done then
-        is_done, text = true, line
-        readline.handler_remove()
-      end
-    end
-    readline.handler_install(prompt, finish)
-    local _ <close> = setmetatable({}, { __close = function() finish() end })
-    while not is_done do
-      if core.wait_for_input() then readline.read_char() end
+    -- lua-readline closes the terminal's stream before readline's last use of it, so removing the handler is safe only
+    -- here, once a line is complete. After Ctrl-C, the next handler takes its place.
+    local is_reading, text = true, nil
+    core.call_uninterrupted(readline.handler_install, prompt, function(line)
+      is_reading, text = false, line
+      readline.handler_remove()
+    end)
+    while is_reading do
+      if core.wait_for_input() then core.call_uninterrupted(readline.read_char) end
     end
     if not text then return nil end
     if text:find "%S" then readline.add_history(text) end
