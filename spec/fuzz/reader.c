@@ -21,7 +21,9 @@ static bool start(void *state, uint32_t jobs) {
   return true;
 }
 
-static void leave_alone(void *state, Function *function, uint32_t job) { (void)state, (void)function, (void)job; }
+static void leave_alone(void *state, Function *const *functions, uint32_t count, uint32_t job) {
+  (void)state, (void)functions, (void)count, (void)job;
+}
 
 static void read_and_write(void *state) {
   Trip *trip = state;
