@@ -7,6 +7,7 @@ local Set = require "moonpass.rules.set"
 local diagnosis = {}
 
 local MAX_REWRITES = 1 << 24
+local OTHER_SEEDS = 24
 
 local function position_of(value)
   local position = 0
@@ -101,6 +102,16 @@ local function guilty_transform(trial, f)
   return ("a built-in transform (rewrite number %d)"):format(count), table.concat(changes, "\n")
 end
 
+-- Small numbers are easier to follow than the random bits that tend to come first.
+local function plainest(trial, before, after, mismatch)
+  for seed = 1, mismatch.arguments:find "%d%d%d" and OTHER_SEEDS or 0 do
+    local other = oracle.compare(trial, before, after, seed).mismatch
+    if not other then break end -- Mismatches are rare, so each further search would be a long one.
+    if #other.arguments < #mismatch.arguments then mismatch = other end
+  end
+  return mismatch
+end
+
 local function indented(text, margin)
   return margin .. text:gsub("\n+$", ""):gsub("\n", "\n" .. margin)
 end
@@ -127,6 +138,7 @@ end
 ---@return string
 function diagnosis.explain(trial, before, after, mismatch)
   local heading = ("the pass %s changed what %s does"):format(trial.name, before.ref)
+  mismatch = plainest(trial, before, after, mismatch)
   local lines, small_mismatch = { describe(mismatch) }, mismatch
   if oracle.replay(trial, before) then
     local culprit, change = guilty_firing(trial, before)
@@ -137,7 +149,8 @@ function diagnosis.explain(trial, before, after, mismatch)
     end
     before = reduce(trial, before)
     local again, small_after = oracle.replay(trial, before)
-    small_mismatch, after = again or mismatch, small_after or after
+    after = small_after or after
+    small_mismatch = again and plainest(trial, before, after, again) or mismatch
   end
   if trial.options.reduced ~= false then
     lines[#lines + 1] = write_case(trial.options.reduced or "moonpass-reduced.ll", heading, small_mismatch, before,

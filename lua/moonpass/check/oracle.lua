@@ -43,11 +43,12 @@ end
 ---@param trial moonpass.check.Trial
 ---@param before moonpass.Function
 ---@param after moonpass.Function
+---@param seed? integer In place of the trial's.
 ---@return moonpass.Comparison
-function oracle.compare(trial, before, after)
+function oracle.compare(trial, before, after, seed)
   local options = {
-    runs = trial.options.runs or math.max(MIN_RUNS, math.min(MAX_RUNS, WORK // before.size)), seed = trial.options.seed,
-    enter_callees = enters_callees(trial, before, after),
+    runs = trial.options.runs or math.max(MIN_RUNS, math.min(MAX_RUNS, WORK // before.size)),
+    seed = seed or trial.options.seed, enter_callees = enters_callees(trial, before, after),
   }
   local comparison = core.compare(before, after, options)
   -- A script may have read a callee's body, and so know better than its made-up answers. A rule cannot.
