@@ -1,21 +1,4 @@
-; What a front end emits before any optimization: every variable is in memory. It stands for this C:
-;
-;   struct point { int x, y; };
-;   int last_bonus;
-;
-;   int distance(int x, int y, int scaled) {
-;     struct point p = { x, y };
-;     int bonus = 0;
-;     if (scaled) last_bonus = bonus = (p.x + p.y) * 8;
-;     return (p.x + p.y) + bonus;
-;   }
-;
-;   int main(void) {
-;     int total = 0;
-;     for (int i = 0; i < 10; i++) total += distance(i, 3, i & 1);
-;     printf("%d\n", total);
-;     return 0;
-;   }
+; What a front end emits for sample.c before any optimization, with readable names: every variable is in memory.
 
 %struct.point = type { i32, i32 }
 

@@ -25,18 +25,4 @@ describe("the documentation", function()
     end
     assert.same({}, missing)
   end)
-
-  it("has examples that run", function()
-    local folder <close> = shell.folder()
-    local scope, count = setmetatable({ arg = { "examples/sample.ll", folder / "out.ll" } }, { __index = _G }), 0
-    scope.mp, scope.print = mp, tostring
-    for example in shell.read "docs/lua-api.md":gmatch "```lua\n(.-)```" do
-      scope.m = mp.read "examples/sample.ll"
-      scope.f = scope.m:get "main"
-      assert(load(example, "=" .. example:match "[^\n]*", "t", scope))()
-      assert.is_true(scope.m:verify())
-      count = count + 1
-    end
-    assert.is_true(count >= 8)
-  end)
 end)

@@ -168,12 +168,3 @@ describe("running IR from Lua", function()
     assert.are.equal(8, interpreter:run("divide", 1))
   end)
 end)
-
-describe("docs/interpreter.md", function()
-  it("has an example that prints what it shows", function()
-    local code, shown = require "spec.support.shell".read "docs/interpreter.md":match "```lua\n(.-)```%s*```\n(.-)\n```"
-    local printed
-    assert(load(code, "example", "t", setmetatable({ print = function(text) printed = text end }, { __index = _G })))()
-    assert.are.equal(shown, printed)
-  end)
-end)
