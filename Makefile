@@ -111,18 +111,16 @@ prove: all
 
 FUZZ_CC ?= clang-22
 FUZZ_SECONDS ?= 1800
-FUZZ ?= $(basename $(notdir $(wildcard spec/fuzz/*.c)))
-FUZZED_SOURCES = $(filter csrc/support/% csrc/ir/% csrc/text/%,$(C_SOURCES))
+FUZZ ?= ir rules bytecode
 
-$(BUILD)/fuzz/%: spec/fuzz/%.c $(FUZZED_SOURCES) $(filter %.h,$(C_FILES))
-	@mkdir -p $@-corpus
-	@$(FUZZ_CC) $(LANGUAGE) -O1 -g -fno-strict-aliasing -DMOONPASS_SANITIZE -fsanitize=fuzzer,address,undefined \
-	  -fno-sanitize-recover=all $< $(FUZZED_SOURCES) -lm -o $@
+$(BUILD)/fuzzer: spec/fuzz/host.c $(OBJECTS)
+	@$(CC) $(REQUIRED) $(CFLAGS) -fsanitize=fuzzer $^ -llua5.4 -lm -o $@
 
-# FUZZ narrows the run, and FUZZ_SECONDS is each target's time: make fuzz FUZZ=reader FUZZ_SECONDS=60
-fuzz: $(filter setup,$(MAKECMDGOALS)) $(FUZZ:%=$(BUILD)/fuzz/%)
-	@set -e; for target in $(filter-out setup,$^); do \
-	  $$target -max_total_time=$(FUZZ_SECONDS) -timeout=5 -artifact_prefix=$$target- $$target-corpus spec/text/samples; done
+# FUZZ narrows the run, and FUZZ_SECONDS is each target's time: make fuzz FUZZ=ir FUZZ_SECONDS=60
+fuzz: all
+	+@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz \
+	  CC="$(FUZZ_CC)" SANITIZE=fuzzer-no-link,address,undefined CFLAGS='-O1 -g1' LTO=
+	@$(WITH_BUILD) spec/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint: $(filter setup,$(MAKECMDGOALS))
 	luacheck --quiet --no-color lua lua/bin/moonpass spec examples rockspec/*.rockspec

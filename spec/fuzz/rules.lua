@@ -1,0 +1,38 @@
+-- Any bytes are refused with a place, or are rules that the validator accepts and that rewrite IR to valid IR.
+local instances = require "spec.fuzz.instances"
+local mp = require "moonpass"
+local rewrite = require "spec.fuzz.rewrite"
+
+local functions = { yes = function() return true end, no = function() end, one = function() return 1 end }
+
+local function try(input)
+  local is_valid, set = pcall(mp.rules.parse, input, { name = "input", lua = functions })
+  if not is_valid then return assert(set:find "^input:%d+:%d+: error: ", set) end
+  -- Only the loader's lines count as coverage.
+  debug.sethook()
+  local program = set:program()
+  for _, rule in ipairs(set:rules()) do
+    local is_read, m = pcall(mp.parse, instances(rule, #input))
+    if is_read then
+      for inst in m:get "f":instructions() do set:why_not(rule, inst) end
+      rewrite(program, m)
+    end
+  end
+end
+
+local TOKEN = "[%%@]?[%w_.]+"
+local remembered = {}
+
+-- Swaps a word for one of this input or an earlier one, which keeps the syntax far more often than a byte's change.
+local function mutate(text, seed)
+  math.randomseed(seed)
+  local places = {}
+  for from, token in text:gmatch("()(" .. TOKEN .. ")") do places[#places + 1] = { from = from, token = token } end
+  if #places == 0 or math.random(2) == 1 then return nil end
+  local place, other = places[math.random(#places)], places[math.random(#places)]
+  remembered[math.random(math.min(#remembered + 1, 1000))] = other.token
+  local token = math.random(2) == 1 and other.token or remembered[math.random(#remembered)]
+  return text:sub(1, place.from - 1) .. token .. text:sub(place.from + #place.token)
+end
+
+return { try = try, mutate = mutate, covers_lua = true }
