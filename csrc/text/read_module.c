@@ -170,6 +170,6 @@ void read_text(Module *module, Text source, ReadOptions options) {
 }
 
 void read_file(Module *module, const char *path, ReadOptions options) {
-  source_load(&module_text(module)->source, module->name, path, options.stream);
+  source_load(&module_text(module)->source, module->name, path);
   read_source(module, options);
 }

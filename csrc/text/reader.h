@@ -19,7 +19,7 @@ typedef struct BodyStream {
 typedef struct ReadOptions {
   uint32_t jobs;            // 0 chooses by the input's size.
   uint32_t llvm_version;    // 0 takes it from !llvm.ident.
-  const BodyStream *stream; // May be NULL. With one, a file must not be cut short while the module lives.
+  const BodyStream *stream; // May be NULL.
 } ReadOptions;
 
 // These fill a fresh module, whose name goes into messages, and which the caller destroys if they fail.

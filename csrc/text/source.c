@@ -1,10 +1,9 @@
-// Loads a module's text. Mapping a file saves clearing and filling new pages, but only a copy is safe from whatever
-// happens to the file later.
+// Loads a module's text. Reading it into huge pages costs no more than mapping it would, and the copy is safe from
+// whatever happens to the file later.
 #include "text/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,35 +37,10 @@ void source_copy(Source *source, Text name, Text text) {
   memset(text_put(source->bytes, text), 0, SOURCE_PADDING);
 }
 
-static char *map_blank(size_t size) {
-  char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (bytes == MAP_FAILED) fail_out_of_memory();
-  return bytes;
-}
-
-// The file goes over the start of a blank mapping, which leaves the padding. Not every file system allows it.
-static bool map_file(Source *source, int descriptor, size_t length) {
-  *source = (Source){map_blank(length + SOURCE_PADDING), length, length + SOURCE_PADDING, true};
-  if (mmap(source->bytes, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, descriptor, 0) != MAP_FAILED)
-    return true;
-  source_free(source);
-  return false;
-}
-
-void source_detach(Source *source) {
-  if (!source->is_mapped) return;
-  char *copy = memcpy(map_blank(source->capacity), source->bytes, source->capacity);
-  if (mremap(copy, source->capacity, source->capacity, MREMAP_MAYMOVE | MREMAP_FIXED, source->bytes) != MAP_FAILED)
-    return;
-  munmap(copy, source->capacity);
-  fail_out_of_memory();
-}
-
 typedef struct Input {
   Source *source;
   Text name;
   int descriptor;
-  bool may_map;
 } Input;
 
 static _Noreturn void fail_to_read(Text name) {
@@ -91,16 +65,14 @@ static void load_input(void *state) {
   struct stat status;
   size_t length = fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
   check_length(input->name, length);
-  if (!input->may_map || length < FIRST_STREAM_CAPACITY || !map_file(source, input->descriptor, length)) {
-    reserve(source, length ? length + 1 : FIRST_STREAM_CAPACITY);
-    read_to_end(input);
-  }
+  reserve(source, length ? length + 1 : FIRST_STREAM_CAPACITY);
+  read_to_end(input);
   memset(source->bytes + source->length, 0, SOURCE_PADDING);
 }
 
-void source_load(Source *source, Text name, const char *path, bool may_map) {
+void source_load(Source *source, Text name, const char *path) {
   bool is_standard = strcmp(path, "-") == 0;
-  Input input = {source, name, is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC), may_map && !is_standard};
+  Input input = {source, name, is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC)};
   if (input.descriptor < 0) fail_to_read(name);
   Error error;
   bool succeeded = guarded(load_input, &input, &error);
@@ -109,9 +81,6 @@ void source_load(Source *source, Text name, const char *path, bool may_map) {
 }
 
 void source_free(Source *source) {
-  if (source->is_mapped)
-    munmap(source->bytes, source->capacity);
-  else
-    memory_give_back(source->bytes, source->capacity);
+  memory_give_back(source->bytes, source->capacity);
   *source = (Source){0};
 }

@@ -10,13 +10,10 @@
 typedef struct Source {
   char *bytes;
   size_t length, capacity;
-  bool is_mapped; // The bytes are the file's own, which therefore must not be cut short.
 } Source;
 
 // `name` is for messages.
 void source_copy(Source *source, Text name, Text text);
 // "-" is standard input.
-void source_load(Source *source, Text name, const char *path, bool may_map);
-// Makes a mapped source independent of its file. The bytes keep their address.
-void source_detach(Source *source);
+void source_load(Source *source, Text name, const char *path);
 void source_free(Source *source);

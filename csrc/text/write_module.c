@@ -1,6 +1,7 @@
 // Writes a module as a sequence of batches. Each thread formats a batch into its own buffer and waits for its turn at
 // the sink, so the bytes are the same for any number of threads. Globals keep the order of the text, since numbered
 // ones must.
+#include "support/output_file.h"
 #include "text/printer.h"
 
 // A batch is about this many instructions, so that its text stays in the cache.
@@ -279,4 +280,18 @@ void write_module(Module *module, uint32_t jobs, void (*sink)(void *state, Text 
   }
   arena_free(&writer.arena);
   if (!succeeded) fail_again(&error);
+}
+
+typedef struct FileJob {
+  Module *module;
+  uint32_t jobs;
+} FileJob;
+
+static void produce_module(void *state, OutputFile *file) {
+  const FileJob *job = state;
+  write_module(job->module, job->jobs, output_file_append, file);
+}
+
+void write_file(Module *module, uint32_t jobs, const char *path) {
+  output_file_create(path, module->name.bytes, produce_module, &(FileJob){module, jobs});
 }
