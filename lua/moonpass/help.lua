@@ -5,162 +5,138 @@ local mp = require "moonpass"
 local names_of = require "moonpass.names"
 local passes = require "moonpass.passes"
 
-local INTERNAL = { core = true, cli = true, repl = true }
+local classes = annotations.index().classes
 
-local function is_public(member)
-  return member.class and not INTERNAL[member.class.name:match "^moonpass%.(%l+)"] and member.description ~= ""
+-- "mp.rules" for a table of functions, and "RuleSet" for a class.
+local function short_name(class)
+  return class.name:match "%.(%u%w*)$" or class.name:gsub("^moonpass", "mp")
 end
 
-local function title(member, prefix)
-  local class = member.class and member.class.name:gsub("^moonpass%.(%u)", "%1"):gsub("^moonpass", "mp")
-  local separator = member.is_method and ":" or "."
-  return ("%s%s%s%s"):format(prefix or class or "", separator, member.name, member.parameters or "")
+local function title(member)
+  return (member.is_method and ":" or ".") .. member.name .. (member.parameters or "")
 end
 
-local function member_text(member, prefix)
-  local lines = { title(member, prefix), member.description }
+local function member_text(member)
+  local lines = { short_name(member.class) .. title(member), member.description }
   for _, detail in ipairs(member.details) do
     lines[#lines + 1] = "  " .. detail:gsub("moonpass%.", "")
   end
   return table.concat(lines, "\n  ")
 end
 
-local function listing(heading, members)
-  local lines = { heading }
-  for _, member in ipairs(members) do
+local function class_text(class)
+  local lines = { short_name(class) .. ": " .. class.description }
+  for _, member in ipairs(annotations.all_members(class)) do
     local summary = member.description:match "^(.-%.) %u" or member.description
-    lines[#lines + 1] = ("  %-34s %s"):format(title(member, ""), summary):gsub(" +$", "")
+    lines[#lines + 1] = ("  %-34s %s"):format(class.meaning and member.name or title(member), summary)
   end
   return table.concat(lines, "\n")
 end
 
-local function class_text(class)
-  return listing(class.name:gsub("^moonpass%.", "") .. ": " .. class.description, annotations.all_members(class))
-end
-
-local function find_member(accepts)
-  for _, member in ipairs(annotations.index().members) do
-    if accepts(member) then return member end
+local function member_named(class, name)
+  for _, member in ipairs(class and annotations.all_members(class) or {}) do
+    if member.name == name then return member end
   end
-end
-
--- `mp` gathers its names from other modules, so a function is found by where it is written, and one in C by its name.
-local function member_of_mp(name)
-  local value = mp[name]
-  local place = type(value) == "function" and debug.getinfo(value, "S")
-  local member = find_member(function(candidate)
-    if place and place.what == "Lua" and candidate.source == place.source then
-      return candidate.line == place.linedefined
-    end
-    local owner = candidate.name == name and candidate.class and candidate.class.name
-    return owner == "moonpass" or owner == "moonpass.core"
-  end)
-  return member and setmetatable({ name = name }, { __index = member })
-end
-
-local function mp_members()
-  local names, members = names_of(mp), {}
-  for _, member in ipairs(annotations.index().classes.moonpass) do
-    names[member.name] = true
-  end
-  for name in pairs(names) do
-    members[#members + 1] = member_of_mp(name) or { name = name, description = "", details = {} }
-  end
-  table.sort(members, function(a, b) return a.name < b.name end)
-  return members
 end
 
 local function pass_text(name)
   local definition, options = passes.definition(name), {}
+  local field = member_named(classes["moonpass.passes"], (name:gsub("-", "_")))
+  local described = field and classes[field.type:match "moonpass%.%w+Options"]
+  local function add(option, default)
+    local member = member_named(described, option)
+    options[#options + 1] = ("\n    %s%s%s"):format(option, default ~= nil and " = " .. tostring(default) or "",
+      member and "\n      " .. member.description or "")
+  end
   for option, default in pairs(definition.defaults or {}) do
-    options[#options + 1] = ("\n    %s = %s"):format(option, tostring(default))
+    add(option, default)
   end
   for _, option in ipairs(definition.optional or {}) do
-    options[#options + 1] = "\n    " .. option
+    add(option)
   end
   table.sort(options)
   return ("the pass %s\n  %s%s"):format(name, definition.description or "", table.concat(options))
 end
 
+local function passes_text()
+  local lines = { "The passes:" }
+  for _, name in ipairs(passes.names()) do
+    lines[#lines + 1] = ("  %-24s %s"):format(name, passes.definition(name).description or "")
+  end
+  return table.concat(lines, "\n")
+end
+
+-- "Prompt.run" asks about that class's member alone, and "run" about every one.
 local function name_text(path)
-  local name, texts, known = path:match "[^.:]*$", {}, {}
-  name = (name == "and" or name == "or") and name .. "_" or name
-  local function consider(candidate, describe, ...)
+  local name, owner, texts, known = path:match "[^.:]*$", path:match "^%u%w*%f[.:]", {}, {}
+  local function consider(candidate, describe, subject)
     known[candidate] = true
-    texts[#texts + 1] = candidate == name and describe(...) or nil
+    texts[#texts + 1] = candidate == name and describe(subject) or nil
   end
   for _, pass in ipairs(passes.names()) do
     consider(pass:gsub("-", name:find "_" and "_" or "-"), pass_text, pass)
   end
-  for _, member in ipairs(mp_members()) do
-    consider(member.name, member_text, member, "mp")
+  for _, class in ipairs(annotations.public()) do
+    consider(short_name(class), class_text, class)
+    local is_asked = (not owner or owner == short_name(class)) and class ~= classes["moonpass.passes"]
+    for _, member in ipairs(is_asked and (owner and annotations.all_members(class) or class) or {}) do
+      consider(member.name, member_text, member)
+    end
   end
-  -- "Prompt.run" asks about that class's member alone.
-  for _, member in ipairs(annotations.index().classes["moonpass." .. (path:match "^%u%w*%f[.:]" or "")]
-    or annotations.index().members) do
-    if is_public(member) and member.class.name ~= "moonpass" then consider(member.name, member_text, member) end
-  end
-  local class = annotations.index().classes["moonpass." .. name]
-  texts[#texts + 1] = class and class_text(class)
   return #texts > 0 and table.concat(texts, "\n\n") or error(core.unknown_name("name", name, known), 0)
 end
 
 -- Objects do not name their class, so take the one whose members agree best.
 local function class_of(object)
   local names, best, best_score = names_of(object), nil, 0
-  for _, class in pairs(annotations.index().classes) do
+  for _, class in ipairs(annotations.public()) do
     local score = 0
     for _, member in ipairs(annotations.all_members(class)) do
       score = score + (names[member.name] and 1 or -0.01)
     end
-    if score > best_score or (best and score == best_score and class.name < best.name) then
-      best, best_score = class, score
-    end
+    if score > best_score then best, best_score = class, score end
   end
   return best
 end
 
-local function sample_handles()
-  local m = mp.parse "@g = global i8 0\ndefine i8 @f(i8 %x) {\n  ret i8 0\n}"
+-- A function in C, or one that a wrapper stands for, is found through an object that has it.
+local function owners_of_functions()
+  local m = mp.parse "@g = global i8 0\ndefine void @f(i8 %x) {\n  br label %l\nl:\n  br label %l\n}"
   local f = m:get "f"
-  return { m, f, m:get "g", f.args[1], f.entry, f.entry.terminator, f.type, m:constant "i8 0", mp.builder(f.entry),
-    mp.ssa_updater(f, "i8") }
+  return {
+    mp, mp.rules, m, f, m:get "g", f.args[1], f.entry, f.entry.terminator, f.type, m:constant "i8 0",
+    mp.builder(f.entry), mp.ssa_updater(f, "i8"), mp.interpreter(m), m:call_graph(), f:dominators(),
+    f:post_dominators(), f:loops(), f:loops().all[1], f:frequencies(), f:liveness(), f:aliases(),
+  }
 end
 
 local function function_text(wanted)
-  for _, member in ipairs(mp_members()) do
-    if mp[member.name] == wanted then return member_text(member, "mp") end
-  end
-  for _, handle in ipairs(sample_handles()) do
-    for _, member in ipairs(annotations.all_members(assert(class_of(handle)))) do
-      if member.is_method and select(2, pcall(function() return handle[member.name] end)) == wanted then
-        return member_text(member)
+  for _, owner in ipairs(owners_of_functions()) do
+    for name in pairs(names_of(owner)) do
+      if select(2, pcall(function() return owner[name] end)) == wanted then
+        return member_text(member_named(class_of(owner), name))
       end
     end
   end
   local place = debug.getinfo(wanted, "S")
-  local member = find_member(function(candidate)
-    return candidate.source == place.source and candidate.line == place.linedefined
-  end)
-  return member and member_text(member)
+  for _, class in ipairs(annotations.public()) do
+    for _, member in ipairs(class) do
+      if member.source == place.source and member.line == place.linedefined then return member_text(member) end
+    end
+  end
 end
 
 local function describe(subject)
-  if subject == nil or subject == mp then
-    return listing("mp: " .. annotations.index().classes.moonpass.description, mp_members())
-  elseif subject == mp.passes then
-    local texts = {}
-    for index, name in ipairs(passes.names()) do
-      texts[index] = ("  %-22s %s"):format(name, passes.definition(name).description or "")
-    end
-    return "The passes:\n" .. table.concat(texts, "\n")
+  if subject == mp.passes then
+    return passes_text()
   elseif type(subject) == "string" then
     return name_text(subject)
   elseif type(subject) == "function" then
     return function_text(subject)
+  elseif getmetatable(subject) == passes.Constructor then
+    return pass_text(subject.name)
   end
-  local class = class_of(subject)
-  if class and class.name == "moonpass.PassConstructor" then return pass_text(subject.name) end
+  local class = subject == nil and classes.moonpass or class_of(subject)
   return class and class_text(class)
 end
 

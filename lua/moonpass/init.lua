@@ -10,12 +10,13 @@ require "moonpass.methods"
 ---A Lua-scriptable optimizer toolkit for LLVM IR.
 ---@class moonpass
 ---@field version string The release, such as "0.1.0".
----@field sroa table What SROA sees in an alloca.
----@field value_numbers fun(f: moonpass.Function): moonpass.ValueNumbers Which values GVN finds equal.
----@field help fun(subject: any): string # Says what a name, a handle or a function is for.
+---@field passes moonpass.passes The named passes. Assigning to it is `define_pass`.
+---@field rules moonpass.rules Peephole rules.
+---@field sroa moonpass.sroa The steps of SROA on their own.
+---@field value_numbers fun(f: moonpass.Function): moonpass.ValueNumbers # Which values GVN finds equal.
+---@field help fun(subject: any): string # Says what a name, a function, a pass or an object is for.
 ---@field poison any Stands for poison among the arguments and results of `f:run`.
----@field undef any Likewise, for undef.
----@field rules table Peephole rules: `parse`, `read` and `standard`.
+---@field undef any Stands for undef there.
 local mp = {
   module = core.module,
   builder = core.builder,
@@ -61,6 +62,7 @@ local on_demand = {
 }
 
 return setmetatable(mp, {
+  members = on_demand,
   __tostring = function()
     return ("moonpass %s; mp.help() lists what is in it"):format(mp.version)
   end,
@@ -69,12 +71,6 @@ return setmetatable(mp, {
       mp[name] = require(on_demand[name])
       return mp[name]
     end
-    local known = {}
-    for _, names in ipairs { mp, on_demand } do
-      for key in pairs(names) do
-        known[key] = true
-      end
-    end
-    error(core.unknown_name("name", name, known), 2)
+    error(core.unknown_name("name", name, require "moonpass.names"(mp)), 2)
   end,
 })

@@ -15,6 +15,7 @@ local methods = {
   { "block", "users", "moonpass.users", "of_block" },
   { "block", "replace_with", "moonpass.users", "replace_block" },
   { "constant", "users", "moonpass.users", "of_constant" },
+  { "constant", "replace_with", "moonpass.users", "replace_constant" },
 }
 
 for _, method in ipairs(methods) do

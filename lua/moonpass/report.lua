@@ -1,17 +1,19 @@
 -- What a run did. Passes of one name share an entry.
 local expect = require "moonpass.expect"
 
+---What the passes of one name did.
 ---@class moonpass.ReportEntry
----@field name string
+---@field name string As the command line spells it.
 ---@field seconds number Summed over all threads.
 ---@field runs integer How many times it was given a function, or the module.
 ---@field changes integer How many of those it changed.
 ---@field counters table<string, integer> The pass's own; one that was never counted is 0.
 
+---What a run did. It prints as a table.
 ---@class moonpass.Report
 ---@field passes table<integer|string, moonpass.ReportEntry> A list in the pipeline's order, also indexed by name.
 ---@field changed boolean Whether any pass changed anything.
----@field check? any What was checked, if the run had the option `check`.
+---@field check? moonpass.CheckSummary What was checked, if the run had the option `check`.
 ---@field seconds number From the start of the run to its end.
 local Report = { __name = "report" }
 Report.__index = Report
@@ -30,6 +32,7 @@ local Counters = {
   end,
 }
 
+---Internal: an empty one.
 ---@return moonpass.Report
 function Report.new()
   local by_name = {}
@@ -44,7 +47,7 @@ function Report.new()
   return setmetatable({ passes = passes, changed = false, seconds = 0.0 }, Report)
 end
 
----The entry of that name, which is added if need be.
+---Internal: the entry of that name, which is added if need be.
 ---@param name string
 ---@return moonpass.ReportEntry
 function Report:entry(name)
@@ -56,7 +59,7 @@ function Report:entry(name)
   return by_name[name]
 end
 
----Adds to an entry.
+---Internal: adds to an entry.
 ---@param entry moonpass.ReportEntry
 ---@param tally { nanoseconds: integer, runs: integer, changes: integer, counters?: table<string, integer> }
 function Report.add(entry, tally)

@@ -12,7 +12,7 @@ local core = require "moonpass.core"
 ---| "overlapping_copy" # It is copied onto itself.
 ---| "mixed_types" # No one type serves all of its accesses.
 ---| "only_copied" # It is only filled and copied, and fits no register.
----| "declined" # `should_split` declined.
+---| "declined" # `should_split` declined. Only `on_keep` is told this.
 
 ---One use of some bytes of an alloca.
 ---@class moonpass.Slice

@@ -6,19 +6,25 @@ local passes = require "moonpass.passes"
 ---What a pipeline's list may hold: names in the command line's spelling, passes, functions and more lists.
 ---@alias moonpass.Step string|moonpass.Pipeline|moonpass.PassConstructor|table|(fun(f: moonpass.Function): boolean?)
 
+---One step, or a list of them.
+---@alias moonpass.Steps moonpass.Step|(fun(f: moonpass.Function): boolean?)[]
+
+---The options of `pipeline:run`.
 ---@class moonpass.RunOptions
----@field jobs? integer Threads; by default, as many as the module's size repays.
+---@field jobs? integer Threads; by default, as many as the module's size repays. The output is the same for any number.
 ---@field verify_each? boolean Verifies after every pass.
----@field check? boolean|table Runs each changed function before and after each pass, and raises if they differ.
----@field rules? table[] Rule sets that instcombine tries before its own.
----@field before? fun(pass: string, unit: moonpass.Function|moonpass.Module) Called before each pass on each unit.
----@field after? fun(pass: string, unit: moonpass.Function|moonpass.Module, changed: boolean) Likewise, after it.
+---@field check? boolean|moonpass.CheckOptions Interprets what each pass changed, and raises if it behaves differently.
+---@field rules? moonpass.RuleSet[] Rules that instcombine tries before its own.
+---Called before each pass on each unit. With this or `after`, passes run on one thread.
+---@field before? fun(pass: string, unit: moonpass.Function|moonpass.Module)
+---Called after each pass on each unit.
+---@field after? fun(pass: string, unit: moonpass.Function|moonpass.Module, changed: boolean)
 
 ---A pass, or several.
 ---@class moonpass.Pipeline
----@field kind? string
----@field needs_module? boolean Whether it has a module pass in it.
----@field name? string Of a pass.
+---@field name? string Of a single pass.
+---@field kind? string Internal.
+---@field needs_module? boolean Internal: whether it has a module pass in it.
 ---@field [any] any
 local Pipeline = { __name = "pipeline" }
 Pipeline.__index = Pipeline
@@ -38,6 +44,7 @@ function Pipeline:run(unit, options)
   return require "moonpass.driver".run(checked(self), unit, options)
 end
 
+---The options of `pipeline:run_file`.
 ---@class moonpass.RunFileOptions: moonpass.RunOptions
 ---@field llvm_version? integer As for `mp.read`.
 ---@field before_write? fun(report: moonpass.Report) If it raises, the output is left as it was.
@@ -130,7 +137,7 @@ local function function_group(kind, list)
 end
 
 ---Passes that run in order. A string is in the command line's spelling.
----@param list moonpass.Step
+---@param list moonpass.Steps
 ---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.pipeline(list, ...)
@@ -181,7 +188,7 @@ function steps.module_pass(run, name)
 end
 
 ---Repeats passes until none changes anything, or for `limit` rounds.
----@param list moonpass.Step
+---@param list moonpass.Steps
 ---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.fixpoint(list, ...)
@@ -195,7 +202,7 @@ function steps.fixpoint(list, ...)
 end
 
 ---Runs all the passes on each function in turn, callees before their callers.
----@param list moonpass.Step
+---@param list moonpass.Steps
 ---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.bottom_up(list, ...)
@@ -204,8 +211,8 @@ function steps.bottom_up(list, ...)
 end
 
 ---Runs `first`, and then `rest` wherever that changed something.
----@param first moonpass.Step
----@param rest moonpass.Step
+---@param first moonpass.Steps
+---@param rest moonpass.Steps
 ---@return moonpass.Pipeline
 function steps.if_changed(first, rest)
   return group("if_changed", { first or false, rest or false }, 1)
@@ -213,7 +220,7 @@ end
 
 ---Runs passes on the functions that `condition` accepts. If they include a module pass, it is asked about the module.
 ---@param condition string|fun(unit: any): any A function, or a Lua pattern for the function's name.
----@param list moonpass.Step
+---@param list moonpass.Steps
 ---@param ... any Not for more steps: those go in the list.
 ---@return moonpass.Pipeline
 function steps.when(condition, list, ...)
@@ -232,7 +239,7 @@ end
 
 ---Runs each alternative on a clone, and keeps the one whose `cost` is least: for each function, or with
 ---`scope = "module"` for the whole. The cost is the number of instructions unless it is given.
----@param list table
+---@param list { [integer]: moonpass.Step, cost?: (fun(unit: any): number), scope?: "function"|"module" }
 ---@return moonpass.Pipeline
 function steps.try(list)
   local options = group_options(expect.type("try", list, "table"), { cost = "function", scope = "string" })

@@ -1,4 +1,6 @@
 -- users() and replace_with() for the values that have no list of uses: blocks, and constants that are not globals.
+local expect = require "moonpass.expect"
+
 local users = {}
 
 local function iterator(list)
@@ -62,6 +64,11 @@ function users.of_constant(constant)
     end
   end
   return iterator(list)
+end
+
+---Raises, since a constant also stands where nothing else may, such as among a struct's indices.
+function users.replace_constant()
+  expect.fail "a constant cannot be replaced everywhere; call set_operand on those of its users() that should change"
 end
 
 return users

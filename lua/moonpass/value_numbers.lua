@@ -8,8 +8,8 @@ local expect = require "moonpass.expect"
 
 ---How a number is computed. One that is only known to be itself, such as an argument's or a phi's, has only a `type`.
 ---@class moonpass.Expression
----@field type moonpass.Type
----@field opcode? string
+---@field type moonpass.Type Of the value.
+---@field opcode? string As in IR.
 ---@field operands? moonpass.Numbered[] In canonical order; a call's callee is last.
 ---@field predicate? string Of a comparison.
 ---@field offset? integer The bytes that a getelementptr with constant indices adds to its one operand.

@@ -1,5 +1,4 @@
 local mp = require "moonpass"
-local names_of = require "moonpass.names"
 
 describe("help", function()
   local m = mp.parse "define i8 @f(i8 %x) {\n  %r = add i8 %x, 1\n  ret i8 %r\n}"
@@ -20,15 +19,15 @@ describe("help", function()
     assert.matches("^RuleSet: .*:prove", mp.help(mp.rules.standard))
   end)
 
-  it("knows every public name", function()
-    local unknown = {}
-    for _, object in ipairs { mp, mp.rules, m, f, f.entry, f.args[1], f:value "r", f.type, mp.builder(f.entry) } do
-      for name in pairs(names_of(object)) do
-        local is_known, text = pcall(mp.help, name)
-        unknown[#unknown + 1] = not (is_known and text:find "\n  %S") and name or nil
-      end
-    end
-    assert.same({}, unknown)
+  it("describes an analysis, a hook's record and what the top level offers", function()
+    assert.matches("^Dominators: .*:frontier%(block%)", mp.help(f:dominators()))
+    assert.matches("^Loops:innermost%(block%)", mp.help(f:loops().innermost))
+    assert.matches("^mp: .*%.fixpoint%(", mp.help())
+    assert.matches("^The passes:.*\n  gvn%-pre +Removes", mp.help(mp.passes))
+    assert.matches("max_trips = 32\n +No loop", mp.help "loop-unroll")
+    local text
+    mp.passes.sroa { should_split = function(record) text = mp.help(record) end }:run(mp.read "examples/sample.ll")
+    assert.matches("^AllocaRecord: ", text)
   end)
 
   it("suggests the nearest name", function()

@@ -31,7 +31,8 @@ end
 ---@param methods table<string, function>
 ---@return table
 function view.class(name, current, fields, methods)
-  local class, members = { __name = name }, {}
+  local members = {}
+  local class = { __name = name, members = members }
   for key, method in pairs(methods) do
     members[key] = function(object, ...)
       if getmetatable(object) ~= class then

@@ -3,10 +3,11 @@ local core = require "moonpass.core"
 local expect = require "moonpass.expect"
 local oracle = require "moonpass.check.oracle"
 
+---What the option `check` may hold in place of `true`.
 ---@class moonpass.CheckOptions
 ---@field runs? integer Sets of inputs for each function; by default 24 to 600, more for a smaller function.
 ---@field seed? integer Chooses them; 0.
----@field reduced? string|false Where to write the reduced case; "moonpass-reduced.ll".
+---@field reduced? string|false Where to write the reduced case, or false for nowhere; "moonpass-reduced.ll".
 
 ---What was checked. It prints as a summary.
 ---@class moonpass.CheckSummary

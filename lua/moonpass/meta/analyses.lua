@@ -11,38 +11,38 @@ local Dominators = {}
 ---@return boolean
 function Dominators:dominates(a, b) end
 
----Its immediate dominator.
+---A block's immediate dominator.
 ---@param block moonpass.Block
 ---@return moonpass.Block?
 function Dominators:parent(block) end
 
----Those whose parent it is.
+---The blocks whose parent a block is.
 ---@param block moonpass.Block
 ---@return moonpass.Block[]
 function Dominators:children(block) end
 
----0 for a root.
+---A block's depth in the tree; 0 for a root.
 ---@param block moonpass.Block
 ---@return integer?
 function Dominators:depth(block) end
 
----The nearest that dominates both.
+---The nearest block that dominates both.
 ---@param a moonpass.Block
 ---@param b moonpass.Block
 ---@return moonpass.Block?
 function Dominators:common(a, b) end
 
----Where its dominance ends. For post-dominators, the branches that decide whether it runs.
+---Where a block's dominance ends. For post-dominators, the branches that decide whether it runs.
 ---@param block moonpass.Block
 ---@return moonpass.Block[]
 function Dominators:frontier(block) end
 
----From the entry.
+---Whether a path from the entry leads to a block.
 ---@param block moonpass.Block
 ---@return boolean
 function Dominators:is_reachable(block) end
 
----Each block before its children.
+---The blocks, each before its children.
 ---@return moonpass.Block[]
 function Dominators:preorder() end
 
@@ -85,43 +85,43 @@ function Loop:contains(value) end
 ---@return moonpass.Block?
 function Loop:make_preheader() end
 
----Estimated from branch weights, or else from the shape of the code.
+---How often blocks run, as estimated from branch weights, or else from the shape of the code.
 ---@class moonpass.Frequencies
 local Frequencies = {}
 
----How often it runs in one call.
+---How often a block runs in one call.
 ---@param block moonpass.Block
 ---@return number
 function Frequencies:of(block) end
 
----A phi's operand is live out of its predecessor, and not into the phi's block.
+---Which values are live where. A phi's operand is live out of its predecessor, and not into the phi's block.
 ---@class moonpass.Liveness
 local Liveness = {}
 
----The instructions and arguments that are live at its start.
+---The instructions and arguments that are live at a block's start.
 ---@param block moonpass.Block
----@return any[]
+---@return moonpass.AnyValue[]
 function Liveness:live_in(block) end
 
----Those at its end.
+---The instructions and arguments that are live at a block's end.
 ---@param block moonpass.Block
----@return any[]
+---@return moonpass.AnyValue[]
 function Liveness:live_out(block) end
 
----Whether it is among the first.
+---Whether a value is live at a block's start.
 ---@param value any
 ---@param block moonpass.Block
 ---@return boolean
 function Liveness:is_live_in(value, block) end
 
----Whether it is among the second.
+---Whether a value is live at a block's end.
 ---@param value any
 ---@param block moonpass.Block
 ---@return boolean
 function Liveness:is_live_out(value, block) end
 
----A place is a load, store or atomic, for the bytes that it touches; { pointer, size }; or another pointer, for its
----whole object.
+---Which accesses may touch the same bytes. A place is a load, store or atomic, for the bytes that it touches;
+---`{ pointer, size }`; or another pointer, for its whole object.
 ---@class moonpass.Aliases
 local Aliases = {}
 
@@ -137,7 +137,7 @@ function Aliases:alias(a, b) end
 ---@return boolean
 function Aliases:may_read(inst, place) end
 
----Whether it may write it.
+---Whether an instruction may write a place.
 ---@param inst moonpass.Instruction
 ---@param place any
 ---@return boolean
@@ -145,10 +145,10 @@ function Aliases:may_write(inst, place) end
 
 ---The alloca, global or other pointer that a place is derived from.
 ---@param place any
----@return any
+---@return moonpass.AnyValue
 function Aliases:object(place) end
 
----Whether other code may learn the address of that object.
+---Whether other code may learn the address of the object that a place is in.
 ---@param place any
 ---@return boolean
 function Aliases:escapes(place) end
@@ -159,27 +159,27 @@ function Aliases:escapes(place) end
 ---@field components moonpass.Function[][] The strongly connected components, in the same order.
 local CallGraph = {}
 
----Each once; declarations too, but no intrinsics.
+---The functions that `f` calls, each once; declarations too, but no intrinsics.
 ---@param f moonpass.Function
 ---@return moonpass.Function[]
 function CallGraph:callees(f) end
 
----Each once.
+---The functions that call `f`, each once.
 ---@param f moonpass.Function
 ---@return moonpass.Function[]
 function CallGraph:callers(f) end
 
----Those that it calls and that call it, and itself.
+---`f`, and the functions that both reach it and are reached from it.
 ---@param f moonpass.Function
 ---@return moonpass.Function[]
 function CallGraph:component(f) end
 
----Whether it may reach itself by direct calls.
+---Whether `f` may reach itself by direct calls.
 ---@param f moonpass.Function
 ---@return boolean
 function CallGraph:is_recursive(f) end
 
----Whether it calls through a pointer.
+---Whether `f` calls through a pointer.
 ---@param f moonpass.Function
 ---@return boolean
 function CallGraph:has_indirect_calls(f) end

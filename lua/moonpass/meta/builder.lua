@@ -29,6 +29,8 @@ Builder.lshr = Builder.add
 Builder.ashr = Builder.add
 Builder.and_ = Builder.add
 Builder.or_ = Builder.add
+Builder["and"] = Builder.add
+Builder["or"] = Builder.add
 Builder.xor = Builder.add
 Builder.fadd = Builder.add
 Builder.fsub = Builder.add
@@ -164,13 +166,13 @@ function Builder:load(type, pointer, options) end
 ---@return moonpass.Instruction
 function Builder:store(value, pointer, options) end
 
----A fence; like the next two, seq_cst by default.
+---A fence; seq_cst by default.
 ---@param ordering? string
 ---@param options? moonpass.BuildOptions
 ---@return moonpass.Instruction
 function Builder:fence(ordering, options) end
 
----A compare-and-swap.
+---A compare-and-swap; seq_cst by default.
 ---@param pointer moonpass.Operand
 ---@param expected moonpass.Operand
 ---@param value moonpass.Operand
@@ -178,7 +180,7 @@ function Builder:fence(ordering, options) end
 ---@return moonpass.Instruction
 function Builder:cmpxchg(pointer, expected, value, options) end
 
----An atomic update.
+---An atomic update; seq_cst by default.
 ---@param operation string
 ---@param pointer moonpass.Operand
 ---@param value moonpass.Operand

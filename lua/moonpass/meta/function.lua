@@ -3,15 +3,13 @@
 
 ---A definition or a declaration.
 ---@class moonpass.Function: moonpass.Global, moonpass.Attributed
----@field args moonpass.Argument[] Empty for a declaration.
----@field entry moonpass.Block Nil for a declaration.
+---@field args moonpass.Argument[] Its parameters; empty for a declaration.
+---@field entry moonpass.Block Its first block; nil for a declaration.
 ---@field signature moonpass.Type Its function type.
 ---@field return_type moonpass.Type Its result.
 ---@field size integer How many instructions it has.
 ---@field block_count integer How many blocks it has.
 ---@field is_intrinsic boolean Whether its name starts with "llvm.".
----@field convention string "ccc", "fastcc"... Assignable.
----@field personality? any Its exception handler. Assignable.
 local Function = {}
 
 ---Iterates over its blocks.
@@ -23,14 +21,14 @@ function Function:blocks() end
 ---@return fun(): moonpass.Instruction?
 function Function:instructions(opcode) end
 
----By its name, or by the number that it prints with.
+---A block, by its name or by the number that it prints with.
 ---@param name string|integer
 ---@return moonpass.Block?
 function Function:block(name) end
 
----An instruction, argument or block, likewise.
+---An instruction, argument or block, by its name or by the number that it prints with.
 ---@param name string|integer
----@return any
+---@return moonpass.AnyValue
 function Function:value(name) end
 
 ---A new, empty block, last by default.
@@ -39,12 +37,12 @@ function Function:value(name) end
 ---@return moonpass.Block
 function Function:add_block(name, before) end
 
----True, or nil and a message.
+---Whether it is valid: true, or nil and a message.
 ---@return boolean?
 ---@return string?
 function Function:verify() end
 
----Leaves an external declaration.
+---Erases its blocks, and leaves an external declaration.
 function Function:erase_body() end
 
 ---Erases the instructions that nothing needs, and returns how many.
@@ -77,7 +75,7 @@ function Function:repair_uses(blocks, map) end
 ---@return moonpass.Block[]
 function Function:reverse_postorder() end
 
----The reverse of that.
+---The reachable blocks, each after its successors but for loops.
 ---@return moonpass.Block[]
 function Function:postorder() end
 
@@ -112,13 +110,13 @@ function Function:dot(options) end
 
 ---A basic block. Its lists of edges have a block twice if two edges lead there.
 ---@class moonpass.Block: moonpass.Value
----@field terminator moonpass.Instruction Nil while it is being built.
----@field first moonpass.Instruction Nil while it is empty.
+---@field terminator moonpass.Instruction Its last instruction; nil while it is being built.
+---@field first moonpass.Instruction Its first instruction; nil while it is empty.
 ---@field insertion_point moonpass.Instruction The first instruction after its phis and its pad.
 ---@field predecessors moonpass.Block[] In the order of each phi's operands.
 ---@field successors moonpass.Block[] In the order of its terminator's text.
----@field next? moonpass.Block In the function's text.
----@field previous? moonpass.Block Likewise.
+---@field next? moonpass.Block The block after it in the function's text.
+---@field previous? moonpass.Block The block before it in the function's text.
 ---@field size integer How many instructions it has.
 ---@field is_address_taken boolean Whether a blockaddress names it.
 ---@field can_merge boolean Whether its only way in is an unconditional branch from another block.
@@ -156,13 +154,13 @@ function Block:redirect(old, new, values) end
 ---@return moonpass.Block
 function Block:merge_into_predecessor() end
 
----Changes its place in the text.
+---Puts it before another block in the text.
 ---@param other moonpass.Block
 function Block:move_before(other) end
 
----Likewise.
+---Puts it after another block in the text.
 ---@param other moonpass.Block
 function Block:move_after(other) end
 
----Raises if it has predecessors, or if another block uses a value in it.
+---Erases it. Raises if it has predecessors, or if another block uses a value in it.
 function Block:erase() end

@@ -6,15 +6,16 @@
 ---a pointer is wanted and otherwise a constant's spelling, and a handle of a constant or a global stands for its value.
 ---@alias moonpass.RunValue integer|number|boolean|string|table|userdata
 
+---The options of `mp.interpreter`.
 ---@class moonpass.InterpreterOptions
 ---@field externals? table<string, function> Functions without a body, by name. They come before the built-in ones.
 ---@field output? fun(text: string, stream: "stdout"|"stderr") Takes what the program prints, in place of the streams.
----@field max_steps? integer For each run; 200 million.
----@field max_memory? integer In bytes; 256 MiB.
+---@field max_steps? integer Instructions in one run; 200 million. Bulk work, such as a long copy, uses up more.
+---@field max_memory? integer Bytes of objects, frames and constants; 256 MiB. The host needs three times as much.
 
 ---How a run ended.
 ---@class moonpass.Outcome
----@field status "returned"|"exited"|"aborted"|"undefined"|"limit"|"unsupported"
+---@field status "returned"|"exited"|"aborted"|"undefined"|"limit"|"unsupported" Which way.
 ---@field text string The result as a typed constant, or why and where the run stopped.
 ---@field value? moonpass.RunValue The result.
 ---@field type? string The result's type.
@@ -23,8 +24,8 @@
 
 ---Runs the functions of one module, in a memory that lasts from one run to the next.
 ---@class moonpass.Interpreter
----@field steps integer The instructions that the latest run executed.
----@field counts table<string, integer> The same by opcode, with every opcode present.
+---@field steps integer The instructions that the latest run executed. Phis and branches count.
+---@field counts table<string, integer> Those instructions by opcode, with every opcode present.
 local Interpreter = {}
 
 ---Calls a function and returns its result. Raises if it does not return.
@@ -55,7 +56,7 @@ function Interpreter:read(address, size) end
 ---@param bytes string
 function Interpreter:write(address, bytes) end
 
----Loads a value.
+---Loads a value. Here, as for any address, a global stands for its own.
 ---@param address moonpass.RunValue
 ---@param type moonpass.Type|string
 ---@return moonpass.RunValue
@@ -75,12 +76,14 @@ local Function = {}
 ---@return moonpass.RunValue?
 function Function:run(...) end
 
+---The options of `mp.compare`.
 ---@class moonpass.CompareOptions
 ---@field runs? integer How many sets of arguments and memory to try; 100.
 ---@field seed? integer Chooses them; 0.
 ---@field max_steps? integer For each run of the original; 20,000.
 ---@field enter_callees? boolean If false, every call counts as a call of an external function.
 
+---Arguments on which two functions differ.
 ---@class moonpass.Mismatch
 ---@field arguments string As IR spells them.
 ---@field before string What the original does with them.
@@ -90,7 +93,7 @@ function Function:run(...) end
 ---@class moonpass.Comparison
 ---@field compared integer The runs that had one defined outcome, and agreed.
 ---@field obstacle? string Why some other run could not be compared.
----@field mismatch? moonpass.Mismatch
+---@field mismatch? moonpass.Mismatch If they differ.
 
 ---@class moonpass.core
 local core = {}

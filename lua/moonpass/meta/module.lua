@@ -39,14 +39,14 @@ function Module:globals() end
 
 ---The function or global of that name, or of a spelling such as "@0"; nil if there is none.
 ---@param name string
----@return any
+---@return moonpass.AnyValue
 function Module:get(name) end
 
 ---An independent copy.
 ---@return moonpass.Module
 function Module:clone() end
 
----True, or nil and a message.
+---Whether it is valid: true, or nil and a message.
 ---@return boolean?
 ---@return string?
 function Module:verify() end
@@ -64,8 +64,8 @@ function Module:write(path, options) end
 ---@return moonpass.Function
 function Module:define(name, result, params, options) end
 
----Likewise, without a body; or the function that has that name and type. `result` may be the whole function type,
----and `params` is then left out.
+---Declares a function, or gives the one that has that name and type. `result` may be the whole function type, and
+---`params` is then left out. The options are its assignable fields.
 ---@param name string
 ---@param result moonpass.TypeName
 ---@param params? moonpass.TypeName[]

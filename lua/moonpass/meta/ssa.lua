@@ -6,7 +6,7 @@
 ---@field inserted_phis moonpass.Instruction[] The phis that it has made and that still exist, in order.
 local SsaUpdater = {}
 
----States the variable's value at the end of a block, in place of any earlier statement.
+---States the variable's value at the end of a block, in place of any earlier statement for that block.
 ---@param block moonpass.Block
 ---@param value moonpass.Operand
 function SsaUpdater:define(block, value) end
@@ -18,18 +18,18 @@ function SsaUpdater:has_value(block) end
 
 ---The variable's value above the block's own definition. It may insert phis.
 ---@param block moonpass.Block
----@return moonpass.Value
+---@return moonpass.AnyValue
 function SsaUpdater:value_at_start(block) end
 
 ---The variable's value when the block is left. It may insert phis.
 ---@param block moonpass.Block
----@return moonpass.Value
+---@return moonpass.AnyValue
 function SsaUpdater:value_at_end(block) end
 
 ---Sets an operand to the variable's value there. A phi's operand takes the value at the end of its predecessor.
 ---@param inst moonpass.Instruction
 ---@param position integer
----@return moonpass.Value
+---@return moonpass.AnyValue
 function SsaUpdater:rewrite_use(inst, position) end
 
 ---One variable for `mp.rewrite_ssa`.

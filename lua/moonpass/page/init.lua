@@ -9,6 +9,8 @@ local stable_text = require "moonpass.stable_text"
 local Page = {}
 Page.__index = Page
 
+---What `require "moonpass.page"` gives.
+---@class moonpass.page
 local page = {}
 
 local function functions_of(unit)

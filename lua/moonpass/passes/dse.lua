@@ -2,7 +2,5 @@
 return {
   description = "Erases stores, memsets and copies that nothing can read.",
   native = "dse",
-  defaults = {
-    search_limit = 150, -- The instructions that are looked at after each write.
-  },
+  defaults = { search_limit = 150 },
 }

@@ -9,7 +9,8 @@ local expect = require "moonpass.expect"
 ---@field optional? string[] Options that have no default.
 ---@field native? string The name of a pass in the C core.
 ---@field prepare? fun(options: table, settings: moonpass.RunOptions): table Gives a native pass its final options.
----@field run? fun(unit: any, options: table, counters: table<string, integer>): boolean? Returns whether it changed it.
+---The pass in Lua. It returns whether it changed its unit.
+---@field run? fun(unit: moonpass.Function|moonpass.Module, options: table, counters: table<string, integer>): boolean?
 ---@field scope? "function"|"bottom_up"|"module" What it is given: each function, each after its callees, or the module.
 ---@field pipeline? fun(options: table): moonpass.Step[] The steps of a preset.
 
@@ -178,7 +179,7 @@ end
 ---What makes a step of a named pass: `mp.passes.sroa { ... }`. It is itself a step, with the defaults.
 ---@class moonpass.PassConstructor
 ---@field name string As the command line spells it.
----@field description? string
+---@field description? string One line.
 ---@field defaults table<string, any> Its default options, with policies as functions.
 ---@overload fun(options?: table): moonpass.Pipeline
 
@@ -195,7 +196,7 @@ passes.Constructor = {
 }
 
 ---The named passes, with `_` for `-`.
----@type table<string, moonpass.PassConstructor>
+---@type moonpass.passes
 passes.constructors = setmetatable({}, {
   __index = function(_, name)
     local description = passes.definition(name, true).description

@@ -1,9 +1,3 @@
----@class moonpass.InstcombineOptions
----@field rules? moonpass.RuleSet|moonpass.RuleSet[] The rules to apply, in order. The default is the standard set.
----@field fuel? integer How many rewrites each instruction pays for, before the rules are taken to be in a loop.
----@field max_rewrites? integer Stops after so many in each function, which serves to find a wrong one by bisection.
----@field sink? boolean Whether to move a computation into the one block that uses it.
-
 ---@type moonpass.PassDefinition
 return {
   description = "Applies peephole rules and local simplifications until nothing changes.",

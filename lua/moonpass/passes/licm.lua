@@ -4,7 +4,7 @@ return {
   native = "licm",
   defaults = {
     should_hoist = "moonpass.policy.should_hoist",
-    max_writers = 100, -- No load leaves a loop with more instructions than this that write memory.
-    promote = true, -- Keeps in a register what a loop reads and writes in place.
+    max_writers = 100,
+    promote = true,
   },
 }

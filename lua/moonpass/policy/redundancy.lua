@@ -2,15 +2,16 @@
 
 ---A value that could be computed earlier, or joined by a phi, so that a later computation of it can go.
 ---@class moonpass.Redundancy
----@field kind "partial"|"invariant"|"hoist"|"full" See the manual. Only "full" goes to `should_merge`.
+---"invariant" is at the header of a loop that does not change the value. Only "full" goes to `should_merge`.
+---@field kind "partial"|"invariant"|"hoist"|"full"
 ---@field block moonpass.Block The block at whose start the value would be at hand.
----@field opcode string
----@field type moonpass.Type
+---@field opcode string Of the value.
+---@field type moonpass.Type Of the value.
 ---@field inst? moonpass.Instruction The first instruction that would go, if the block dominates one.
 ---@field available moonpass.Block[] The predecessors that have the value, one for each edge.
 ---@field missing moonpass.Block[] Those that would compute it.
 ---@field available_count integer The length of `available`, which is cheaper to read.
----@field missing_count integer
+---@field missing_count integer The length of `missing`.
 ---@field constants integer On how many edges the value is a constant.
 ---@field cost integer The most instructions that one edge would get: more than 1 if operands must come along.
 ---@field splits integer How many critical edges would be split.

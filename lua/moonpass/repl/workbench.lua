@@ -19,6 +19,7 @@ Workbench.__index = Workbench
 
 ---What can be typed at the prompt besides Lua, IR and rules.
 ---@class moonpass.Prompt
+---@field show fun(...: any) Prints values as the prompt does.
 local commands = {}
 
 local function snapshot(bench)

@@ -2,10 +2,15 @@
 local expect = require "moonpass.expect"
 local Set = require "moonpass.rules.set"
 
+---Peephole rules: reading them, and the standard ones.
 ---@class moonpass.rules
 ---@field standard moonpass.RuleSet The rules that instcombine uses unless it is given others.
-local rules = { combine = Set.combine, on_firing = Set.on_firing }
+local rules = {
+  combine = Set.combine,
+  on_firing = Set.on_firing,
+}
 
+---The options of `mp.rules.parse`, `read` and `pattern`.
 ---@class moonpass.rules.Options
 ---@field lua table? Where `lua.NAME` is looked up.
 ---@field name string? What errors and `filter` call the text.
@@ -53,7 +58,7 @@ end
 
 ---Says where a rule fails to match an instruction.
 ---@param rule string|moonpass.Rule|moonpass.RuleSet A standard rule's name, a rule, or a set of one.
----@param inst any
+---@param inst moonpass.Instruction
 ---@return string? reason Nil if it would fire.
 function rules.why_not(rule, inst)
   if getmetatable(rule) ~= Set then return rules.standard:why_not(rule --[[@as string]], inst) end
@@ -63,10 +68,9 @@ function rules.why_not(rule, inst)
 end
 
 return setmetatable(rules, {
+  members = { standard = true },
   __index = function(_, key)
-    local fields = { standard = true }
-    for name in pairs(rules) do fields[name] = true end
-    expect.known("field", key, fields)
+    if key ~= "standard" then expect.known("field", key, require "moonpass.names"(rules)) end
     local compiled = require "moonpass.rules.standard_compiled"
     rules.standard = Set.precompiled(compiled.code, function()
       return require("moonpass.rules.standard").entries(compiled)

@@ -4,6 +4,7 @@ local compiler = require "moonpass.rules.compiler"
 local core = require "moonpass.core"
 local Source = require "moonpass.rules.source"
 
+---The left side of a rule, for matching instructions from a Lua pass.
 ---@class moonpass.Pattern
 ---@field private rule moonpass.Rule
 ---@field private layouts moonpass.rules.Layout[]
@@ -11,7 +12,7 @@ local Source = require "moonpass.rules.source"
 local Pattern = {}
 Pattern.__index = Pattern
 
----Compiles a pattern, or raises.
+---Internal: compiles a pattern, or raises.
 ---@param text string
 ---@param options moonpass.rules.Options
 ---@return moonpass.Pattern
@@ -36,7 +37,7 @@ end
 
 ---What each name stands for if an instruction matches: `x` for `%x` and `C` are values, `T` is a type, and a
 ---predicate's or a family's variable is a string.
----@param inst any
+---@param inst moonpass.Instruction
 ---@return table<string, any>?
 function Pattern:match(inst)
   for index, case in ipairs(self.rule.cases) do
@@ -46,7 +47,7 @@ function Pattern:match(inst)
 end
 
 ---Says where the pattern fails to match an instruction.
----@param inst any
+---@param inst moonpass.Instruction
 ---@return string? reason Nil if it matches.
 function Pattern:why_not(inst)
   return require "moonpass.rules.explain" (self.rule, inst)

@@ -13,13 +13,14 @@ local expect = require "moonpass.expect"
 ---@field functions function[]?
 ---@field fired integer
 
+---Rules in order. `#set` counts them, and `a + b` joins two sets. No method changes which rules one has.
 ---@class moonpass.RuleSet
----@field parts moonpass.RuleSet[]? The sets that it joins.
+---@field parts moonpass.RuleSet[]? Internal: the sets that it joins.
 ---@field private load (fun(): moonpass.rules.Entry[])? Lists its entries.
 ---@field private code string? Of a set whose entries are not needed to run it.
 ---@field private listed moonpass.rules.Entry[]?
 ---@field private watched moonpass.RuleSet?
----@field tracer function?
+---@field tracer function? Internal.
 ---@operator add(moonpass.RuleSet): moonpass.RuleSet
 ---@operator len: integer
 local Set = {}
@@ -43,14 +44,14 @@ local function keep_recent(set)
   if #recent > KEPT_SETS then collect_firings(table.remove(recent, 1)) end
 end
 
----A set of entries.
+---Internal: a set of entries.
 ---@param entries moonpass.rules.Entry[]
 ---@return moonpass.RuleSet
 function Set.new(entries)
   return setmetatable({ listed = entries }, Set)
 end
 
----A set that has its bytecode, and lists its entries on first need.
+---Internal: a set that has its bytecode, and lists its entries on first need.
 ---@param code string
 ---@param load fun(): moonpass.rules.Entry[]
 ---@return moonpass.RuleSet
@@ -80,7 +81,7 @@ end
 
 Set.__add = Set.combine
 
----Its compiled rules. Do not change the list.
+---Internal: its compiled rules. Do not change the list.
 ---@return moonpass.rules.Entry[]
 function Set:entries()
   if not self.listed then
@@ -132,7 +133,7 @@ local function tell_watcher(firing)
   if watcher then watcher(firing) end
 end
 
----The form that a pass takes.
+---Internal: the form that a pass takes.
 ---@return moonpass.rules.Program
 function Set:program()
   if watcher and self.tracer ~= tell_watcher then
@@ -152,7 +153,7 @@ function Set:program()
   return linked[self]
 end
 
----The checked rules, in order.
+---Its rules, in order.
 ---@return moonpass.Rule[]
 function Set:rules()
   local rules = {}
@@ -259,9 +260,9 @@ function Set:reset_firings()
   for _, entry in ipairs(self:entries()) do entry.fired = 0 end
 end
 
----Says where one of its rules fails to match an instruction.
+---Says at which operand, flag, type or guard one of its rules fails to match an instruction.
 ---@param rule string|moonpass.Rule
----@param inst any
+---@param inst moonpass.Instruction
 ---@return string? reason Nil if it would fire.
 function Set:why_not(rule, inst)
   if type(rule) == "string" then rule = self:get(rule) end
@@ -270,8 +271,8 @@ function Set:why_not(rule, inst)
 end
 
 ---Proves or refutes each rule.
----@param options table? Those of moonpass.rules.prover.
----@return table[] results One for each rule, with its `name` and `status`.
+---@param options moonpass.ProveOptions?
+---@return moonpass.Proof[] proofs One for each rule, in order.
 function Set:prove(options)
   return require("moonpass.rules.prover").prove(self:rules(), options)
 end

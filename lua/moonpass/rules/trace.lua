@@ -3,13 +3,13 @@
 ---One use of a rule. It prints as a small diff.
 ---@class moonpass.rules.Firing
 ---@field rule string The rule's name.
----@field file string
----@field line integer
----@field function_name string
+---@field file string The rule's file.
+---@field line integer The rule's line.
+---@field function_name string Where it fired.
 ---@field before string The instruction.
 ---@field after string The instruction or other value that takes its place.
----@field inst any The instruction's handle, which is erased once the tracer returns.
----@field replacement any
+---@field inst moonpass.Instruction The instruction's handle, which is erased once the tracer returns.
+---@field replacement moonpass.AnyValue The handle of `after`.
 local Firing = {}
 
 function Firing:__tostring()

@@ -4,15 +4,15 @@
 
 ---One rule of a set.
 ---@class moonpass.Rule
----@field name string
----@field file string
----@field line integer
----@field column integer
----@field text string
----@field source moonpass.rules.Source Its whole file.
----@field at integer Its position there.
----@field cases moonpass.rules.Case[] One for each member of its families. All must hold.
----@field functions function[] The Lua functions that it calls.
+---@field name string As after `rule`.
+---@field file string Its path, or the name that was given to the text.
+---@field line integer Where it starts.
+---@field column integer Where it starts on that line.
+---@field text string As it was written.
+---@field source moonpass.rules.Source Internal: its whole file.
+---@field at integer Internal: its position there.
+---@field cases moonpass.rules.Case[] Internal: one for each member of its families. All must hold.
+---@field functions function[] Internal: the Lua functions that it calls.
 
 ---A rule without families. It claims: in every typing, if the guard holds, `result` refines `root`.
 ---Operand order is as written; the matcher tries the others, which changes nothing about the claim.

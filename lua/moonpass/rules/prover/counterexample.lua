@@ -9,10 +9,10 @@ local terms = require "moonpass.rules.prover.terms"
 
 ---A state in which a rule is wrong.
 ---@class moonpass.Counterexample
----@field kind "undefined"|"poison"|"value"|"undef"|"provenance"|"flag"
----@field reason string
+---@field kind "undefined"|"poison"|"value"|"undef"|"provenance"|"flag" What goes wrong.
+---@field reason string The same in words.
 ---@field constants { name: string, value: string }[] With the predicates and flags that the pattern left open.
----@field inputs { name: string, value: string }[]
+---@field inputs { name: string, value: string }[] The values of the pattern's leaves.
 ---@field before string What the pattern gives.
 ---@field after string What the result gives.
 ---@field ir string A module with the pattern as @src and the result as @tgt.

@@ -7,6 +7,7 @@ local outline = require "moonpass.rules.prover.outline"
 local solvers = require "moonpass.rules.prover.solver"
 local typings = require "moonpass.rules.prover.typings"
 
+---The options of `set:prove`.
 ---@class moonpass.ProveOptions
 ---@field jobs? integer How many z3 processes to run; one for each processor.
 ---@field timeout? number Seconds for each query; 120.
@@ -17,16 +18,16 @@ local typings = require "moonpass.rules.prover.typings"
 
 ---What the prover found out about one rule.
 ---@class moonpass.Proof
----@field name string
----@field status "proved"|"refuted"|"unknown"
----@field rule moonpass.Rule
+---@field name string The rule's.
+---@field status "proved"|"refuted"|"unknown" The verdict.
+---@field rule moonpass.Rule The rule.
 ---@field widths integer[] Those at which it holds.
 ---@field open_widths integer[] Those that z3 did not finish.
 ---@field lanes integer[] The lengths of vector at which it holds.
 ---@field over_reals? boolean It requires reassoc, and is proved as an identity of real numbers.
 ---@field reason? string Why it is not proved.
 ---@field member? string The member of its family that is not.
----@field counterexample? moonpass.Counterexample
+---@field counterexample? moonpass.Counterexample If it is refuted.
 ---@field never_fires? boolean It is unknown because no typing or no constants satisfy it, which is an error.
 ---@field idle_members string[] The members of its family that can never fire.
 ---@field seconds number Spent on it; 0 if all was in the cache.

@@ -1,0 +1,136 @@
+---@meta
+-- The named passes and their options. A spec checks them against the definitions in passes/.
+
+---The named passes, with `_` for `-`. Each is a step as it is, and called with options it makes another. An option
+---that is a function may also be the name of a module that returns one.
+---@class moonpass.passes
+---@field [string] moonpass.PassConstructor
+---Inlines, and then optimizes scalars, memory and loops.
+---@field O1 moonpass.PassConstructor
+---Erases the instructions that no effect depends on.
+---@field dce moonpass.PassConstructor
+---Erases stores, memsets and copies that nothing can read.
+---@field dse moonpass.PassConstructor|fun(options: moonpass.DseOptions): moonpass.Pipeline
+---Removes the functions, variables and declarations that nothing can reach.
+---@field global_dce moonpass.PassConstructor
+---Removes computations and loads whose value every path already has.
+---@field gvn moonpass.PassConstructor|fun(options: moonpass.GvnOptions): moonpass.Pipeline
+---Removes full and partial redundancies, and hoists what all successors compute.
+---@field gvn_pre moonpass.PassConstructor|fun(options: moonpass.GvnPreOptions): moonpass.Pipeline
+---States which memory each function touches, and whether it unwinds, frees or returns.
+---@field infer_attributes moonpass.PassConstructor
+---As infer-attributes, and also for functions that call each other.
+---@field infer_module_attributes moonpass.PassConstructor
+---Replaces calls by the bodies of their callees.
+---@field inline moonpass.PassConstructor|fun(options: moonpass.InlineOptions): moonpass.Pipeline
+---Inlines the only call of a function that nothing else names.
+---@field inline_last_calls moonpass.PassConstructor|fun(options: moonpass.InlineOptions): moonpass.Pipeline
+---Applies peephole rules and local simplifications until nothing changes.
+---@field instcombine moonpass.PassConstructor|fun(options: moonpass.InstcombineOptions): moonpass.Pipeline
+---Moves invariant computations, loads and stores out of loops.
+---@field licm moonpass.PassConstructor|fun(options: moonpass.LicmOptions): moonpass.Pipeline
+---Widens loop counters that index memory, and ends counted loops on equality.
+---@field loop_counters moonpass.PassConstructor
+---Removes loops that must end and whose work nothing uses.
+---@field loop_delete moonpass.PassConstructor
+---Moves the test of each loop from its top to its bottom.
+---@field loop_rotate moonpass.PassConstructor|fun(options: moonpass.RotateOptions): moonpass.Pipeline
+---Replaces a loop with a small, constant trip count by copies of its body.
+---@field loop_unroll moonpass.PassConstructor|fun(options: moonpass.UnrollOptions): moonpass.Pipeline
+---Turns llvm.expect into branch weights.
+---@field lower_expect moonpass.PassConstructor|fun(options: moonpass.ExpectOptions): moonpass.Pipeline
+---Decides each llvm.is.constant by what is known now.
+---@field lower_is_constant moonpass.PassConstructor
+---Promotes the allocas that are only loaded and stored whole to SSA values.
+---@field mem2reg moonpass.PassConstructor
+---Lets data go straight to where a memcpy would have taken it.
+---@field memcpy_forward moonpass.PassConstructor
+---Gives internal functions the constants that all their callers pass, and drops unused arguments.
+---@field propagate_arguments moonpass.PassConstructor
+---Merges blocks, folds branches and switches, threads edges and makes selects.
+---@field simplifycfg moonpass.PassConstructor|fun(options: moonpass.SimplifycfgOptions): moonpass.Pipeline
+---Splits allocas into their parts, and promotes those to SSA values.
+---@field sroa moonpass.PassConstructor|fun(options: moonpass.SroaOptions): moonpass.Pipeline
+---Replaces switches that only choose among numbers by loads from tables.
+---@field switch_tables moonpass.PassConstructor|fun(options: moonpass.SwitchTableOptions): moonpass.Pipeline
+---Marks the calls that the code generator may turn into jumps.
+---@field tail_calls moonpass.PassConstructor
+
+---The options of `sroa`.
+---@class moonpass.SroaOptions
+---Asked once about each alloca that SROA could rewrite, scalars too, but not about its pieces. `false` leaves it
+---untouched.
+---@field should_split? string|fun(candidate: moonpass.AllocaRecord): any
+---Asked once about each phi or select that alone keeps a partition in memory and can be undone.
+---@field should_speculate? string|fun(candidate: moonpass.Speculation): any
+---Called at the end for each alloca that stays, with the reason.
+---@field on_keep? string|fun(kept: moonpass.AllocaRecord)
+
+---The options of `instcombine`.
+---@class moonpass.InstcombineOptions
+---The rules, in order; by default the standard ones. `{}` leaves only the transforms in C. Those of `-r` come first.
+---@field rules? moonpass.RuleSet|moonpass.RuleSet[]
+---@field fuel? integer Rewrites for each instruction, beyond a first thousand, before the rules count as looping; 50.
+---@field max_rewrites? integer Stops after so many in each function, which serves to find a wrong one by bisection.
+---@field sink? boolean Whether a computation moves into the one block that uses it; true.
+
+---The options of `gvn`.
+---@class moonpass.GvnOptions
+---Asked before phis are made for a value that is missing nowhere.
+---@field should_merge? string|fun(candidate: moonpass.Redundancy): any
+---Asked before an edge is threaded. The default copies no code.
+---@field should_thread? string|fun(candidate: moonpass.Threading): any
+---@field rules? moonpass.RuleSet|moonpass.RuleSet[] Those that simplify values; by default the standard ones.
+
+---The options of `gvn-pre`.
+---@class moonpass.GvnPreOptions: moonpass.GvnOptions
+---Asked before each insertion or hoist.
+---@field should_insert? string|fun(candidate: moonpass.Redundancy): any
+---@field hoist? boolean Whether what all successors compute moves above their branch; true.
+---@field budget? integer Steps of anticipation, and then of insertion, for each instruction; 16.
+
+---The options of `simplifycfg`.
+---@class moonpass.SimplifycfgOptions
+---Asked before a branch becomes selects. The default accepts a few cheap instructions, unless it is predictable.
+---@field should_speculate? string|fun(candidate: moonpass.BranchSpeculation): any
+---Asked before an edge is threaded. The default copies up to 5 instructions.
+---@field should_thread? string|fun(candidate: moonpass.Threading): any
+
+---The options of `inline` and `inline-last-calls`.
+---@class moonpass.InlineOptions
+---A cost model. It is not asked about `noinline`, which is never inlined, or `alwaysinline`, which is where legal.
+---@field should_inline? string|fun(candidate: moonpass.InlineCandidate): any
+---@field cost_limit? integer A candidate's `cost` is counted no further; 250.
+---@field max_growth? integer The instructions that one run may add to one function, whatever the policy says; 1000000.
+
+---The options of `licm`.
+---@class moonpass.LicmOptions
+---Asked before an instruction leaves a loop.
+---@field should_hoist? string|fun(candidate: moonpass.Hoisting): any
+---@field max_writers? integer No load leaves a loop with more instructions than this that write memory; 100.
+---@field promote? boolean Whether a place that a loop reads and writes is kept in a register; true.
+
+---The options of `loop-rotate`.
+---@class moonpass.RotateOptions
+---Asked about each loop that tests at its top.
+---@field should_rotate? string|fun(candidate: moonpass.Rotation): any
+
+---The options of `loop-unroll`.
+---@class moonpass.UnrollOptions
+---Asked about each loop that could be unrolled.
+---@field should_unroll? string|fun(candidate: moonpass.Unrolling): any
+---@field max_trips? integer No loop that runs more often is offered; 32.
+
+---The options of `dse`.
+---@class moonpass.DseOptions
+---@field search_limit? integer The instructions that are looked at after each write; 150.
+
+---The options of `lower-expect`.
+---@class moonpass.ExpectOptions
+---@field likely? integer The weight of the expected way; 2000.
+---@field unlikely? integer The weight of each other way; 1.
+
+---The options of `switch-tables`.
+---@class moonpass.SwitchTableOptions
+---@field min_cases? integer A switch with fewer stays; 4.
+---@field max_sparseness? integer A table has at most so many rows for each case; 3.
