@@ -3,14 +3,18 @@
 #include <stdio.h>
 
 #include "ir/function.h"
+#include "support/hash.h"
 
-// Entries are never removed: one counts only while its local still has that name.
+// Open addressing, with the hashes apart so that a search for a free name reads little memory. Entries are never
+// removed: one counts only while its local still has that name.
 typedef struct NameTable {
-  TextMap locals;
+  uint32_t *hashes; // Zero is empty.
+  Local **locals;
+  size_t count, capacity;
   uint32_t last_suffix;
 } NameTable;
 
-enum { SUFFIX_ROOM = sizeof ".4294967295" };
+enum { SUFFIX_ROOM = sizeof ".4294967295", SMALLEST_TABLE = 16 };
 
 static Name *allocate_name(Arena *arena, Text text, size_t room) {
   if (text.length > UINT32_MAX / 2) fail_out_of_memory();
@@ -22,26 +26,64 @@ static Name *allocate_name(Arena *arena, Text text, size_t room) {
 
 const Name *name_create(Arena *arena, Text text) { return allocate_name(arena, text, 0); }
 
-static void enter_name(Function *function, NameTable *table, Value *value) {
-  const Name *name = ((Local *)value)->name;
-  if (name) *text_map_slot(function_arena(function), &table->locals, name_text(name)) = value;
+static uint32_t hash_name(Text text) { return (uint32_t)hash_text(text) | 1U << 31; }
+
+// The entry for that text, or one that has fallen vacant, or else an empty one.
+static size_t find_entry(const NameTable *table, Text text, uint32_t hash) {
+  size_t mask = table->capacity - 1, at = hash & mask, vacant = SIZE_MAX;
+  for (; table->hashes[at]; at = (at + 1) & mask) {
+    if (table->hashes[at] != hash) continue;
+    Text held = name_text(table->locals[at]->name);
+    if (text_equal(held, text)) return at;
+    if (hash_name(held) != hash) vacant = at;
+  }
+  return vacant == SIZE_MAX ? at : vacant;
+}
+
+static void enter_name(NameTable *table, Local *local) {
+  if (!local->name) return;
+  uint32_t hash = hash_name(name_text(local->name));
+  size_t at = find_entry(table, name_text(local->name), hash);
+  table->count += !table->hashes[at];
+  table->hashes[at] = hash;
+  table->locals[at] = local;
+}
+
+static NameTable table_with_room(const Function *function, size_t count) {
+  size_t capacity = SMALLEST_TABLE;
+  while (capacity < count + count / 2) capacity *= 2;
+  Arena *arena = function_arena(function);
+  return (NameTable){NEW_ARRAY(arena, uint32_t, capacity), UNSET_ARRAY(arena, Local *, capacity), .capacity = capacity};
+}
+
+static void add_name(Function *function, Value *local) {
+  NameTable *table = function->names;
+  if (table->count >= table->capacity / 4 * 3) {
+    NameTable larger = table_with_room(function, table->capacity);
+    for (size_t at = 0; at < table->capacity; at++)
+      if (table->hashes[at]) enter_name(&larger, table->locals[at]);
+    larger.last_suffix = table->last_suffix;
+    *table = larger;
+  }
+  enter_name(table, (Local *)local);
 }
 
 static NameTable *name_table(Function *function) {
   if (function->names) return function->names;
-  NameTable *table = NEW(function_arena(function), NameTable);
+  NameTable table = table_with_room(function, (size_t)function->value_id_limit + function->block_count);
   for (uint32_t i = 0; function->arguments && i < function_argument_count(function); i++)
-    enter_name(function, table, &function->arguments[i].value);
+    enter_name(&table, as_local(&function->arguments[i].value));
   FOR_EACH_BLOCK(block, function) {
-    enter_name(function, table, &block->value);
-    FOR_EACH_INST(inst, block) enter_name(function, table, &inst->value);
+    enter_name(&table, as_local(&block->value));
+    FOR_EACH_INST(inst, block) enter_name(&table, as_local(&inst->value));
   }
-  return function->names = table;
+  return function->names = arena_copy(function_arena(function), &table, sizeof table);
 }
 
 Value *local_named(Function *function, Text text) {
-  Local *local = text_map_get(&name_table(function)->locals, text);
-  return local && text_equal(name_text(local->name), text) ? &local->value : NULL;
+  const NameTable *table = name_table(function);
+  size_t at = find_entry(table, text, hash_name(text));
+  return table->hashes[at] && text_equal(name_text(table->locals[at]->name), text) ? &table->locals[at]->value : NULL;
 }
 
 void local_rename(Function *function, Value *local, Text text) {
@@ -53,7 +95,7 @@ void local_rename(Function *function, Value *local, Text text) {
     name->length = (uint32_t)text.length + (uint32_t)added;
   }
   ((Local *)local)->name = name;
-  enter_name(function, function->names, local);
+  add_name(function, local);
 }
 
 void local_take_name(Function *function, Value *to, Value *from) {
@@ -62,7 +104,7 @@ void local_take_name(Function *function, Value *to, Value *from) {
   if (!giver->name || !taker || taker->name || type_is_void(to->type)) return;
   taker->name = giver->name;
   giver->name = NULL;
-  if (function->names) enter_name(function, function->names, to);
+  if (function->names) add_name(function, to);
 }
 
 static bool is_bare(char byte) {

@@ -33,6 +33,14 @@ Builder combine_builder(Combiner *combiner, Inst *before) {
   return (Builder){combiner->function, before->block, before, before->location, false, note_created, combiner};
 }
 
+Inst *combine_place_in(Combiner *combiner, const Block *block) {
+  Inst *inst = combiner->known_phi;
+  while (inst && inst_is_erased(inst)) inst = inst->previous;
+  if (!inst || inst->block != block) inst = block->first;
+  for (; inst->opcode == OP_PHI; inst = inst->next) combiner->known_phi = inst;
+  return inst_is(inst, IS_PAD) ? inst->next : inst;
+}
+
 Inst *combine_phi(Combiner *combiner, Block *block, const Type *type) {
   Inst *phi = phi_create(block, type);
   note_created(combiner, phi);

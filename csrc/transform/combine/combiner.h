@@ -11,6 +11,7 @@
 #include "ir/builder.h"
 #include "ir/module.h"
 #include "transform/combine/rules/rules.h"
+#include "transform/prefetch.h"
 
 typedef struct Combiner {
   Function *function;
@@ -27,6 +28,7 @@ typedef struct Combiner {
 
   InstVector objects;           // Allocas and allocations, which are examined once the worklist is empty.
   struct DeadEdges *dead_edges; // NULL until a branch is decided.
+  Inst *known_phi;              // Where `combine_place_in` last stopped.
   uint64_t erased;
 } Combiner;
 
@@ -53,6 +55,8 @@ static inline Inst *combine_next(Combiner *combiner) {
   while (combiner->created.count) combine_queue(combiner, &POP(&combiner->created)->value);
   while (combiner->pending_count) {
     Inst *inst = combiner->pending[--combiner->pending_count];
+    if (combiner->pending_count >= PREFETCH_DISTANCE)
+      inst_prefetch(combiner->pending[combiner->pending_count - PREFETCH_DISTANCE]);
     combiner->is_pending[inst->id] = false;
     if (!inst_is_erased(inst)) return inst;
   }
@@ -61,6 +65,8 @@ static inline Inst *combine_next(Combiner *combiner) {
 
 // A builder whose instructions are queued.
 Builder combine_builder(Combiner *combiner, Inst *before);
+// As `block_insertion_point`, without passing all of a block's many phis for each one of them.
+Inst *combine_place_in(Combiner *combiner, const Block *block);
 // A queued phi with poison for each predecessor.
 Inst *combine_phi(Combiner *combiner, Block *block, const Type *type);
 // An unplaced copy with one operand changed, and with the type that follows from that.

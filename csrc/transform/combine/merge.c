@@ -117,7 +117,7 @@ Value *combine_alike_choices(Combiner *combiner, Inst *choice) {
   uint32_t index = 0;
   if (first->operand_count > 2 * MAX_COPIED_OPERANDS) return NULL;
   while (index < first->operand_count && !vary_only_in(&choices, index)) index++;
-  Inst *place = choice->opcode == OP_PHI ? block_insertion_point(choice->block) : choice;
+  Inst *place = choice->opcode == OP_PHI ? combine_place_in(combiner, choice->block) : choice;
   if (index == first->operand_count || !place || !pays(choice, &choices)) return NULL;
   if (choice->opcode == OP_PHI && !shared_operands_reach(choice, &choices)) return NULL;
   Inst *merged = combine_variant(combiner, first, index, build_choice(combiner, choice, &choices));

@@ -125,8 +125,8 @@ static Value *restated_condition(Combiner *combiner, Inst *phi) {
     is_same &= agrees;
     is_opposite &= !agrees;
   }
-  Inst *place = block_insertion_point(phi->block);
-  if (is_same || !is_opposite || !place) return is_same ? operand(branch, 0) : NULL;
+  Inst *place = is_opposite ? combine_place_in(combiner, phi->block) : NULL;
+  if (is_same || !place) return is_same ? operand(branch, 0) : NULL;
   Builder builder = combine_builder(combiner, place);
   return build_not(&builder, operand(branch, 0));
 }
@@ -146,9 +146,9 @@ static Value *narrowed(Combiner *combiner, Inst *phi) {
       constants |= const_bits(value);
     extensions += cast != NULL;
   }
-  Inst *place = block_insertion_point(phi->block);
-  if (extensions < 2 || extensions == phi->operand_count || constants > low_bits(type_width(type)) || !place)
-    return NULL;
+  if (extensions < 2 || extensions == phi->operand_count || constants > low_bits(type_width(type))) return NULL;
+  Inst *place = combine_place_in(combiner, phi->block);
+  if (!place) return NULL;
   Inst *narrow = combine_phi(combiner, phi->block, type);
   for (uint32_t index = 0; index < phi->operand_count; index++) {
     const Value *value = operand(phi, index);

@@ -19,7 +19,7 @@ static bool memory_stays_until_end(const Inst *load) {
   return true;
 }
 
-static bool sink(Inst *inst) {
+static bool sink(Combiner *combiner, Inst *inst) {
   bool is_load = inst->opcode == OP_LOAD && access_is_simple(inst);
   if (!is_load && !inst_is(inst, IS_PURE) && !intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE))
     return false;
@@ -30,7 +30,7 @@ static bool sink(Inst *inst) {
   bool follows_directly = target->pred_count == 1 && predecessor(target, 0) == inst->block;
   if (is_load ? !follows_directly || !memory_stays_until_end(inst) : !follows_directly && target->succ_count)
     return false;
-  Inst *place = block_insertion_point(target);
+  Inst *place = combine_place_in(combiner, target);
   if (place) inst_move(inst, target, place);
   return place;
 }
@@ -43,7 +43,7 @@ uint32_t combine_sink(Combiner *combiner) {
     Block *block = function->order[index];
     for (Inst *inst = block->succ_count ? block->last->previous : NULL, *previous; inst; inst = previous) {
       previous = inst->previous;
-      if (!inst->uses || inst->uses->user->block == block || !sink(inst)) continue;
+      if (!inst->uses || inst->uses->user->block == block || !sink(combiner, inst)) continue;
       combine_queue_users(combiner, &inst->value);
       combine_queue(combiner, &inst->value);
       if (inst->opcode == OP_LOAD) combine_queue_later_loads(combiner, inst);

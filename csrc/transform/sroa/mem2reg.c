@@ -4,17 +4,16 @@
 
 enum { COUNT_PROMOTED, COUNT_PHIS };
 
-static bool add_if_promotable(Arena *arena, Inst *alloca, PromotionVector *ready) {
-  Inst *obstacle;
-  const Type *type = promotable_type(alloca, &obstacle);
-  if (type) PUSH(arena, ready, (Promotion){alloca, type, alloca->name});
-  return type;
+static bool add_if_promotable(Promoter *promoter, Inst *alloca, PromotionVector *ready) {
+  Promotion promotion = promotion_of(promoter, alloca);
+  if (promotion.type) PUSH(promoter->arena, ready, promotion);
+  return promotion.type;
 }
 
 uint64_t promote_allocas(Function *function, Arena *arena, Inst *const *allocas, uint32_t count) {
   Promoter promoter = {function, arena, .phi_count = 0};
   PromotionVector ready = {0};
-  for (uint32_t index = 0; index < count; index++) add_if_promotable(arena, allocas[index], &ready);
+  for (uint32_t index = 0; index < count; index++) add_if_promotable(&promoter, allocas[index], &ready);
   promote_together(&promoter, &ready, NULL);
   return promoter.phi_count;
 }
@@ -25,7 +24,7 @@ static bool run_mem2reg(PassRun *run) {
   AllocaQueue queue = {.arena = run->scratch};
   PromotionVector ready = {0};
   FOR_EACH_INST(inst, run->function->entry) {
-    if (inst->opcode == OP_ALLOCA && !add_if_promotable(run->scratch, inst, &ready)) candidate_for(&queue, inst);
+    if (inst->opcode == OP_ALLOCA && !add_if_promotable(&promoter, inst, &ready)) candidate_for(&queue, inst);
   }
   bool has_any = ready.count;
   while (ready.count) {
@@ -34,7 +33,7 @@ static bool run_mem2reg(PassRun *run) {
     while (queue.waiting.count) {
       Candidate *candidate = POP(&queue.waiting);
       candidate->is_queued = false;
-      if (!inst_is_erased(candidate->alloca)) add_if_promotable(run->scratch, candidate->alloca, &ready);
+      if (!inst_is_erased(candidate->alloca)) add_if_promotable(&promoter, candidate->alloca, &ready);
     }
   }
   run->counters[COUNT_PHIS] += promoter.phi_count;

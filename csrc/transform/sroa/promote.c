@@ -5,6 +5,7 @@
 #include "ir/dominators.h"
 #include "ir/name.h"
 #include "ir/operation.h"
+#include "transform/prefetch.h"
 
 // The planned phis of one alloca, and the variables that should be shown to take their values.
 typedef struct ShownPhis {
@@ -39,10 +40,12 @@ static bool is_alias_for_remarks(const Inst *inst) {
   return offset == 0;
 }
 
-const Type *promotable_type(const Inst *alloca, Inst **obstacle) {
+// Lists the users as well, if there is a promoter.
+static inline const Type *inspect_users(const Inst *alloca, Inst **obstacle, Promoter *promoter) {
   const Type *type = NULL;
   FOR_EACH_USE(use, alloca) {
     Inst *user = *obstacle = use->user;
+    if (promoter) PUSH(promoter->arena, &promoter->users, user);
     if (user->opcode == OP_LOAD || (user->opcode == OP_STORE && use != user->operands)) {
       const Type *accessed = access_type(user);
       if (inst_is_volatile(user) || (type && accessed != type)) return NULL;
@@ -54,6 +57,16 @@ const Type *promotable_type(const Inst *alloca, Inst **obstacle) {
   *obstacle = (Inst *)alloca;
   if (alloca->block != function_of(alloca)->entry) return NULL;
   return type ? type : alloca->source_type;
+}
+
+const Type *promotable_type(const Inst *alloca, Inst **obstacle) { return inspect_users(alloca, obstacle, NULL); }
+
+Promotion promotion_of(Promoter *promoter, Inst *alloca) {
+  uint32_t first = promoter->users.count;
+  Inst *obstacle;
+  const Type *type = inspect_users(alloca, &obstacle, promoter);
+  if (!type) promoter->users.count = first;
+  return (Promotion){alloca, type, alloca->name, first, promoter->users.count};
 }
 
 void promotion_begin(Promoter *promoter) {
@@ -80,10 +93,12 @@ static bool starts_whole_lifetime(const Inst *call, const Type *type) {
 }
 
 // The newest use is first on the list, so reversing it mostly gives the order of the text.
-static void list_accesses(Promoter *promoter, const Inst *alloca, const Type *type) {
+static void list_accesses(Promoter *promoter, const Promotion *promotion) {
+  const Type *type = promotion->type;
   promoter->accesses.count = 0;
-  FOR_EACH_USE(use, alloca) {
-    Inst *user = use->user;
+  for (uint32_t index = promotion->user_limit; index-- > promotion->first_user;) {
+    Inst *user = promoter->users.items[index];
+    if (index >= PREFETCH_DISTANCE) inst_prefetch(promoter->users.items[index - PREFETCH_DISTANCE]);
     if (user->opcode == OP_LOAD)
       add_access(promoter, user, NULL);
     else if (user->opcode == OP_STORE)
@@ -91,24 +106,20 @@ static void list_accesses(Promoter *promoter, const Inst *alloca, const Type *ty
     else if (starts_whole_lifetime(user, type))
       add_access(promoter, user, type->undef);
   }
-  for (SsaAccess *low = promoter->accesses.items, *high = low + promoter->accesses.count; high - low > 1; low++) {
-    SsaAccess swapped = *--high;
-    *high = *low;
-    *low = swapped;
-  }
 }
 
 // Most allocas have one store, above all their loads. Returns whether this one has, and then its loads are answered.
-static bool read_from_sole_store(Promoter *promoter, const Inst *alloca) {
+static bool read_from_sole_store(Promoter *promoter, const Promotion *promotion) {
+  Inst *const *users = promoter->users.items;
   const Inst *store = NULL;
-  FOR_EACH_USE(use, alloca) {
-    if (use->user->opcode != OP_STORE) continue;
+  for (uint32_t index = promotion->first_user; index < promotion->user_limit; index++) {
+    if (users[index]->opcode != OP_STORE) continue;
     if (store) return false;
-    store = use->user;
+    store = users[index];
   }
   if (!store || !block_is_reachable(store->block)) return false;
-  FOR_EACH_USE(use, alloca) {
-    const Inst *load = use->user;
+  for (uint32_t index = promotion->first_user; index < promotion->user_limit; index++) {
+    const Inst *load = users[index];
     if (load->opcode != OP_LOAD) continue;
     if (load->block == store->block ? inst_comes_before(load, store) : !block_dominates(store->block, load->block))
       return false;
@@ -132,9 +143,11 @@ static void erase_remark(Use *use) {
     inst_erase(use->user);
 }
 
-static void erase_uses(Promoter *promoter, Inst *alloca, uint32_t first_residence, AllocaQueue *queue) {
-  while (alloca->uses) {
+static void erase_uses(Promoter *promoter, const Promotion *promotion, uint32_t first_residence, AllocaQueue *queue) {
+  Inst *alloca = promotion->alloca;
+  for (uint32_t index = promotion->first_user; alloca->uses; index++) {
     Inst *user = alloca->uses->user;
+    prefetch_for_erasing(&promoter->users, index);
     if (user->opcode == OP_LOAD) {
       PUSH(promoter->arena, &promoter->loads, user);
       use_set(alloca->uses, alloca->type->poison);
@@ -155,8 +168,8 @@ static void promote_alloca(Promoter *promoter, Promotion promotion, AllocaQueue 
   Inst *alloca = promotion.alloca;
   const Type *type = promotion.type;
   ShownPhis shown = {.first_plan = promoter->batch.web.plans.count, .first_residence = promoter->residences.count};
-  if (!read_from_sole_store(promoter, alloca)) {
-    list_accesses(promoter, alloca, type);
+  if (!read_from_sole_store(promoter, &promotion)) {
+    list_accesses(promoter, &promotion);
     ssa_batch_solve(&promoter->batch, type, name_text(promotion.name), promoter->accesses.items,
                     promoter->accesses.count);
   }
@@ -167,7 +180,7 @@ static void promote_alloca(Promoter *promoter, Promotion promotion, AllocaQueue 
     shown.residence_limit = promoter->residences.count;
     PUSH(promoter->arena, &promoter->shown, shown);
   }
-  erase_uses(promoter, alloca, shown.first_residence, queue);
+  erase_uses(promoter, &promotion, shown.first_residence, queue);
   inst_erase(alloca);
 }
 
@@ -213,6 +226,7 @@ static void replace_loads(Promoter *promoter) {
   uint32_t watched = 0;
   for (uint32_t index = 0; index < promoter->loads.count; index++) {
     Inst *load = promoter->loads.items[index];
+    prefetch_for_erasing(&promoter->loads, index);
     if (load->uses) replace_uses(&load->value, phi_web_realize(web, follow_loads(promoter, &load->value)));
     if (load->watchers)
       promoter->loads.items[watched++] = load;
@@ -245,5 +259,5 @@ void promote_together(Promoter *promoter, PromotionVector *ready, AllocaQueue *q
   promotion_begin(promoter);
   for (uint32_t index = 0; index < ready->count; index++) promote_alloca(promoter, ready->items[index], queue);
   promotion_end(promoter);
-  ready->count = 0;
+  ready->count = promoter->users.count = 0;
 }

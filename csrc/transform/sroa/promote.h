@@ -10,6 +10,7 @@ typedef struct Promotion {
   Inst *alloca;
   const Type *type; // Its `promotable_type`.
   const Name *name; // For its phis.
+  uint32_t first_user, user_limit;
 } Promotion;
 
 typedef VECTOR(Promotion) PromotionVector;
@@ -25,6 +26,7 @@ typedef struct Promoter {
   Value **found;        // By id: what a load was found to read, which may be another such load.
   uint32_t found_limit;
   InstVector loads;
+  InstVector users; // Of the promotions, newest first: a list of uses is slow to walk again in a huge function.
   VECTOR(SsaAccess) accesses;
   ResidenceVector residences;
   VECTOR(struct ShownPhis) shown;
@@ -34,6 +36,8 @@ typedef struct Promoter {
 // `*obstacle` is a use that prevents it, or the alloca itself.
 const Type *promotable_type(const Inst *alloca, Inst **obstacle);
 
+// Its type is NULL if it cannot be promoted. It holds until the alloca's uses change, or others are promoted.
+Promotion promotion_of(Promoter *promoter, Inst *alloca);
 // Promotes them, and empties the list. Allocas whose address they held are queued, if there is a queue.
 void promote_together(Promoter *promoter, PromotionVector *ready, AllocaQueue *queue);
 

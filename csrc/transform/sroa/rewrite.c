@@ -1,4 +1,4 @@
-// Every load, store, fill and copy is cut into pieces, and each piece goes through `read_piece` or `write_piece`, which
+// A load, store, fill or copy is cut into pieces, and each piece goes through `read_piece` or `write_piece`, which
 // make new instructions. The old ones are erased together at the end.
 #include "transform/sroa/rewrite.h"
 
@@ -217,11 +217,25 @@ static void redirect_merge(Rewriter *rewriter, const Partition *partition, Piece
   limit_merged_alignment(rewriter, slice_inst(slice), align_of(partition, piece));
 }
 
+// Most accesses are of a whole register, and need only its address.
+static bool redirect_access(const Slice *slice, const Partition *partition) {
+  Inst *access = slice_inst(slice);
+  if (!slice_is_typed(slice) || !partition->storage || !is_register(partition) || slice->begin != partition->begin ||
+      slice->end != partition->end || access_type(access) != partition->type || !access_is_simple(access))
+    return false;
+  if (slice->kind == SLICE_STORE && (partition->freezes_writes || is_poison(operand(access, 0)))) return false;
+  use_set(slice->use, &partition->storage->value);
+  access->align_log2 = partition->storage->align_log2;
+  access->attachments = NULL;
+  return true;
+}
+
 static void rewrite_slice(Rewriter *rewriter, const Slice *slice) {
   Survey *survey = rewriter->survey;
   Inst *inst = slice_inst(slice);
   rewriter->builder = builder_before(inst);
   const Partition *partition = &survey->partitions.items[partition_at(survey, slice->begin)];
+  if (redirect_access(slice, partition)) return;
   if (slice->kind == SLICE_MERGE) {
     redirect_merge(rewriter, partition, piece_of(slice, partition));
     return;

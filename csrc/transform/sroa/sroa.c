@@ -61,11 +61,9 @@ static bool is_approved(Sroa *sroa, Candidate *candidate, bool is_surveyed) {
   return candidate->verdict == VERDICT_APPROVED;
 }
 
-// NULL for an aggregate that has leaves to be split into.
-static const Type *whole_value_type(const Inst *alloca) {
-  Inst *obstacle;
-  const Type *type = promotable_type(alloca, &obstacle);
-  return type && type_is_aggregate(type) && type->has_fixed_size && alloca->uses ? NULL : type;
+// Takes its `promotable_type`. An aggregate that is used has leaves to be split into.
+static bool is_whole_value(const Inst *alloca, const Type *type) {
+  return type && !(type_is_aggregate(type) && type->has_fixed_size && alloca->uses);
 }
 
 static bool approves_speculation(Sroa *sroa, const Speculation *plan) {
@@ -158,10 +156,10 @@ static void revisit_piece(Sroa *sroa, Inst *piece) {
 
 static void visit(Sroa *sroa, Candidate *candidate) {
   Survey *survey = &sroa->survey;
-  const Type *type = whole_value_type(candidate->alloca);
-  if (type) {
+  Inst *obstacle;
+  if (is_whole_value(candidate->alloca, promotable_type(candidate->alloca, &obstacle))) {
     if (is_approved(sroa, candidate, false))
-      PUSH(sroa->arena, &sroa->ready, (Promotion){candidate->alloca, type, candidate->alloca->name});
+      PUSH(sroa->arena, &sroa->ready, (Promotion){candidate->alloca, .name = candidate->alloca->name});
     return;
   }
   if (!survey_and_prepare(sroa, candidate)) return;
@@ -179,7 +177,7 @@ static void visit(Sroa *sroa, Candidate *candidate) {
     if (partition->obstacle.reason)
       revisit_piece(sroa, partition->storage);
     else
-      PUSH(sroa->arena, &sroa->ready, (Promotion){partition->storage, partition->type, name});
+      PUSH(sroa->arena, &sroa->ready, (Promotion){partition->storage, .name = name});
   }
 }
 
@@ -187,11 +185,12 @@ static void visit(Sroa *sroa, Candidate *candidate) {
 static void recheck_ready(Sroa *sroa) {
   uint32_t kept = 0;
   for (uint32_t index = 0; index < sroa->ready.count; index++) {
-    Inst *alloca = sroa->ready.items[index].alloca, *obstacle;
+    Inst *alloca = sroa->ready.items[index].alloca;
     if (inst_is_erased(alloca)) continue;
-    const Type *type = promotable_type(alloca, &obstacle);
-    if (type)
-      sroa->ready.items[kept++] = (Promotion){alloca, type, sroa->ready.items[index].name};
+    Promotion promotion = promotion_of(&sroa->promoter, alloca);
+    promotion.name = sroa->ready.items[index].name;
+    if (promotion.type)
+      sroa->ready.items[kept++] = promotion;
     else
       revisit_piece(sroa, alloca);
   }
@@ -209,14 +208,14 @@ static void promote_ready(Sroa *sroa) {
 static void sort_entry_allocas(Sroa *sroa) {
   FOR_EACH_INST(inst, sroa->function->entry) {
     if (inst->opcode != OP_ALLOCA) continue;
-    const Type *type = whole_value_type(inst);
-    if (!type) {
+    Promotion promotion = promotion_of(&sroa->promoter, inst);
+    if (!is_whole_value(inst, promotion.type)) {
       enqueue(&sroa->queue, candidate_for(&sroa->queue, inst));
       continue;
     }
     AllocaRecord record = record_of_scalar(inst, &sroa->survey);
     if (ask(sroa, sroa->options->should_split, &record))
-      PUSH(sroa->arena, &sroa->ready, (Promotion){inst, type, inst->name});
+      PUSH(sroa->arena, &sroa->ready, promotion);
     else
       candidate_for(&sroa->queue, inst)->verdict = VERDICT_DECLINED;
   }

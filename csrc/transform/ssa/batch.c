@@ -19,7 +19,11 @@ typedef struct SsaSpan {
 } SsaSpan;
 
 // Site 0 stands above the entry, and gives undef.
-enum { UNWRITTEN_SITE, FEW_ACCESSES = 12 };
+enum { UNWRITTEN_SITE, FEW_ACCESSES = 12, DIGIT_BITS = 6, RADIX = 1 << DIGIT_BITS };
+
+typedef struct SortKey {
+  uint32_t enter, index;
+} SortKey;
 
 static Arena *arena_of(const SsaBatch *batch) { return batch->web.arena; }
 
@@ -36,25 +40,50 @@ static bool access_precedes(const SsaAccess *a, const SsaAccess *b) {
 
 static int compare_accesses(const void *a, const void *b) { return access_precedes(b, a) - access_precedes(a, b); }
 
-static int compare_blocks(const void *a, const void *b) {
-  uint32_t first = (*(Block *const *)a)->enter, second = (*(Block *const *)b)->enter;
-  return (first > second) - (first < second);
+// A stable radix sort, by preorder, of items that start with a pointer to their block.
+static void sort_by_block(Arena *arena, void *items, uint32_t count, size_t size) {
+  ArenaMark mark = arena_mark(arena);
+  SortKey *keys = UNSET_ARRAY(arena, SortKey, count), *sorted = UNSET_ARRAY(arena, SortKey, count);
+  const char *old = arena_copy(arena, items, array_bytes(count, size));
+  uint32_t all_bits = 0;
+  for (uint32_t index = 0; index < count; index++) {
+    keys[index] = (SortKey){(*(Block *const *)(old + index * size))->enter, index};
+    all_bits |= keys[index].enter;
+  }
+  for (uint32_t shift = 0; shift < 32 && all_bits >> shift; shift += DIGIT_BITS) {
+    uint32_t starts[RADIX + 1] = {0};
+    for (uint32_t index = 0; index < count; index++) starts[(keys[index].enter >> shift) % RADIX + 1]++;
+    for (uint32_t digit = 1; digit < RADIX; digit++) starts[digit] += starts[digit - 1];
+    for (uint32_t index = 0; index < count; index++)
+      sorted[starts[(keys[index].enter >> shift) % RADIX]++] = keys[index];
+    SortKey *spare = keys;
+    keys = sorted;
+    sorted = spare;
+  }
+  for (uint32_t index = 0; index < count; index++)
+    memcpy((char *)items + index * size, old + keys[index].index * size, size);
+  arena_release(arena, mark);
 }
 
-// They mostly come in order, which suits insertion. Past a linear number of moves it is no longer trusted.
-static void sort_accesses(SsaAccess *accesses, uint32_t count) {
+// Gives up past a linear number of moves.
+static bool sort_by_insertion(SsaAccess *accesses, uint32_t count) {
   uint64_t moves_left = (uint64_t)count * FEW_ACCESSES;
   for (uint32_t next = 1; next < count; next++) {
     SsaAccess access = accesses[next];
     uint32_t at = next;
     for (; at > 0 && access_precedes(&access, &accesses[at - 1]); at--) accesses[at] = accesses[at - 1];
     accesses[at] = access;
-    if (next - at > moves_left) {
-      qsort(accesses, count, sizeof *accesses, compare_accesses);
-      return;
-    }
+    if (next - at > moves_left) return false;
     moves_left -= next - at;
   }
+  return true;
+}
+
+// They mostly come in order, at least within each block.
+static void sort_accesses(Arena *arena, SsaAccess *accesses, uint32_t count) {
+  if (sort_by_insertion(accesses, count)) return;
+  sort_by_block(arena, accesses, count, sizeof *accesses);
+  if (!sort_by_insertion(accesses, count)) qsort(accesses, count, sizeof *accesses, compare_accesses);
 }
 
 static uint32_t drop_unreachable(const Type *type, SsaAccess *accesses, uint32_t count) {
@@ -127,7 +156,7 @@ static void open_site(SsaBatch *batch, uint32_t site, uint32_t position) {
 }
 
 static void find_spans(SsaBatch *batch) {
-  if (batch->joins.count > 1) qsort(batch->joins.items, batch->joins.count, sizeof(Block *), compare_blocks);
+  if (batch->joins.count > 1) sort_by_block(arena_of(batch), batch->joins.items, batch->joins.count, sizeof(Block *));
   batch->open.count = 1;
   batch->spans.count = 0;
   PUSH(arena_of(batch), &batch->spans, (SsaSpan){0, UNWRITTEN_SITE});
@@ -154,7 +183,7 @@ static Value *value_at(SsaBatch *batch, uint32_t position, const Type *type, Tex
 
 void ssa_batch_solve(SsaBatch *batch, const Type *type, Text name, SsaAccess *accesses, uint32_t count) {
   count = drop_unreachable(type, accesses, count);
-  sort_accesses(accesses, count);
+  sort_accesses(arena_of(batch), accesses, count);
   batch->sites.count = batch->open.count = batch->reads.count = batch->joins.count = 0;
   PUSH(arena_of(batch), &batch->sites, (SsaSite){.value = type->undef});
   PUSH(arena_of(batch), &batch->open, UNWRITTEN_SITE);
