@@ -1,6 +1,7 @@
 // The sets grow from empty to a least fixed point, so they are true at every step and the work may stop at a budget. It
 // also means that nothing is anticipated across a loop, which may not end, unless the loop computes it.
 #include "ir/effects.h"
+#include "transform/gvn/outlook.h"
 #include "transform/gvn/place.h"
 #include "transform/gvn/translate.h"
 
@@ -20,10 +21,10 @@ static bool is_loop_invariant(Gvn *gvn, const Number *number, const Block *block
 
 // A value is of use above a block only if it can meet itself, by being computed twice or in a loop, or if a phi may
 // turn it into another that can.
-static bool is_admitted(Solver *solver, const Number *number, const Block *block) {
+static bool is_admitted(Solver *solver, Number *number, const Block *block) {
   if (!number_is_expression(number) || (number->is_pinned && number->home == block)) return false;
   if (solver->admits_all) return true;
-  if (!number->is_pinned || number->occurrences.count > 1) return true;
+  if (number->occurrences.count > 1 || may_gain_from_translation(solver->gvn, number)) return true;
   bool is_elsewhere = number->occurrences.count && number->occurrences.items[0].block->enter < block->enter;
   return is_elsewhere || is_loop_invariant(solver->gvn, number, block);
 }
@@ -146,25 +147,41 @@ static bool solve_block(Solver *solver, const Block *block) {
   return true;
 }
 
+// By order, the blocks that put something into their sets. The others are not looked at until a set reaches them.
+static bool *find_sources(Solver *solver) {
+  const Gvn *gvn = solver->gvn;
+  bool *is_source = UNSET_ARRAY(gvn->arena, bool, gvn->function->order_count);
+  memset(is_source, solver->admits_all, gvn->function->order_count);
+  for (uint32_t at = 0; at < gvn->expressions.count; at++) {
+    Expression expression = gvn->expressions.items[at];
+    bool *flag = &is_source[expression.block->order];
+    *flag = *flag || is_admitted(solver, expression.number, expression.block);
+  }
+  return is_source;
+}
+
 void anticipate(Gvn *gvn, bool admits_all) {
+  enum { BLOCKS_SKIPPED_PER_STEP = 4 };
   const Function *function = gvn->function;
   Solver solver = {.gvn = gvn, .admits_all = admits_all, .budget = gvn_budget(gvn)};
   gvn->anticipated = NEW_ARRAY(gvn->arena, Anticipated, function->block_id_limit);
+  bool *is_pending = find_sources(&solver);
   bool is_unsettled;
   do {
     is_unsettled = false;
     for (uint32_t order = function->order_count; order-- > 0;) {
+      if (!is_pending[order]) continue;
+      is_pending[order] = false;
       const Block *block = function->order[order];
-      Anticipated *sets = &gvn->anticipated[block->id];
-      if (sets->is_current) continue;
-      sets->is_current = true;
       if (!solve_block(&solver, block)) continue;
       for (uint32_t pred = 0; pred < block->pred_count; pred++) {
-        gvn->anticipated[predecessor(block, pred)->id].is_current = false;
-        is_unsettled |= predecessor(block, pred)->order >= order;
+        const Block *from = predecessor(block, pred);
+        if (!block_is_reachable(from)) continue;
+        is_pending[from->order] = true;
+        is_unsettled |= from->order >= order;
       }
     }
-    solver.budget -= function->order_count / 4;
+    solver.budget -= function->order_count / BLOCKS_SKIPPED_PER_STEP;
   } while (is_unsettled && solver.budget > 0);
   gvn->has_spent_budget = solver.budget <= 0;
 }

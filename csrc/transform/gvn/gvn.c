@@ -69,7 +69,7 @@ static Phase run_round(Gvn *gvn, bool may_insert, bool is_last) {
   return INSERTION;
 }
 
-static bool run(PassRun *run) {
+static bool run_gvn(PassRun *run) {
   bool changed = false, has_inserted = false;
   int64_t spare_values = SPARE_VALUES;
   for (uint32_t round = 1;;) {
@@ -120,4 +120,4 @@ static const Option options[] = {
 };
 
 const Pass gvn_pre_pass = {
-    .name = "gvn_pre", .run = run, .counters = counters, .options = options, .options_size = sizeof(GvnOptions)};
+    .name = "gvn_pre", .run = run_gvn, .counters = counters, .options = options, .options_size = sizeof(GvnOptions)};

@@ -196,7 +196,9 @@ static void sweep(Inserter *inserter) {
   inserter->sweeps++;
   for (uint32_t at = 0; at < gvn->preorder.count; at++) {
     Block *block = gvn->preorder.items[at];
-    if (block->pred_count > 1) insert_at_merge(inserter, block);
+    const Anticipated *sets = &gvn->anticipated[block->id];
+    if (sets->at_start.count && block->pred_count > 1) insert_at_merge(inserter, block);
+    if (!sets->at_end.count) continue;
     bool is_branch = block->last->opcode == OP_BR || block->last->opcode == OP_SWITCH;
     if (is_branch && block->succ_count > 1 && gvn->options->hoist) hoist_above_branch(inserter, block);
   }

@@ -3,12 +3,13 @@
 #include "transform/gvn/merge.h"
 
 #include "transform/gvn/candidate.h"
+#include "transform/gvn/outlook.h"
 #include "transform/gvn/translate.h"
 
 enum { OWN_SEARCH_STEPS = 48 };
 
 // The nearest dominator of `block`, itself included, whose predecessors may each have the number in some form.
-static Block *meeting_place(const Gvn *gvn, const Number *number, const Block *block, uint32_t *steps) {
+static Block *meeting_place(Gvn *gvn, Number *number, const Block *block, uint32_t *steps) {
   Block *merge = number->occurrences.count ? facts_of(gvn, block)->merge : NULL;
   for (; merge && merge->depth > number->home->depth; merge = facts_of(gvn, merge->dominator)->merge) {
     uint32_t earlier = occurrence_index(number, merge->enter);
@@ -17,7 +18,7 @@ static Block *meeting_place(const Gvn *gvn, const Number *number, const Block *b
     if (!*steps) return NULL;
     --*steps;
   }
-  return number->is_pinned ? NULL : number->home;
+  return may_gain_from_translation(gvn, number) ? number->home : NULL;
 }
 
 static bool add_need(Search *search, Number *number, const Block *block) {
@@ -137,9 +138,9 @@ void merge_full_redundancies(Gvn *gvn) {
   Search search = {.gvn = gvn};
   gvn->first_inserted_id = gvn->function->value_id_limit;
   for (uint32_t at = 0; at < gvn->expressions.count; at++) {
-    const Inst *inst = gvn->expressions.items[at];
-    Number *number = as_number(gvn->numbers.slots[inst->id].number);
-    if (number->is_pinned && number->occurrences.count < 2) continue;
+    Number *number = gvn->expressions.items[at].number;
+    if (number->occurrences.count < 2 && !may_gain_from_translation(gvn, number)) continue;
+    const Inst *inst = gvn->expressions.items[at].inst;
     if (inst_is_erased(inst) || !inst->uses || has_unmerged_operand(gvn, number)) continue;
     if (search_from(&search, number, inst->block, inst) && pays(&search)) build_phis(&search);
   }

@@ -41,7 +41,8 @@ static void add_occurrence(Gvn *gvn, Inst *inst, Number *number, bool is_express
   if (!is_expression) return;
   gvn->numbers.slots[inst->id].number = &number->value;
   gvn->has_repeats |= !number->is_pinned || number->occurrences.count > 1;
-  if (gvn->has_merges) PUSH(gvn->arena, &gvn->expressions, inst);
+  number->is_computed = true;
+  if (gvn->function->block_count > 1) PUSH(gvn->arena, &gvn->expressions, (Expression){inst, number, inst->block});
 }
 
 static void number_by_key(Gvn *gvn, Inst *inst, Number *key, bool is_expression) {

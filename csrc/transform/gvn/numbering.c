@@ -90,7 +90,6 @@ static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
     assume_edge(gvn, block->dominator, block->preds[way].index);
   facts_of(gvn, block)->heads_cycle = heads_cycle;
   if (heads_cycle) PUSH(gvn->arena, headers, block);
-  gvn->has_merges |= block->pred_count > 1;
   facts_of(gvn, block)->merge = block->pred_count > 1 ? block : facts_of(gvn, block->dominator)->merge;
   return true;
 }

@@ -8,7 +8,7 @@
 
 Numbers numbers_create(Function *function, Arena *arena) {
   enum { FEWEST_BUCKETS = 16 };
-  uint32_t slots = function->value_id_limit, buckets = MAX(FEWEST_BUCKETS, 1U << bit_length(slots / 4));
+  uint32_t slots = function->value_id_limit, buckets = MAX(FEWEST_BUCKETS, 1U << bit_length(slots / 32));
   return (Numbers){.function = function,
                    .arena = arena,
                    .slots = NEW_ARRAY(arena, ValueSlot, slots),
@@ -32,7 +32,10 @@ static Number *number_create(Numbers *numbers, const Type *type, uint32_t operan
   number->value = (Value){.kind = VALUE_INST, .id = numbers->count++, .type = type};
   number->operands = (Value **)(number + 1);
   number->count = operand_count;
-  number->is_shared = number->owns_model = number->was_declined = false;
+  number->is_shared = number->owns_model = number->was_declined = number->is_computed = false;
+  number->outlook = OUTLOOK_UNKNOWN;
+  number->user_count = 0;
+  number->users = NULL;
   number->mark = 0;
   number->translations = NULL;
   number->fact = NULL;
@@ -132,13 +135,21 @@ static void grow_table(Numbers *numbers) {
   numbers->bucket_mask = mask;
 }
 
-Number *number_for_key(Numbers *numbers, Number *key) {
-  order_operands(key);
-  uint32_t hash = hash_of(key);
-  Number **bucket = &numbers->buckets[hash & numbers->bucket_mask];
-  for (Number *known = *bucket; known; known = known->next)
-    if (known->hash == hash && has_key(known, key)) return known;
+static Number *youngest_operand(const Number *key) {
+  Number *youngest = NULL;
+  for (uint32_t at = 0; at < key->count; at++) {
+    Number *input = as_number(key->operands[at]);
+    if (input && (!youngest || input->id > youngest->id)) youngest = input;
+  }
+  return youngest;
+}
 
+static Number *find_in_list(Number *list, const Number *key, uint32_t hash) {
+  while (list && (list->hash != hash || !has_key(list, key))) list = list->next;
+  return list;
+}
+
+static Number *number_from_key(Numbers *numbers, const Number *key, uint32_t hash, Number **list) {
   Number *number = number_create(numbers, key->type, key->count);
   number->opcode = key->opcode;
   number->predicate = key->predicate;
@@ -153,9 +164,28 @@ Number *number_for_key(Numbers *numbers, Number *key) {
   for (uint32_t at = 0; at < key->count; at++) number->operands[at] = key->operands[at];
   find_home(numbers, number);
   number->hash = hash;
-  number->next = *bucket;
-  *bucket = number;
-  if (++numbers->keyed_count / 2 > numbers->bucket_mask) grow_table(numbers);
+  number->next = *list;
+  *list = number;
+  return number;
+}
+
+// An operand and its users are likely to be in the cache, which a large table is not.
+Number *number_for_key(Numbers *numbers, Number *key) {
+  enum { MAX_LISTED_USERS = 4 };
+  order_operands(key);
+  uint32_t hash = hash_of(key);
+  Number *anchor = youngest_operand(key);
+  Number *number = anchor ? find_in_list(anchor->users, key, hash) : NULL;
+  if (number) return number;
+  if (anchor && anchor->user_count < MAX_LISTED_USERS) {
+    anchor->user_count++;
+    return number_from_key(numbers, key, hash, &anchor->users);
+  }
+  Number **bucket = &numbers->buckets[hash & numbers->bucket_mask];
+  number = find_in_list(*bucket, key, hash);
+  if (number) return number;
+  number = number_from_key(numbers, key, hash, bucket);
+  if (++numbers->keyed_count > numbers->bucket_mask) grow_table(numbers);
   return number;
 }
 

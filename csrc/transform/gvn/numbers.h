@@ -13,13 +13,17 @@ typedef struct Occurrence {
   Block *block;
 } Occurrence;
 
+// What its translations may come to; see outlook.h.
+typedef enum __attribute__((packed)) Outlook { OUTLOOK_UNKNOWN, OUTLOOK_NONE, OUTLOOK_RECURS, OUTLOOK_FOLDS } Outlook;
+
 // Its `opcode` is OP_NONE if it is only known to be itself, as an argument is. Its `id` is above its operands'.
 typedef struct Number {
   IS_A_VALUE;
 
   // The rest of its key.
   Predicate predicate;
-  bool is_offset;          // A getelementptr that adds `detail` bytes to its one operand.
+  bool is_offset; // A getelementptr that adds `detail` bytes to its one operand.
+  bool may_trap, may_be_copied;
   uint32_t count;          // Of operands.
   uint64_t detail;         // Tells apart operations that the other fields do not.
   const Type *source_type; // Of any other getelementptr. With one index, only its size counts, which is `detail`.
@@ -27,17 +31,19 @@ typedef struct Number {
   Inst *model;             // An instruction, perhaps erased, that does the same to other operands.
   Value **operands;        // Numbered values.
 
-  bool may_trap, may_be_copied;
-  uint8_t generation; // How many translations it is from an instruction, at most 255.
-
   // The block in which the last of its inputs appears. It means the same wherever that block dominates, and only there.
   Block *home;
   bool is_pinned;             // That input is not a phi, so it has no meaning before the block.
+  bool is_computed;           // The numbering has met it.
   bool is_shared, owns_model; // For promises.c.
   bool was_declined;          // The policy has left it in place.
-  uint32_t mark;              // For whoever is building a set.
+  uint8_t generation;         // How many translations it is from an instruction, at most 255.
+  Outlook outlook;
+  uint8_t user_count;
+  uint32_t mark; // For whoever is building a set.
   uint32_t hash;
-  struct Number *next;              // In its bucket.
+  struct Number *users;             // The first few numbers whose youngest operand it is. The rest are in the table.
+  struct Number *next;              // In such a list, or in its bucket.
   struct Translation *translations; // To predecessors of `home`, as far as they have been asked for.
   const struct Fact *fact;          // The latest that holds where the numbering is.
   struct Recipe *recipe;            // Of a load; may be NULL.

@@ -47,7 +47,7 @@ typedef struct Anticipated {
   uint32_t generated; // So many at the front of `at_start` are computed by the block itself.
   bool may_stop;      // Control may not get from its start to its end.
   bool is_sealed;     // An edge into it takes no code, so what it anticipates is of no use further up.
-  bool is_known, is_current;
+  bool is_known;
 } Anticipated;
 
 typedef struct BlockFacts {
@@ -66,6 +66,13 @@ typedef struct EdgeInst {
   Block *target;
 } EdgeInst;
 
+// An instruction that leads its number.
+typedef struct Expression {
+  Inst *inst;
+  Number *number;
+  Block *block;
+} Expression;
+
 typedef struct Gvn {
   Function *function;
   Arena *arena;
@@ -75,12 +82,12 @@ typedef struct Gvn {
   bool is_read_only; // Only number the values, for a script to look at.
 
   Numbers numbers;
-  BlockVector preorder;   // The live blocks, each after all its predecessors but those that close a cycle.
-  InstVector expressions; // The leaders of expressions after the first merge, in the same order.
-  BlockFacts *blocks;     // By block id.
+  BlockVector preorder;           // The live blocks, each after all its predecessors but those that close a cycle.
+  VECTOR(Expression) expressions; // In the same order.
+  BlockFacts *blocks;             // By block id.
   uint32_t inst_count, mark;
   bool has_repeats; // Some expression is computed twice, or depends on a phi.
-  bool has_merges, has_cycles, has_constant_branches;
+  bool has_cycles, has_constant_branches;
   bool has_spent_budget, changed;
   bool is_stale; // Values with different numbers have turned out equal, so numbering again may find more.
 
@@ -104,6 +111,7 @@ typedef struct Gvn {
   NumberVector shared; // The numbers whose instructions have gained users.
 
   // Each is computed when first asked for.
+  struct Shapes *shapes;
   Loops *loops;
   Frequencies *frequencies;
   Pressure *pressure;
