@@ -30,9 +30,9 @@ SHARE = $(BUILD)/share/lua/5.4
 CORE = $(BUILD)/lib/lua/5.4/moonpass/core.so
 OBJECTS = $(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
-COMPILED_RULES = $(SHARE)/moonpass/rules/standard_compiled.lua
+COMPILED_RULES = $(SHARE)/moonpass/rules/standard.image
 COMMAND = $(BUILD)/bin/moonpass
-BYTECODE = $(addsuffix c,$(filter-out $(SHARE)/moonpass/meta/%,$(filter %.lua,$(MODULES))) $(COMPILED_RULES))
+BYTECODE = $(addsuffix c,$(filter-out $(SHARE)/moonpass/meta/%,$(filter %.lua,$(MODULES))))
 
 ROOT = $(abspath $(BUILD))
 WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$${LUA_CPATH_5_4:-$${LUA_CPATH:-;}}" \
@@ -41,7 +41,7 @@ WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$
 # Builds on every core, in a make of its own, so that `make setup demo` sets up first.
 BUILD_ALL = +@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) built
 
-.PHONY: all built setup demo test test-sanitized lint lint-c format bench fuzz prove install install-modules uninstall clean
+.PHONY: all built setup demo test test-sanitized coverage reference lint lint-c format bench fuzz prove install install-modules uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(filter setup,$(MAKECMDGOALS))
@@ -68,7 +68,7 @@ RULE_TABLES = csrc/ir/opcode.h csrc/ir/intrinsic.h csrc/binding/rules.c $(wildca
 RULE_SOURCES = $(filter-out lua/moonpass/rules/prover/%,$(filter lua/moonpass/rules/%,$(LUA_SOURCES)))
 
 $(COMPILED_RULES): $(RULE_TABLES) $(RULE_SOURCES) | $(CORE) $(MODULES)
-	@$(WITH_BUILD) $(LUA) lua/moonpass/rules/precompile.lua $@
+	@$(WITH_BUILD) $(LUA) lua/moonpass/rules/precompile.lua $(@D)
 
 # The command loads bytecode, since compiling would take half of its start-up. $(2) is where the source will be.
 compile_lua = SOURCE="@$(2)" $(LUA) -e 'io.write(string.dump(assert(load(io.read "a", os.getenv "SOURCE"))))' < $(1) > $(1)c
@@ -76,15 +76,12 @@ compile_lua = SOURCE="@$(2)" $(LUA) -e 'io.write(string.dump(assert(load(io.read
 $(SHARE)/%.luac: $(SHARE)/%.lua
 	@$(call compile_lua,$<,$(abspath $<))
 
-# The command finds its modules with no environment set: in $(1), and the C core in $(2).
-command_text = { echo '\#!$(LUA)'; \
-  echo 'package.path, package.cpath = [[$(1)/?.luac;$(1)/?/init.luac;$(1)/?.lua;$(1)/?/init.lua;]] ..' \
-    'package.path, [[$(2)/?.so;]] .. package.cpath'; \
-  tail -n +2 lua/bin/moonpass; }
+# Prints the command for the modules in $(1). Once it is installed, they will be in $(2) and the C core in $(3).
+print_command = $(WITH_BUILD) $(LUA) lua/moonpass/cli/bundle.lua $(LUA) lua/bin/moonpass "$(1)" "$(2)" "$(3)"
 
-$(COMMAND): lua/bin/moonpass Makefile
+$(COMMAND): lua/bin/moonpass Makefile $(BYTECODE) | $(CORE) $(COMPILED_RULES)
 	@mkdir -p $(@D)
-	@$(call command_text,$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4) > $@
+	@$(call print_command,$(SHARE),$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4) > $@
 	@chmod +x $@
 
 # Installs what the other goals on the command line need; alone, what building needs.
@@ -100,6 +97,19 @@ test: all
 
 test-sanitized: $(filter setup,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' LTO=
+
+COVERED = $(ROOT)/coverage
+
+$(COVERED)/lines.so: spec/coverage/lines.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) -O2 -fPIC -shared $< -o $@
+
+# Every process that the specs start is counted too: each Lua runs LUA_INIT_5_4.
+coverage: $(filter setup,$(MAKECMDGOALS)) $(COVERED)/lines.so
+	@rm -rf $(COVERED)/lines; mkdir $(COVERED)/lines; find $(COVERED) -name '*.gcda' -delete
+	@MOONPASS_COVERAGE=$(COVERED)/lines LUA_INIT_5_4='package.loadlib("$(COVERED)/lines.so", "luaopen_lines")()' \
+	  $(MAKE) --no-print-directory test BUILD=$(BUILD)/coverage CFLAGS='-Og --coverage -fprofile-update=atomic' LTO=
+	@$(LUA) spec/coverage/report.lua $(COVERED)
 
 # BENCH narrows the run: make bench BENCH=pipeline
 bench: all
@@ -137,6 +147,10 @@ $(BUILD)/lint/%.tidy: csrc/%.c .clang-tidy $(filter %.h,$(C_FILES))
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
 	@touch $@
 
+# Run this after changing an annotation.
+reference: all
+	@$(WITH_BUILD) $(LUA) -e 'io.write(require "spec.support.reference"())' > docs/lua-reference.md
+
 format:
 	clang-format -i $(C_FILES)
 
@@ -151,7 +165,8 @@ install: install-modules
 	mkdir -p "$(DESTDIR)$(BINDIR)"
 	@set -e; home=$$(realpath -m "$(LUADIR)"); cd "$(DESTDIR)$(LUADIR)"; for name in $(BYTECODE:$(SHARE)/%c=%); do \
 	  $(call compile_lua,$${name},$$home/$$name); done
-	@$(call command_text,$(shell realpath -m "$(LUADIR)"),$(shell realpath -m "$(LIBDIR)")) > $(BUILD)/installed-command
+	@$(call print_command,$(DESTDIR)$(LUADIR),$$(realpath -m "$(LUADIR)"),$$(realpath -m "$(LIBDIR)")) \
+	  > $(BUILD)/installed-command
 	install -m 755 $(BUILD)/installed-command "$(DESTDIR)$(BINDIR)/moonpass"
 
 uninstall:

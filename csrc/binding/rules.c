@@ -7,6 +7,7 @@
 #include "binding/handle.h"
 #include "ir/dominators.h"
 #include "ir/eval.h"
+#include "text/source.h"
 #include "transform/combine/rules/program.h"
 
 // The items of the table that a program keeps as its user value.
@@ -15,6 +16,7 @@ enum { KEPT_CODE = 1, KEPT_FUNCTIONS, KEPT_TRACE };
 typedef struct LinkedProgram {
   RuleProgram program;
   Arena arena;
+  Source image; // If it was restored from one.
   bool is_traced;
 } LinkedProgram;
 
@@ -161,10 +163,38 @@ static int link_rules(lua_State *L) {
   return 1;
 }
 
+// restore_rules(path)
+static int restore_rules(lua_State *L) {
+  const char *path = check_c_string(L, 1);
+  LinkedProgram *linked = push_object(L, &program_class, sizeof *linked);
+  lua_newtable(L);
+  lua_setiuservalue(L, -2, USER_VALUE_FREE);
+  source_load(&linked->image, text_of(path), path);
+  if (!rule_program_restore(&linked->program, &linked->arena, linked->image.bytes, linked->image.length) ||
+      linked->program.calls_script)
+    fail(ERROR_INPUT, "%s: error: it is damaged; build or install moonpass again", path);
+  return 1;
+}
+
+static int get_image(lua_State *L) {
+  const LinkedProgram *linked = check_object(L, 1, &program_class);
+  Buffer *image = call_buffer(L);
+  rule_program_save(&linked->program, image);
+  lua_pushlstring(L, image->bytes, image->length);
+  return 1;
+}
+
+static int get_code(lua_State *L) {
+  const LinkedProgram *linked = check_object(L, 1, &program_class);
+  lua_pushlstring(L, linked->program.code.bytes, linked->program.code.length);
+  return 1;
+}
+
 static void release_program(void *object) {
   LinkedProgram *linked = object;
   rule_program_release(&linked->program);
   arena_free(&linked->arena);
+  source_free(&linked->image);
 }
 
 static int take_firings(lua_State *L) {
@@ -217,10 +247,12 @@ static int attempt_case(lua_State *L) {
   return lua_error(L);
 }
 
-static const luaL_Reg program_methods[] = {{"take_firings", take_firings}, {"attempt", attempt_case}, {NULL, NULL}};
+static const luaL_Reg program_methods[] = {
+    {"take_firings", take_firings}, {"attempt", attempt_case}, {"image", get_image}, {"code", get_code}, {NULL, NULL}};
 static const Class program_class = {.name = "rule program", .methods = program_methods, .release = release_program};
 
 void open_rules(lua_State *L) {
-  static const luaL_Reg functions[] = {{"rule_tables", push_rule_tables}, {"link_rules", link_rules}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"rule_tables", push_rule_tables}, {"link_rules", link_rules}, {"restore_rules", restore_rules}, {NULL, NULL}};
   add_functions(L, functions);
 }

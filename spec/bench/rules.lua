@@ -25,10 +25,8 @@ end
 return function(bench)
   local row, text = bench.table("Loading rules", { "ms" }), ten_rules()
   row("ten rules, from their text", 1000 * bench.seconds(function() mp.rules.parse(text):program() end))
-  row(("%d standard rules, compiled"):format(#mp.rules.standard), 1000 * bench.seconds(function()
-    package.loaded["moonpass.rules.standard_compiled"] = nil
-    require("moonpass.core").link_rules(require("moonpass.rules.standard_compiled").code, {})
-  end))
+  row(("%d standard rules, compiled"):format(#mp.rules.standard),
+    1000 * bench.seconds(require "moonpass.rules.standard".program))
 
   row = bench.table("instcombine with 1,000 rules that never match", { "without, ms", "with, ms", "ratio" })
   local sets = { mp.rules.standard, mp.rules.parse(idle_rules(1000)) + mp.rules.standard }

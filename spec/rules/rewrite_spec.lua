@@ -164,9 +164,10 @@ describe("bytecode", function()
       local at = math.random(#code)
       local byte = math.random(3) == 1 and math.random(0, 255) or math.random(0, 40)
       local damaged = code:sub(1, at - 1) .. string.char(byte) .. code:sub(at + 1)
-      if pcall(core.link_rules, damaged, {}) then
+      local is_valid, program = pcall(core.link_rules, damaged, {})
+      if is_valid then
         linked = linked + 1
-        local module, set = mp.parse(text), require("moonpass.rules.set").precompiled(damaged, function() return {} end)
+        local module, set = mp.parse(text), require("moonpass.rules.set").precompiled(program, function() return {} end)
         local ran, message = pcall(function() mp.pipeline { mp.passes.instcombine { rules = set } }:run(module) end)
         assert(ran or not message:find "internal", message)
         assert(module:verify())
@@ -175,6 +176,21 @@ describe("bytecode", function()
     assert.is_true(linked > 500 and linked < 3000)
     for length = 1, 20 do
       assert.error_matches(function() core.link_rules(code:sub(1, length), {}) end, "cut short")
+    end
+  end)
+
+  it("restores its image, and refuses one that is damaged", function()
+    local code, path = mp.rules.standard:entries()[1].code, os.tmpname()
+    finally(function() os.remove(path) end)
+    local function restore(image)
+      assert(io.open(path, "wb")):write(image):close()
+      return core.restore_rules(path)
+    end
+    local image = core.link_rules(code, {}):image()
+    assert.equal(code, restore(image):code())
+    assert.equal(image, restore(image):image())
+    for _, damaged in ipairs { "", image:sub(1, -9), image:sub(1, 30) .. "\255" .. image:sub(32) } do
+      assert.error_matches(function() restore(damaged) end, "it is damaged")
     end
   end)
 end)

@@ -18,6 +18,14 @@ function Program:take_firings() end
 ---@return string[] predicates
 function Program:attempt(case, inst) end
 
+---Its bytecode.
+---@return string
+function Program:code() end
+
+---What `core.restore_rules` reads.
+---@return string
+function Program:image() end
+
 ---The core's numbers. Those in capitals are the constants of the bytecode's header.
 ---@class moonpass.rules.Tables
 ---@field opcodes table<string, table> Each has `number`, `flags`, `is_binary`, `is_commutative` and `on_floats`.
@@ -44,3 +52,8 @@ function core.rule_tables() end
 ---@param trace? fun(rule: integer, inst: any, replacement: any)
 ---@return moonpass.rules.Program
 function core.link_rules(code, functions, trace) end
+
+---The program whose image is in a file, which this build of the core wrote.
+---@param path string
+---@return moonpass.rules.Program
+function core.restore_rules(path) end

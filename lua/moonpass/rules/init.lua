@@ -1,4 +1,4 @@
--- Peephole rules: reading them, and the standard ones. This and set.lua are all that running those has to load.
+-- Peephole rules: reading them, and the standard ones. This, set.lua and standard.lua are all that running those has to load.
 local expect = require "moonpass.expect"
 local Set = require "moonpass.rules.set"
 
@@ -71,10 +71,8 @@ return setmetatable(rules, {
   members = { standard = true },
   __index = function(_, key)
     if key ~= "standard" then expect.known("field", key, require "moonpass.names"(rules)) end
-    local compiled = require "moonpass.rules.standard_compiled"
-    rules.standard = Set.precompiled(compiled.code, function()
-      return require("moonpass.rules.standard").entries(compiled)
-    end)
+    local standard = require "moonpass.rules.standard"
+    rules.standard = Set.precompiled(standard.program(), standard.entries)
     return rules.standard
   end,
 })

@@ -1,4 +1,5 @@
--- Compiles the standard rules to the module at the path that it is given, so that using them needs no parsing.
+-- Compiles the standard rules into the folder that it is given, so that using them needs no parsing.
+local core = require "moonpass.core"
 local standard = require "moonpass.rules.standard"
 
 local code, directory, files = {}, {}, {}
@@ -13,8 +14,11 @@ for index, topic in ipairs(standard.topics) do
   end
 end
 
--- As a binary chunk, the strings are read and not scanned.
-local text = ("return { code = %q, directory = %q }"):format(table.concat(code), table.concat(directory))
-local file <close> = assert(io.open(arg[1], "wb"))
-assert(file:write(string.dump(assert(load(text)), true)))
-assert(file:flush())
+local function write(name, bytes)
+  local file <close> = assert(io.open(arg[1] .. "/" .. name, "wb"))
+  assert(file:write(bytes))
+  assert(file:flush())
+end
+
+write("standard.directory", table.concat(directory))
+write("standard.image", core.link_rules(table.concat(code), {}):image())

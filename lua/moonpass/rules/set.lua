@@ -17,7 +17,7 @@ local expect = require "moonpass.expect"
 ---@class moonpass.RuleSet
 ---@field parts moonpass.RuleSet[]? Internal: the sets that it joins.
 ---@field private load (fun(): moonpass.rules.Entry[])? Lists its entries.
----@field private code string? Of a set whose entries are not needed to run it.
+---@field private compiled moonpass.rules.Program? Of a set whose entries are not needed to run it.
 ---@field private listed moonpass.rules.Entry[]?
 ---@field private watched moonpass.RuleSet?
 ---@field tracer function? Internal.
@@ -51,12 +51,14 @@ function Set.new(entries)
   return setmetatable({ listed = entries }, Set)
 end
 
----Internal: a set that has its bytecode, and lists its entries on first need.
----@param code string
----@param load fun(): moonpass.rules.Entry[]
+---Internal: a set that is already linked, and lists its entries on first need.
+---@param program moonpass.rules.Program
+---@param load fun(code: string): moonpass.rules.Entry[]
 ---@return moonpass.RuleSet
-function Set.precompiled(code, load)
-  return setmetatable({ code = code, load = load }, Set)
+function Set.precompiled(program, load)
+  local set = setmetatable({ compiled = program, load = function() return load(program:code()) end }, Set)
+  linked[set] = program
+  return set
 end
 
 local function gather(item, parts)
@@ -110,9 +112,9 @@ end
 ---@private
 function Set:gather_code(program)
   program.is_scripted = program.is_scripted or self.tracer ~= nil
-  program[#program + 1] = self.code
+  program[#program + 1] = self.compiled and self.compiled:code()
   for _, part in ipairs(self.parts or {}) do part:gather_code(program) end
-  for _, entry in ipairs(not self.parts and not self.code and self.listed or {}) do
+  for _, entry in ipairs(not self.parts and not self.compiled and self.listed or {}) do
     table.insert(program, entry.code)
     program.is_scripted = program.is_scripted or entry.functions and #entry.functions > 0
   end
@@ -147,7 +149,7 @@ function Set:program()
       for position, entry in ipairs(self:entries()) do functions[position] = entry.functions end
       trace = require("moonpass.rules.trace").for_set(self)
     end
-    linked[self] = core.link_rules(#code == 1 and code[1] or table.concat(code), functions, trace)
+    linked[self] = core.link_rules(table.concat(code), functions, trace)
   end
   keep_recent(self)
   return linked[self]

@@ -1,4 +1,6 @@
 -- The standard rules: compiled when moonpass is built, and parsed again only to be proved or explained.
+local core = require "moonpass.core"
+
 local standard = {}
 
 local folder = debug.getinfo(1, "S").source:match "^@(.*)%.lua$"
@@ -38,18 +40,25 @@ local function lazy_topic(topic)
   }
 end
 
+---The compiled rules, as a pass takes them.
+---@return moonpass.rules.Program
+function standard.program()
+  return core.restore_rules(folder .. ".image")
+end
+
 ---The entries of the compiled rules.
----@param compiled { code: string, directory: string }
+---@param code string Their bytecode.
 ---@return moonpass.rules.Entry[]
-function standard.entries(compiled)
-  local entries, topics, position, start = {}, {}, 1, 1
+function standard.entries(code)
+  local file <close> = assert(io.open(folder .. ".directory", "rb"))
+  local directory, entries, topics, position, start = assert(file:read "a"), {}, {}, 1, 1
   for index, topic in ipairs(standard.topics) do topics[index] = lazy_topic(topic) end
-  while position <= #compiled.directory do
+  while position <= #directory do
     local name, topic, line, length
-    name, topic, line, length, position = standard.directory_format:unpack(compiled.directory, position)
+    name, topic, line, length, position = standard.directory_format:unpack(directory, position)
     entries[#entries + 1] = setmetatable({
       name = name, file = "standard/" .. standard.topics[topic] .. ".rules", line = line, fired = 0,
-      code = compiled.code:sub(start, start + length - 1),
+      code = code:sub(start, start + length - 1),
     }, topics[topic])
     start = start + length
   end

@@ -50,7 +50,7 @@ bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, b
   size_t words = bucket->words;
   uint32_t count = inst->operand_count;
   for (uint32_t i = 0; i < MAX_RULE_OPERANDS; i++) {
-    size_t row = i < count ? bucket->row_of_key[i][value_key(operand(inst, i))] : 0;
+    size_t row = i < count ? bucket->layout.row_of_key[i][value_key(operand(inst, i))] : 0;
     found->rows[i] = bucket->rows[i] + row * words;
   }
   size_t traits = only_simple ? 0 : MAY_MAKE_IR;
@@ -81,13 +81,13 @@ static void add_hashes(const Inst *inst, uint32_t depth, uint64_t *hashes) {
 }
 
 uint64_t keep_by_literal(Candidates *found, uint32_t word, uint64_t bits) {
-  const uint64_t *column = found->bucket->literal_rows + word;
+  const uint64_t *column = found->bucket->rows[BY_LITERAL] + word;
   size_t words = found->bucket->words;
   uint64_t kept = ~column[LITERAL_ROWS * words];
   if (!(bits & ~kept)) return bits;
   if (!found->has_hashes) {
     memset(found->hashes, 0, sizeof found->hashes);
-    add_hashes(found->inst, found->bucket->literal_depth, found->hashes);
+    add_hashes(found->inst, found->bucket->layout.literal_depth, found->hashes);
     found->has_hashes = true;
   }
   for (size_t part = 0; part < COUNT_OF(found->hashes); part++)
@@ -170,8 +170,13 @@ static Wants wants_of(const Entry *entry) {
 
 static bool is_number_key(uint32_t key) { return key >= KEY_ZERO && key <= KEY_NUMBER; }
 
+static uint64_t *add_rows(Arena *arena, Bucket *bucket, uint32_t set, size_t count) {
+  bucket->layout.counts[set] = (uint32_t)count;
+  return bucket->rows[set] = NEW_ARRAY(arena, uint64_t, count * bucket->words);
+}
+
 static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, uint32_t place) {
-  uint8_t *row_of_key = bucket->row_of_key[place];
+  uint8_t *row_of_key = bucket->layout.row_of_key[place];
   size_t row_count = 1, words = bucket->words;
   for (uint32_t i = 0; i < bucket->count; i++) {
     uint32_t first = wants[i].first_key[place];
@@ -179,7 +184,7 @@ static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, 
       if (!row_of_key[key]) row_of_key[key] = (uint8_t)row_count++;
     if (is_number_key(first) && !row_of_key[KEY_ANY_NUMBER]) row_of_key[KEY_ANY_NUMBER] = (uint8_t)row_count++;
   }
-  uint64_t *rows = bucket->rows[place] = NEW_ARRAY(arena, uint64_t, row_count * words);
+  uint64_t *rows = add_rows(arena, bucket, place, row_count);
   for (uint32_t i = 0; i < bucket->count; i++) {
     uint32_t first = wants[i].first_key[place];
     for (uint32_t key = first; key <= wants[i].last_key[place]; key++) bitset_add(rows + row_of_key[key] * words, i);
@@ -192,8 +197,7 @@ static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, 
 static void fill_predicate_rows(Arena *arena, Bucket *bucket, uint32_t key) {
   size_t words = bucket->words;
   bool compares = key == OP_ICMP || key == OP_FCMP;
-  uint64_t *rows = bucket->rows[FEATURE_PREDICATE] =
-      NEW_ARRAY(arena, uint64_t, (compares ? PREDICATE_COUNT : 1) * words);
+  uint64_t *rows = add_rows(arena, bucket, FEATURE_PREDICATE, compares ? PREDICATE_COUNT : 1);
   if (!compares) memset(rows, 0xff, words * sizeof *rows);
   uint32_t first = key == OP_ICMP ? ICMP_EQ : 0, limit = key == OP_FCMP ? ICMP_EQ : compares ? PREDICATE_COUNT : 0;
   for (uint32_t predicate = first; predicate < limit; predicate++) {
@@ -207,7 +211,7 @@ static void fill_predicate_rows(Arena *arena, Bucket *bucket, uint32_t key) {
 
 static void fill_trait_rows(Arena *arena, Bucket *bucket, const Wants *wants) {
   size_t words = bucket->words;
-  uint64_t *rows = bucket->rows[FEATURE_TRAITS] = NEW_ARRAY(arena, uint64_t, TRAIT_ROWS * words);
+  uint64_t *rows = add_rows(arena, bucket, FEATURE_TRAITS, TRAIT_ROWS);
   for (uint32_t i = 0; i < bucket->count; i++) bitset_add(rows + wants[i].traits * words, i);
   for (size_t word = 0; word < words; word++)
     for (size_t trait = 1; trait < TRAIT_ROWS; trait *= 2)
@@ -218,17 +222,16 @@ static void fill_literal_rows(Arena *arena, Bucket *bucket, const Wants *wants) 
   size_t count = 0, words = bucket->words;
   for (uint32_t i = 0; i < bucket->count; i++) count += wants[i].literal_depth > 0;
   if (count <= FEW_LITERALS) return;
-  uint64_t *rows = bucket->literal_rows = NEW_ARRAY(arena, uint64_t, (LITERAL_ROWS + 1) * words);
+  uint64_t *rows = add_rows(arena, bucket, BY_LITERAL, LITERAL_ROWS + 1);
   for (uint32_t i = 0; i < bucket->count; i++) {
     if (!wants[i].literal_depth) continue;
     bitset_add(rows + wants[i].literal_row * words, i);
     bitset_add(rows + LITERAL_ROWS * words, i);
-    bucket->literal_depth = MAX(bucket->literal_depth, wants[i].literal_depth);
+    bucket->layout.literal_depth = MAX(bucket->layout.literal_depth, wants[i].literal_depth);
   }
 }
 
 static void fill_rows(Arena *arena, Bucket *bucket, uint32_t key, Wants *wants) {
-  bucket->words = (uint32_t)bitset_words(bucket->count);
   for (uint32_t i = 0; i < bucket->count; i++) wants[i] = wants_of(&bucket->entries[i]);
   for (uint32_t place = 0; place < MAX_RULE_OPERANDS; place++) fill_operand_rows(arena, bucket, wants, place);
   fill_predicate_rows(arena, bucket, key);
@@ -236,13 +239,48 @@ static void fill_rows(Arena *arena, Bucket *bucket, uint32_t key, Wants *wants) 
   fill_literal_rows(arena, bucket, wants);
 }
 
+void index_fill_rows(Arena *arena, RuleIndex *index) {
+  uint32_t largest = 0;
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
+    if (index->buckets[key]) largest = MAX(largest, index->buckets[key]->count);
+  Wants *wants = UNSET_ARRAY(arena, Wants, largest);
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
+    if (index->buckets[key]) fill_rows(arena, index->buckets[key], key, wants);
+}
+
+static size_t row_bytes(const Bucket *bucket, uint32_t set) {
+  return (size_t)bucket->layout.counts[set] * bucket->words * sizeof(uint64_t);
+}
+
+void index_save_rows(const RuleIndex *index, Buffer *out) {
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
+    const Bucket *bucket = index->buckets[key];
+    if (!bucket) continue;
+    buffer_add(out, (Text){(const char *)&bucket->layout, sizeof bucket->layout});
+    for (uint32_t set = 0; set < ROW_SET_COUNT; set++)
+      buffer_add(out, (Text){(const char *)bucket->rows[set], row_bytes(bucket, set)});
+  }
+}
+
+void index_restore_rows(RuleIndex *index, char *saved) {
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
+    Bucket *bucket = index->buckets[key];
+    if (!bucket) continue;
+    memcpy(&bucket->layout, saved, sizeof bucket->layout);
+    saved += sizeof bucket->layout;
+    for (uint32_t set = 0; set < ROW_SET_COUNT; set++) {
+      if (bucket->layout.counts[set]) bucket->rows[set] = (uint64_t *)saved;
+      saved += row_bytes(bucket, set);
+    }
+  }
+}
+
 RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
   RuleIndex *index = NEW(arena, RuleIndex);
-  uint32_t sizes[OPERATION_KEY_COUNT] = {0}, largest = 0;
+  uint32_t sizes[OPERATION_KEY_COUNT] = {0};
   for (uint32_t i = 0; i < count; i++) {
     const Step *root = case_steps(cases[i].header);
-    uint32_t size = sizes[step_key(root)] += root->traits & STEP_COMMUTES ? 2 : 1;
-    largest = MAX(largest, size);
+    sizes[step_key(root)] += root->traits & STEP_COMMUTES ? 2 : 1;
   }
   for (uint32_t i = 0; i < count; i++) {
     const Step *root = case_steps(cases[i].header);
@@ -250,13 +288,11 @@ RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
     if (!*bucket) {
       *bucket = NEW(arena, Bucket);
       (*bucket)->entries = UNSET_ARRAY(arena, Entry, sizes[step_key(root)]);
+      (*bucket)->words = (uint32_t)bitset_words(sizes[step_key(root)]);
     }
     (*bucket)->entries[(*bucket)->count++] = cases[i];
     if (root->traits & STEP_COMMUTES)
       (*bucket)->entries[(*bucket)->count++] = (Entry){cases[i].header, cases[i].rule, true};
   }
-  Wants *wants = UNSET_ARRAY(arena, Wants, largest);
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
-    if (index->buckets[key]) fill_rows(arena, index->buckets[key], key, wants);
   return index;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/inst.h"
+#include "support/buffer.h"
 #include "transform/combine/rules/bytecode.h"
 
 // What a value is, at a glance: its opcode, or one of these.
@@ -23,6 +24,8 @@ enum {
 };
 
 enum { FEATURE_PREDICATE = MAX_RULE_OPERANDS, FEATURE_TRAITS, FEATURE_COUNT };
+// These rows are by hash, and after those comes a row of all that they hold. There are none if they would hold few.
+enum { BY_LITERAL = FEATURE_COUNT, ROW_SET_COUNT };
 enum { LITERAL_ROWS = 256 };
 
 // A case, with the root's operands in one order.
@@ -32,13 +35,17 @@ typedef struct Entry {
   bool is_swapped;
 } Entry;
 
+typedef struct RowLayout {
+  _Alignas(uint64_t) uint32_t counts[ROW_SET_COUNT];
+  uint32_t literal_depth;                           // How far below the root the literals lie.
+  uint8_t row_of_key[MAX_RULE_OPERANDS][KEY_COUNT]; // Row 0 is for keys that no pattern names.
+} RowLayout;
+
 typedef struct Bucket {
   Entry *entries;
   uint32_t count, words;
-  uint64_t *rows[FEATURE_COUNT];
-  uint64_t *literal_rows; // By hash, and after those a row of all that they hold; NULL if there would be few.
-  uint32_t literal_depth; // How far below the root those literals lie.
-  uint8_t row_of_key[MAX_RULE_OPERANDS][KEY_COUNT]; // Row 0 is for keys that no pattern names.
+  uint64_t *rows[ROW_SET_COUNT];
+  RowLayout layout;
 } Bucket;
 
 typedef struct RuleIndex {
@@ -53,8 +60,12 @@ typedef struct Candidates {
   uint64_t hashes[LITERAL_ROWS / 64]; // Of the integers near the instruction, once they are needed.
 } Candidates;
 
-// `cases` have no swapped entries, and are valid.
+// `cases` have no swapped entries, and are valid. The index has no rows until they are filled or restored.
 RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count);
+void index_fill_rows(Arena *arena, RuleIndex *index);
+void index_save_rows(const RuleIndex *index, Buffer *out);
+// The index borrows `saved`, which is aligned for words, and came from an index of the same cases.
+void index_restore_rows(RuleIndex *index, char *saved);
 
 // False if there are none. With `only_simple`, just those whose result is a constant or a matched value.
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found);
@@ -64,7 +75,7 @@ uint64_t keep_by_literal(Candidates *found, uint32_t word, uint64_t bits);
 static inline uint64_t candidates_word(Candidates *found, uint32_t word) {
   uint64_t bits = found->rows[0][word];
   for (int feature = 1; feature < FEATURE_COUNT; feature++) bits &= found->rows[feature][word];
-  return bits && UNLIKELY(found->bucket->literal_rows) ? keep_by_literal(found, word, bits) : bits;
+  return bits && UNLIKELY(found->bucket->rows[BY_LITERAL]) ? keep_by_literal(found, word, bits) : bits;
 }
 
 bool case_calls_script(const CaseHeader *header);

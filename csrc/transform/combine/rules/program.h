@@ -32,6 +32,7 @@ typedef struct RuleHost {
 
 // A copy that differs in `host` shares everything else.
 struct RuleProgram {
+  Text code;
   const RuleIndex *index;
   const Entry *cases;
   const Text *names;
@@ -43,6 +44,10 @@ struct RuleProgram {
 
 // The program borrows `code`. Fails with ERROR_INPUT if that is not valid.
 void rule_program_link(RuleProgram *program, Arena *arena, Text code);
+// An image spares the same build of the core the checking and indexing. `image` is empty.
+void rule_program_save(const RuleProgram *program, Buffer *image);
+// The program borrows the image, which is aligned for words. False if that is damaged.
+bool rule_program_restore(RuleProgram *program, Arena *arena, char *image, size_t length);
 void rule_program_release(RuleProgram *program);
 // How often a rule has fired since this was last asked. Not while a pass runs on other threads.
 uint64_t rule_program_take_firings(RuleProgram *program, uint32_t rule);
