@@ -74,11 +74,56 @@ describe("a hook", function()
     assert.is_number(last.pressure + last.loop_depth)
   end)
 
-  it("that has nowhere to keep a record is only lent one", function()
-    local passes, default, limit = require "moonpass.passes", mp.passes.sroa.defaults.should_split, 8
-    assert.is_false(passes.may_keep_argument(function(c) return c.size <= limit and default(c) end))
-    local smuggled = 0
-    split_by(function(candidate) smuggled = candidate end)
+  it("is only lent a record that it plainly does not keep", function()
+    local may_keep, default = require "moonpass.passes".may_keep_argument, mp.passes.sroa.defaults.should_split
+    local counts = {}
+    local function is_small(limit, c) return c.size <= limit or limit > 1 and is_small(limit - 1, c) end
+    for index, hook in ipairs {
+      function() return true end,
+      function(c) return c.size <= 8 and default(c) end,
+      function(c) return is_small(counts.limit or 8, c) end,
+      function(c)
+        counts[c.size] = (counts[c.size] or 0) + 1
+        for _, slice in ipairs(c.slices) do counts[#counts + 1] = slice end
+        return math.min(c.growth, 4) < 3
+      end,
+    } do
+      assert.is_false(may_keep(hook), index)
+    end
+  end)
+
+  it("can keep a record by any route", function()
+    local preamble = [[
+      local box, sink = ..., 0
+      local function ignore() end
+      local function keep(c) box[1] = c end
+      local function keep_second(_, c) box[1] = c end
+      local function keep_rest(...) box[1] = ... end
+      local function same(c) return c end
+      local function same_after_closing(c) local _ <close> = nil return c end
+      local function as_operand(a, b) box[1] = type(a) == "userdata" and a or b end
+      local trap = setmetatable({}, { __index = as_operand, __newindex = as_operand, __add = as_operand,
+        __lt = as_operand, __le = as_operand, __concat = as_operand, __call = as_operand })
+      return function(c) %s end, function() return box[1] or box.field or kept or sink ~= 0 and sink or next(box) end
+    ]]
+    for _, body in ipairs {
+      "box[1] = c", "box.field = c", "box[#box + 1] = c", "box[c] = true", "kept = c", "sink = c", "keep(c)",
+      "return keep(c)", "keep_second(1, c)", "keep_rest(c)", "box[1] = same(c)", "box[1] = same_after_closing(c)",
+      "table.insert(box, c)", "local d = c; keep(d)", "local f = ignore; local d = c; f(); box[1] = d",
+      "do local f, d = ignore, c; box[1] = d end ignore()", "(box and keep or ignore)(c)", "keep(c or 1)",
+      "ignore(keep(c))", "box[1] = ({ c })[1]", "(function() box[1] = c end)()", "local f = keep; f(c)",
+      "local _ = trap[c]", "trap[c] = 1", "local _ = trap + c", "local _ = c < trap", "local _ = trap <= c",
+      "local _ = trap .. c", "trap(c)", "for _, d in keep, c do end", "local d; d = c or 1; box[1] = d",
+    } do
+      local hook, kept = assert(load(preamble:format(body), body, "t", setmetatable({}, { __index = _G }))) {}
+      split_by(hook, mp.parse "define void @f() {\n%a = alloca i64\nret void\n}")
+      assert.equal(8, select(2, pcall(function() return kept().size end)), body)
+    end
+  end)
+
+  it("finds a lent record expired, if it keeps one after all", function()
+    local smuggled
+    split_by(function(_) smuggled = select(2, debug.getlocal(1, 1)) end)
     raises("expired", function() return smuggled.size end)
   end)
 

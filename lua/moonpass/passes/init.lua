@@ -102,28 +102,11 @@ function passes.module_of(policy)
   return module_names[policy]
 end
 
--- Variables of these types are not where a script puts a record.
-local holds_no_records = { number = true, string = true }
-
----Whether a hook can reach a place in which to keep its record: a table (the globals are one) or a spare variable.
----A policy that is a named module keeps no state.
+---Whether a hook might keep its record after it returns. A policy that is a named module keeps no state.
 ---@param hook function
----@param seen? table<function, true>
 ---@return boolean
-function passes.may_keep_argument(hook, seen)
-  seen = seen or {}
-  if module_names[hook] or seen[hook] then
-    return false
-  end
-  seen[hook] = true
-  local facts = debug.getinfo(hook, "Su")
-  for index = 1, facts.nups do
-    local _, value = debug.getupvalue(hook, index)
-    if not holds_no_records[type(value)] and (type(value) ~= "function" or passes.may_keep_argument(value, seen)) then
-      return true
-    end
-  end
-  return facts.what == "C"
+function passes.may_keep_argument(hook)
+  return not module_names[hook] and require "moonpass.escape"(hook, passes.module_of)
 end
 
 local function policy_of(option, value)
