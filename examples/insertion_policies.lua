@@ -11,16 +11,6 @@ local policies = {
 local input = mp.read(arg[1] or arg[0]:gsub("lua$", "ll"))
 mp.pipeline "sroa,instcombine":run(input)
 
-local function size(m)
-  local count = 0
-  for f in m:functions() do
-    for _ in f:instructions() do
-      count = count + 1
-    end
-  end
-  return count
-end
-
 -- Phis and branches aside. A module that the interpreter cannot run to its end has no figure.
 local function executed(m)
   local main = m:get "main"
@@ -40,5 +30,5 @@ for _, policy in ipairs(policies) do
   local m = input:clone()
   local counters = mp.pipeline { mp.passes.gvn_pre { should_insert = policy[2] } }:run(m).passes[1].counters
   print(row:format(policy[1], counters.inserted, counters.phis_inserted, counters.eliminated,
-    counters.refused_by_policy, size(m), executed(m)))
+    counters.refused_by_policy, m.size, executed(m)))
 end

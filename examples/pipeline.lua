@@ -5,14 +5,6 @@
 -- It prints the report and the first function, and writes the optimized IR to OUT.ll.
 local mp = require "moonpass"
 
-local function count_instructions(m)
-  local count = 0
-  for f in m:functions() do
-    count = count + f.size
-  end
-  return count
-end
-
 -- Any function is a pass. It returns whether it changed `f`.
 local function remove_tracing(f)
   local changed = false
@@ -35,11 +27,11 @@ local pipeline = mp.pipeline {
 }
 
 local m = mp.read(arg[1] or error("usage: lua5.4 pipeline.lua IN.ll [OUT.ll]", 0))
-local before = count_instructions(m)
+local before = m.size
 local report = pipeline:run(m)
 
 print(report)
-print(("\n%d instructions became %d. The first function is now:\n"):format(before, count_instructions(m)))
+print(("\n%d instructions became %d. The first function is now:\n"):format(before, m.size))
 print(m:functions()())
 
 if arg[2] then

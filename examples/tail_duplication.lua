@@ -29,10 +29,8 @@ end
 local function copy_into(from, block)
   local copies = {}
   local function translated(value) return copies[value] or value end
-  for inst in block:instructions() do
-    if inst.opcode == "phi" then
-      copies[inst] = inst:value_for(from)
-    end
+  for phi in block:instructions "phi" do
+    copies[phi] = phi:value_for(from)
   end
   from.terminator:erase()
   local at = mp.builder(from)
@@ -51,10 +49,8 @@ local function copy_into(from, block)
     end
   end
   for _, successor in ipairs(block.successors) do
-    for phi in successor:instructions() do
-      if phi.opcode == "phi" then
-        phi:add_incoming(translated(phi:value_for(block)), from)
-      end
+    for phi in successor:instructions "phi" do
+      phi:add_incoming(translated(phi:value_for(block)), from)
     end
   end
   return copies
@@ -88,9 +84,8 @@ end
 
 -- In a loop, a phi may take a value of its own block, which the copy would have to tell from its own.
 local function is_fed_by_itself(block, from)
-  for inst in block:instructions() do
-    local value = inst.opcode == "phi" and inst:value_for(from)
-    if value and value.kind == "instruction" and value.block == block then
+  for phi in block:instructions "phi" do
+    if phi:value_for(from).block == block then
       return true
     end
   end

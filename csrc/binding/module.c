@@ -230,6 +230,14 @@ static int set_llvm_version(lua_State *L) {
 
 static int get_had_typed_pointers(lua_State *L) { return return_boolean(L, check_module(L, 1)->had_typed_pointers); }
 
+static int get_size(lua_State *L) {
+  const Module *module = check_module(L, 1);
+  require_readable(L, NULL);
+  uint64_t size = 0;
+  FOR_EACH_GLOBAL(global, module->functions) size += function_size(as_function(&global->value));
+  return return_integer(L, size);
+}
+
 static int get_kind(lua_State *L) { return return_string(L, "module"); }
 
 void open_modules(lua_State *L) {
@@ -246,6 +254,7 @@ void open_modules(lua_State *L) {
                                      {NULL, NULL}};
   static const Property properties[] = {{"kind", get_kind, NULL},
                                         {"name", get_name, NULL},
+                                        {"size", get_size, NULL},
                                         {"triple", get_triple, set_triple},
                                         {"data_layout", get_data_layout, set_data_layout},
                                         {"is_big_endian", get_is_big_endian, NULL},

@@ -12,7 +12,7 @@ local OLDEST = 15
 ---@return moonpass.Process
 local function start(words, is_connected)
   local process, problem = core.spawn(words, is_connected)
-  return process or error(("cannot run %s: %s"):format(words[1], problem), 0)
+  return process or error("cannot run " .. problem, 0)
 end
 
 ---Runs a program with this one's standard streams, and returns its exit status.

@@ -72,4 +72,20 @@ function expect.options(options, types, has_list)
   return options or {}
 end
 
+---Makes it an error to read a name that a table, or an object of a class, does not have.
+---@param what string What the message calls such a name.
+---@param class table
+---@param fields? table<string, true> Those of the class's objects, which may be nil.
+function expect.only_members(what, class, fields)
+  setmetatable(class, {
+    __index = function(_, name)
+      if type(name) == "string" and not (fields and fields[name]) then
+        local known = require "moonpass.names"(class)
+        for field in pairs(fields or {}) do known[field] = true end
+        expect.known(what, name, known)
+      end
+    end,
+  })
+end
+
 return expect

@@ -32,7 +32,9 @@ local function parse_step(text, at)
   local options, after_options = text:match("^<([^>]*)>%s*()", after)
   local list, after_list = text:match("^(%b())%s*()", after_options or after)
   options = parse_options(options or "")
-  if not list then
+  if not list and text:find("^[(<]", after_options or after) then
+    expect.fail("in the pipeline '%s': the bracket at column %d is not closed", text, after_options or after)
+  elseif not list then
     return steps.named(name, options), after_options or after
   end
   expect.known("group", name, groups)

@@ -18,13 +18,7 @@ local expect = require "moonpass.expect"
 local Report = { __name = "report" }
 Report.__index = Report
 
-setmetatable(Report, {
-  __index = function(_, name)
-    if type(name) == "string" then
-      expect.known("report member", name, { passes = 1, changed = 1, check = 1, seconds = 1, format = 1, json = 1 })
-    end
-  end,
-})
+expect.only_members("report member", Report, { passes = true, changed = true, check = true, seconds = true })
 
 local Counters = {
   __index = function()

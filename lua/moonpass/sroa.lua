@@ -1,5 +1,6 @@
 -- The steps of SROA on their own: `mp.sroa`.
 local core = require "moonpass.core"
+local expect = require "moonpass.expect"
 
 ---Why an alloca, or part of one, stays in memory.
 ---@alias moonpass.KeepReason
@@ -52,14 +53,12 @@ local core = require "moonpass.core"
 
 ---The steps of SROA on their own.
 ---@class moonpass.sroa
-local sroa = {}
-
----Describes an alloca, and changes nothing.
----@param alloca moonpass.Instruction
----@return moonpass.AllocaRecord
-function sroa.inspect(alloca)
-  return core.sroa_inspect(alloca)
-end
+local sroa = {
+  inspect = core.sroa_inspect,
+  can_promote = core.sroa_can_promote,
+  promote = core.sroa_promote,
+}
+expect.only_members("name", sroa)
 
 ---Gives each partition of an alloca an alloca of its own, and promotes nothing. No policy is asked.
 ---@param alloca moonpass.Instruction
@@ -73,29 +72,14 @@ function sroa.split(alloca)
   return nil, sroa.inspect(alloca).message
 end
 
----Whether an alloca is only loaded and stored whole, as `promote` requires.
----@param alloca moonpass.Instruction
----@return boolean
----@return moonpass.Instruction? obstacle An instruction that prevents it.
-function sroa.can_promote(alloca)
-  return core.sroa_can_promote(alloca)
-end
-
----Turns allocas of one function into SSA values. It raises, and changes nothing, unless all can be promoted.
----@param allocas moonpass.Instruction[]
----@return integer phis How many it made.
-function sroa.promote(allocas)
-  return core.sroa_promote(allocas)
-end
-
 ---Describes each alloca of a function that cannot be a register as it is, in order.
 ---@param f moonpass.Function
 ---@return moonpass.AllocaRecord[]
 function sroa.reasons(f)
   local kept = {}
-  for inst in f:instructions() do
-    local record = inst.opcode == "alloca" and sroa.inspect(inst)
-    if record and record.reason then
+  for inst in f:instructions "alloca" do
+    local record = sroa.inspect(inst)
+    if record.reason then
       kept[#kept + 1] = record
     end
   end

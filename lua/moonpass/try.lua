@@ -5,17 +5,6 @@ local expect = require "moonpass.expect"
 
 local try = {}
 
-local function count_instructions(unit)
-  if unit.kind == "function" then
-    return unit.size
-  end
-  local count = 0
-  for f in unit:functions() do
-    count = count + f.size
-  end
-  return count
-end
-
 local function action_of(run, step, index, is_in_order)
   return run:sequence({ step[index], needs_module = step.needs_module }, is_in_order)
 end
@@ -26,7 +15,7 @@ local function costs_on_clone(run, step, index, units)
   local costs = {}
   action_of(trial, step, index)(copies)
   for at, copy in ipairs(copies) do
-    costs[at] = expect.type("the result of cost", (step.cost or count_instructions)(copy), "number")
+    costs[at] = step.cost and expect.type("the result of cost", step.cost(copy), "number") or copy.size
   end
   return costs
 end

@@ -22,6 +22,7 @@ local expect = require "moonpass.expect"
 ---@field private blocks table<moonpass.Block, table>
 local View = { __name = "value numbers" }
 View.__index = View
+expect.only_members("member", View)
 
 local function copy(list)
   return table.move(list, 1, #list, 1, {})
@@ -139,6 +140,9 @@ end
 ---@param f moonpass.Function
 ---@return moonpass.ValueNumbers
 return function(f)
+  if type(f) ~= "userdata" or expect.kind_of(f) ~= "function" then
+    expect.fail("expected a function of a module, got %s", expect.kind_of(f))
+  end
   local passes = require "moonpass.passes"
   local options = passes.definition "gvn-pre".prepare(passes.options "gvn-pre", {})
   local numbers, expressions, blocks = core.value_numbers(f, options.rules, options.budget)

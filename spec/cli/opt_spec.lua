@@ -20,7 +20,9 @@ describe("moonpass opt", function()
 
   it("takes options in each usual spelling", function()
     local expected = ir.optimize("sroa", sample)
-    for _, words in ipairs { { "-p", "sroa" }, { "-psroa", "-j1" }, { "--passes=sroa", "--verify-each", "--" } } do
+    for _, words in ipairs {
+      { "-p", "sroa" }, { "-psroa", "-j1" }, { "--passes=sroa", "--verify-each", "--" }, { "-passes=sroa" },
+    } do
       words[#words + 1] = SAMPLE
       assert.same({ expected, "", 0 }, { opt(words) })
     end
@@ -66,6 +68,8 @@ describe("moonpass opt", function()
     local folder <close> = shell.folder()
     local rules = shell.write(folder / "mine.rules", "rule mine: mul %x, 8 => udiv %x, 77\n")
     assert.matches("udiv i32 %S+ 77", (opt { "-r", rules, SAMPLE }))
+    assert.equal("", (select(2, opt { "-r", rules, SAMPLE })))
+    assert.matches("rules of %-r were not used", (select(2, opt { "-r", rules, "-p", "sroa", SAMPLE })))
   end)
 
   it("takes the LLVM version from the command line", function()
@@ -90,6 +94,10 @@ describe("moonpass opt", function()
       ["whole number"] = { "-j", "many", SAMPLE },
       ["^moonpass: error: cost_limit: %-1 is negative"] = { "-p", "inline<cost_limit=-1>", SAMPLE },
       ["^moonpass: error: %-%-llvm%-version must"] = { "--llvm-version", "3", SAMPLE },
+      ["the one preset is '%-p O1'"] = { "-O2", SAMPLE },
+      ["bracket at column 9 is not closed"] = { "-p", "fixpoint(sroa", SAMPLE },
+      ["for C or C%+%+, run: clang"] = { "examples/sample.c" },
+      ["pipeline.lua: error: usage: lua5.4"] = { "-s", "examples/pipeline.lua", SAMPLE },
       ["no input file"] = {},
       ["absent.ll"] = { "absent.ll" },
       ["cannot open absent.lua"] = { "-s", "absent.lua", SAMPLE },
@@ -129,5 +137,7 @@ describe("moonpass opt", function()
     assert.equal("moonpass " .. mp.version .. "\n", shell.output { "moonpass", "--version" })
     assert.matches("opt +Optimize", shell.output { "moonpass", "--help" })
     assert.matches("%-%-print%-changed", shell.output { "moonpass", "opt", "--help" })
+    assert.matches("%-%-print%-changed", shell.output { "moonpass", "help", "opt" })
+    assert.matches("opt +Optimize", (select(2, shell.run { "moonpass" })))
   end)
 end)

@@ -46,13 +46,17 @@ function view.class(name, current, fields, methods)
   end
   function class.__index(object, key)
     if type(key) ~= "string" then
-      return nil
+      return key == 1 and #object or nil
     end
     expect.known(name .. " member", key, members)
     if fields[key] then
       return fields[key](current(object))
     end
     return members[key]
+  end
+  -- `ipairs(f:loops())` would otherwise find nothing, in silence.
+  function class.__len()
+    expect.fail("%s is not a list, but has %s", name, class.__tostring():match "with (.*)")
   end
   function class.__tostring()
     local names = {}

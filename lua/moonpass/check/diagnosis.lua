@@ -2,6 +2,7 @@
 local diff = require "moonpass.diff"
 local oracle = require "moonpass.check.oracle"
 local reduce = require "moonpass.check.reduce"
+local save = require "moonpass.save"
 local Set = require "moonpass.rules.set"
 
 local diagnosis = {}
@@ -122,12 +123,9 @@ local function describe(mismatch)
 end
 
 local function write_case(path, heading, mismatch, before, after)
-  local file <close>, problem = io.open(path, "wb")
   local comment = ("%s\n%s\nThe pass turns the function below into:\n%s"):format(heading, describe(mismatch), after)
-  if file and file:write(indented(comment, "; "), "\n\n", tostring(before.module)) and file:flush() then
-    return ("a case of %d instructions is in %s"):format(before.size, path)
-  end
-  return "cannot write the reduced case to " .. (problem or path)
+  local is_saved, problem = pcall(save, path, indented(comment, "; ") .. "\n\n" .. tostring(before.module))
+  return is_saved and ("a case of %d instructions is in %s"):format(before.size, path) or problem
 end
 
 ---The message for a mismatch.

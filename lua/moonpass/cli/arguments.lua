@@ -27,8 +27,9 @@ local function is_option(word)
   return word:find "^%-." and not word:find "^%-[%d.]" and word ~= "-inf"
 end
 
--- "--jobs=2" and "-j2" hold their values.
+-- "--jobs=2" and "-j2" hold their values. So does "-passes=sroa", as LLVM's opt spells it.
 local function split_option(word)
+  word = word:gsub("^%-passes=", "--passes=")
   local spelling, value = word:match(word:find "^%-%-" and "^(.-)=(.*)" or "^(%-.)(.+)")
   return spelling or word, value
 end

@@ -4,6 +4,21 @@ local arguments = require "moonpass.cli.arguments"
 
 local help = {}
 
+-- For those who are used to LLVM's opt, or who give clang's options too soon.
+local HINTS = {
+  opt = { ["^%-O"] = "the one preset is '-p O1'", ["^%-S$"] = "the output is always text" },
+  cc = { ["^%-[OcSgIDWf]"] = "clang and its arguments go after '--'" },
+}
+
+local function refuse_with_hint(words)
+  for _, word in ipairs(words) do
+    if word == "--" then return end
+    for pattern, hint in pairs(HINTS[words[1]] or {}) do
+      if word:find(pattern) then error(("unknown option '%s'; %s"):format(word, hint), 0) end
+    end
+  end
+end
+
 local function add_option(parser, option)
   local long, short = arguments.spellings(option)
   local spellings = short and short .. " " .. long or long
@@ -41,7 +56,12 @@ function help.parse(names, command_named, words)
   for _, name in ipairs(names) do
     add_command(parser, name, command_named(name))
   end
-  local args = parser:parse(table.move(words, 1, #words, 1, {}))
+  if #words == 0 then
+    io.stderr:write(parser:get_help(), "\n")
+    os.exit(1)
+  end
+  refuse_with_hint(words)
+  local args = parser:parse(words[1] == "help" and { words[2] or "--help", "--help" } or { table.unpack(words) })
   return args.command, args
 end
 

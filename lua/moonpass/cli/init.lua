@@ -56,6 +56,9 @@ function cli.main(words)
   if message:find "^[^\n]*interrupted!" then
     return 130
   end
+  if message:find "^[^\n:]+%.c[cpx]*:%d+:%d+: error: expected a definition" then
+    message = message .. "\nmoonpass reads IR; for C or C++, run: clang -O2 -Xclang -disable-llvm-passes -S -emit-llvm"
+  end
   local has_place = message:find "^[^\n]-: error: "
   local place, rest = message:match "^([^\n:]+%.lua:%d+): (.*)"
   io.stderr:write(has_place and message or ("%s: error: %s"):format(place or "moonpass", rest or message), "\n")

@@ -11,10 +11,7 @@ local function show_report(report, args)
   if args.json == "-" then
     print(report:json())
   elseif args.json then
-    local file <close>, problem = io.open(args.json, "w")
-    if not (file and file:write(report:json(), "\n") and file:flush()) then
-      error("cannot write the report to " .. (problem or args.json), 0)
-    end
+    require "moonpass.save"(args.json, report:json() .. "\n")
   end
 end
 
@@ -37,6 +34,9 @@ local function run(args)
   local page = args.html and require "moonpass.page".record(options)
   function options.before_write(report)
     show_report(report, args)
+    if #args.rules > 0 and not pcall(function() return report.passes.instcombine end) then
+      require "moonpass.notice".give "the rules of -r were not used, since the pipeline has no instcombine"
+    end
     if page then
       page:write(args.html)
     end

@@ -23,8 +23,9 @@ function pipeline_options.with(own)
   return table.move(own, 1, #own, #shared + 1, { table.unpack(shared) })
 end
 
--- A script may require the modules beside it.
+-- A script may require the modules beside it. The command's arguments are not its own.
 local function run_script(path, use_result)
+  _G.arg = { [0] = path }
   local folder = path:match "^(.*/)" or "./"
   package.path = folder:find "[;?]" and package.path or ("%s;%s?.lua"):format(package.path, folder)
   local script, problem = loadfile(path, "t")

@@ -3,6 +3,7 @@ local core = require "moonpass.core"
 local mp = require "moonpass"
 local prover = require "moonpass.rules.prover"
 local report = require "moonpass.rules.prover.report"
+local save = require "moonpass.save"
 
 local BAR_WIDTH = 30
 
@@ -32,8 +33,7 @@ end
 local function write_file(folder, name, text)
   local path = ("%s/%s.ll"):format(folder, name)
   core.make_folder(folder)
-  local file <close>, problem = io.open(path, "wb")
-  if not (file and file:write(text) and file:flush()) then error("cannot write " .. (problem or path), 0) end
+  save(path, text)
   return path
 end
 

@@ -17,6 +17,7 @@
 ---@class moonpass.Module
 ---@field kind "module" Tells it from a function.
 ---@field name string What messages call it.
+---@field size integer How many instructions its functions have.
 ---@field triple? string The target. Assignable.
 ---@field data_layout? string Assignable while the module is empty.
 ---@field is_big_endian boolean By the data layout.

@@ -4,7 +4,7 @@
 ---@class moonpass.core
 local core = {}
 
----Describes an alloca.
+---Describes an alloca, and changes nothing.
 ---@param alloca moonpass.Instruction
 ---@return moonpass.AllocaRecord
 function core.sroa_inspect(alloca) end
@@ -14,13 +14,13 @@ function core.sroa_inspect(alloca) end
 ---@return moonpass.Instruction[]?
 function core.sroa_split(alloca) end
 
----Whether an alloca can be promoted, or else an instruction in the way.
+---Whether an alloca is only loaded and stored whole, as `promote` requires.
 ---@param alloca moonpass.Instruction
 ---@return boolean
----@return moonpass.Instruction?
+---@return moonpass.Instruction? obstacle An instruction that prevents it.
 function core.sroa_can_promote(alloca) end
 
----Promotes allocas, and returns how many phis it made.
+---Turns allocas of one function into SSA values. It raises, and changes nothing, unless all can be promoted.
 ---@param allocas moonpass.Instruction[]
----@return integer
+---@return integer phis How many it made.
 function core.sroa_promote(allocas) end

@@ -1,5 +1,6 @@
 -- One self-contained HTML page that shows each function after each pass that changed it.
 local mp = require "moonpass"
+local save = require "moonpass.save"
 local stable_text = require "moonpass.stable_text"
 
 ---What a run has done so far.
@@ -98,11 +99,7 @@ end
 ---Ends the recording, and writes the page.
 ---@param path string
 function Page:write(path)
-  local text = self:html()
-  local file <close>, problem = io.open(path, "wb")
-  if not (file and file:write(text) and file:flush()) then
-    error("cannot write the page to " .. (problem or path), 0)
-  end
+  save(path, self:html())
 end
 
 return page

@@ -184,10 +184,8 @@ end
 ---@param bench table
 ---@param path string
 function commands.save(bench, path)
-  local file <close> = assert(io.open(path, "w"))
-  assert(file:write('local _ENV = require "moonpass.repl.workbench".new().environment\n'))
-  assert(file:write(table.concat(bench.script, "\n"), "\n"))
-  assert(file:flush())
+  local opening = 'local _ENV = require "moonpass.repl.workbench".new().environment\n'
+  require "moonpass.save"(path, opening .. table.concat(bench.script, "\n") .. "\n")
 end
 
 ---Describes a name, a function, a pass or an object; or with nothing, the prompt.

@@ -2,6 +2,7 @@
 local checker = require "moonpass.rules.checker"
 local compiler = require "moonpass.rules.compiler"
 local core = require "moonpass.core"
+local expect = require "moonpass.expect"
 local Source = require "moonpass.rules.source"
 
 ---The left side of a rule, for matching instructions from a Lua pass.
@@ -11,6 +12,7 @@ local Source = require "moonpass.rules.source"
 ---@field private program moonpass.rules.Program
 local Pattern = {}
 Pattern.__index = Pattern
+expect.only_members("pattern member", Pattern)
 
 ---Internal: compiles a pattern, or raises.
 ---@param text string
@@ -37,9 +39,10 @@ end
 
 ---What each name stands for if an instruction matches: `x` for `%x` and `C` are values, `T` is a type, and a
 ---predicate's or a family's variable is a string.
----@param inst moonpass.Instruction
+---@param inst moonpass.Value Any other value does not match.
 ---@return table<string, any>?
 function Pattern:match(inst)
+  if expect.type("the value to match", inst, "userdata").kind ~= "instruction" then return nil end
   for index, case in ipairs(self.rule.cases) do
     local stage, _, values, predicates = self.program:attempt(index, inst)
     if stage == "MATCHED" then return bindings_of(case, self.layouts[index], values, predicates) end
