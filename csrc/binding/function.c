@@ -83,6 +83,26 @@ static Value *local_numbered(lua_State *L, Function *function, lua_Integer numbe
   return NULL;
 }
 
+static void add_identity(Buffer *out, const Value *local) {
+  if (as_local(local)->name || type_is_void(local->type)) return;
+  uint64_t identity = pair_key(local->kind == VALUE_BLOCK, local->id);
+  buffer_add(out, (Text){(const char *)&identity, sizeof identity});
+}
+
+// Eight bytes for each unnamed local, in the order of their numbers. They stay the same for as long as it lives.
+static int get_numbered_locals(lua_State *L) {
+  const Function *function = check_body(L);
+  Buffer *out = call_buffer(L);
+  for (uint32_t i = 0; function->arguments && i < function_argument_count(function); i++)
+    add_identity(out, &function->arguments[i].value);
+  FOR_EACH_BLOCK(block, function) {
+    add_identity(out, &block->value);
+    FOR_EACH_INST(inst, block) add_identity(out, &inst->value);
+  }
+  push_text(L, buffer_text(out));
+  return 1;
+}
+
 // By its name, with or without "%", or by the number that it prints with.
 static Value *find_local(lua_State *L) {
   Function *function = check_body(L);
@@ -180,6 +200,7 @@ void open_functions(lua_State *L) {
                                               {"is_address_taken", get_is_address_taken, NULL},
                                               {NULL, NULL, NULL}};
   static const Property of_terminators[] = {{"successors", get_successors, NULL}, {NULL, NULL, NULL}};
+  add_functions(L, (const luaL_Reg[]){{"numbered_locals", get_numbered_locals}, {NULL, NULL}});
   add_members(L, &function_class, function_methods, function_properties);
   add_members(L, &block_class, block_methods, block_properties);
   add_members(L, &instruction_class, NULL, of_terminators);

@@ -174,6 +174,7 @@ static bool try_to_execute(lua_State *L, Run *run, Error *error) {
   bool succeeded = guarded(run_guarded, run, error);
   unlock_after_run(plan);
   if (succeeded) return true;
+  context->edits++;
   // The functions that were finished may call what they have asked the module to declare.
   Error later_error;
   context->is_broken |=

@@ -1,46 +1,46 @@
 -- Prints functions so that each unnamed value keeps its number from one printing to the next. IR numbers them afresh
 -- each time, which would make every line of a diff differ.
-
-local function is_number(ref)
-  return ref and ref:find "^%%%d"
-end
-
-local function each_local(f, visit)
-  for _, argument in ipairs(f.args) do
-    visit(argument)
-  end
-  for block in f:blocks() do
-    visit(block)
-    for inst in block:instructions() do
-      visit(inst)
-    end
-  end
-end
+local core = require "moonpass.core"
 
 local function renumbered(text, numbers)
   local function outside_quotes(code, quoted)
-    return code:gsub("%%(%d+)", function(number) return "%" .. (numbers[number] or number) end) .. quoted
+    return code:gsub("%%%d+", numbers) .. quoted
   end
   return (text:gsub('([^"]*)("?[^"]*"?)', outside_quotes):gsub("\n(%d+):", function(number)
-    return "\n" .. (numbers[number] or number) .. ":"
+    return "\n" .. (numbers["%" .. number] or "%" .. number):sub(2) .. ":"
   end))
 end
 
----A printer with a memory of its own.
----@return fun(f: moonpass.Function): string
-return function()
-  local given, counts = {}, {}
-  return function(f)
-    local numbers = {}
-    each_local(f, function(value)
-      if is_number(value.ref) then
-        if not given[value] then
-          given[value] = tostring(counts[f] or 0)
-          counts[f] = (counts[f] or 0) + 1
-        end
-        numbers[value.ref:sub(2)] = given[value]
+---A function as it was at some moment. Taking one costs much less than printing it stably.
+---@class moonpass.Printout
+---@field text string As IR numbers it.
+---@field identities string
+
+---@return fun(f: moonpass.Function, printout?: moonpass.Printout): string
+local function printer()
+  local memories = {}
+  return function(f, printout)
+    local identities, numbers = printout and printout.identities or core.numbered_locals(f), {}
+    local given = memories[f] or { count = 0 }
+    memories[f] = given
+    for at = 1, #identities, 8 do
+      local identity = ("i8"):unpack(identities, at)
+      if not given[identity] then
+        given[identity], given.count = "%" .. given.count, given.count + 1
       end
-    end)
-    return renumbered(tostring(f), numbers)
+      numbers["%" .. at // 8] = given[identity]
+    end
+    return renumbered(printout and printout.text or tostring(f), numbers)
   end
 end
+
+return {
+  ---A printer with a memory of its own. It prints a function as it is, or as it was in a printout.
+  printer = printer,
+
+  ---@param f moonpass.Function
+  ---@return moonpass.Printout
+  printout = function(f)
+    return { text = tostring(f), identities = core.numbered_locals(f) }
+  end,
+}

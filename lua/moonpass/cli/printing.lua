@@ -1,6 +1,6 @@
 -- What the command prints about passes: their list, and the IR as they change it.
 local diff = require "moonpass.diff"
-local new_stable_text = require "moonpass.stable_text"
+local stable_text = require "moonpass.stable_text"
 local passes = require "moonpass.passes"
 
 local printing = {}
@@ -44,9 +44,9 @@ function printing.callbacks(names, prints_changes)
     end
     chosen[name:gsub("_", "-")] = true
   end
-  local stable_text = new_stable_text()
+  local print_function = stable_text.printer()
   local function text_of(unit)
-    return unit.kind == "function" and stable_text(unit) or tostring(unit)
+    return unit.kind == "function" and print_function(unit) or tostring(unit)
   end
   local function before(_, unit)
     earlier = text_of(unit)

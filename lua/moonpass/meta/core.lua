@@ -58,6 +58,11 @@ function core.pass_scope(name) end
 ---@return string?
 function core.problem_in_edits(unit, is_for_bodies) end
 
+---Eight bytes for each unnamed argument, block and instruction, in the order of their numbers. They identify it.
+---@param f moonpass.Function
+---@return string
+function core.numbered_locals(f) end
+
 ---A number that rises with each edit.
 ---@param m moonpass.Module
 ---@return integer

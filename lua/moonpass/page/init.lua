@@ -29,7 +29,7 @@ end
 ---@param options moonpass.RunOptions Its `before` and `after` are extended.
 ---@return moonpass.Page
 function page.record(options)
-  local histories, history_of, print_function = {}, {}, stable_text()
+  local histories, history_of, print_function = {}, {}, stable_text.printer()
   local before, after, fired = options.before, options.after, {}
   local observer
   observer = mp.rules.on_firing(function(firing)

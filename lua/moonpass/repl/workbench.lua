@@ -1,4 +1,5 @@
 -- The module at the prompt and the commands on it. A saved script runs in the same environment.
+local core = require "moonpass.core"
 local diff = require "moonpass.diff"
 local mp = require "moonpass"
 local show = require "moonpass.repl.show"
@@ -22,17 +23,21 @@ Workbench.__index = Workbench
 ---@field show fun(...: any) Prints values as the prompt does.
 local commands = {}
 
+-- Verifying and printing a large module take time, so they are done again only after an edit.
 local function snapshot(bench)
-  local m = bench.environment.m
-  local is_valid = select(2, pcall(function() return m.kind == "module" and m:verify() end)) == true
-  return is_valid and { m = m, text = tostring(m), name = m.name, version = m.llvm_version, rules = bench.rules } or nil
+  local m, last = bench.environment.m, bench.states[#bench.states]
+  local is_module, edits = pcall(core.edit_count, m)
+  local is_same = is_module and last and last.m == m and last.edits == edits
+  if not is_same and not (is_module and select(2, pcall(m.verify, m)) == true) then return nil end
+  local text = is_same and last.text or tostring(m)
+  return { m = m, edits = edits, text = text, name = m.name, version = m.llvm_version, rules = bench.rules }
 end
 
 local function restore(bench, state)
   local now = snapshot(bench)
   if not now or now.text ~= state.text then
     state.m = mp.parse(state.text, state.name, { llvm_version = state.version })
-    bench.environment.m = state.m
+    bench.environment.m, state.edits = state.m, core.edit_count(state.m)
   end
   bench.rules = state.rules
 end
@@ -40,7 +45,9 @@ end
 ---Notes the state after a change, for `undo`. A module that is still being built is not noted.
 function Workbench:checkpoint()
   local now, last = snapshot(self), self.states[#self.states]
-  if now and not (last and last.text == now.text and last.rules == now.rules) then
+  if now and last and last.text == now.text and last.rules == now.rules then
+    self.states[#self.states] = now
+  elseif now then
     table.insert(self.states, now)
     if #self.states > MOST_UNDOS + 1 then table.remove(self.states, 1) end
   end
@@ -108,15 +115,17 @@ function commands.paste(bench, text)
 end
 
 local function show_changes(m, work)
-  local print_function, before, lines, changed = stable_text(), {}, 0, 0
+  local print_function, before, lines, changed = stable_text.printer(), {}, 0, 0
   for f in m:functions() do
-    before[f] = print_function(f)
+    before[f] = stable_text.printout(f)
   end
   local result = work()
   for f in m:functions() do
-    local hunks = diff.unified(before[f] or "", print_function(f))
-    changed = changed + (hunks ~= "" and 1 or 0)
-    if hunks ~= "" and lines < MOST_DIFF_LINES then
+    local old, new = before[f], stable_text.printout(f)
+    local is_changed = not old or old.text ~= new.text
+    changed = changed + (is_changed and 1 or 0)
+    if is_changed and lines < MOST_DIFF_LINES then
+      local hunks = diff.unified(old and print_function(f, old) or "", print_function(f, new))
       show.diff(f.ref .. "\n" .. hunks)
       lines = lines + select(2, hunks:gsub("\n", ""))
     end
