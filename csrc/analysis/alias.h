@@ -2,7 +2,7 @@
 //
 // An SSA name must have the same value on both sides of a question. That holds unless the way from one access to the
 // other passes the definition of something that both pointers are computed from, as when it goes round their loop.
-// There, ask about `location_widened`. Likewise, scoped metadata holds only until the scope is declared again.
+// There, give the size SIZE_ANYWHERE. Likewise, scoped metadata holds only until the scope is declared again.
 #pragma once
 
 #include "analysis/pointer.h"
@@ -26,12 +26,6 @@ static inline bool location_contains(const Location *outer, const Location *inne
   uint64_t distance = (uint64_t)inner->offset - (uint64_t)outer->offset;
   return outer->base == inner->base && location_has_size(outer) && inner->size <= outer->size &&
          distance <= outer->size - inner->size;
-}
-
-// Its answers do not depend on which iteration computed its address.
-static inline Location location_widened(Location location) {
-  location.size = SIZE_ANYWHERE;
-  return location;
 }
 
 Location location_at(const Value *pointer, uint64_t size, const Attachments *tags);

@@ -126,7 +126,8 @@ KnownBits known_resized(KnownBits known, uint32_t width, bool is_signed) {
   return (KnownBits){(known.zero & all) | zeros, (known.one & all) | ones, width};
 }
 
-uint128 bits_reversed(uint128 bits, uint32_t width, uint32_t group) {
+// The low `width` bits in the opposite order, in groups of `group` bits.
+static uint128 bits_reversed(uint128 bits, uint32_t width, uint32_t group) {
   uint128 result = 0;
   for (uint32_t at = 0; at + group <= width; at += group) result = result << group | (bits >> at & low_bits(group));
   return result;

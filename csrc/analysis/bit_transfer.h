@@ -14,9 +14,6 @@ KnownBits known_binary_intrinsic(Intrinsic intrinsic, KnownBits a, KnownBits b);
 // The high half of `high`:`low` shifted left by less than the width.
 KnownBits known_funnel_shift(KnownBits high, KnownBits low, uint32_t amount);
 
-// The low `width` bits in the opposite order, in groups of `group` bits.
-uint128 bits_reversed(uint128 bits, uint32_t width, uint32_t group);
-
 static inline uint128 high_bits(uint32_t count, uint32_t width) { return low_bits(width) & ~low_bits(width - count); }
 
 static inline uint32_t known_equal_top_bits(KnownBits known) {

@@ -205,8 +205,6 @@ KnownBits known_bits_nearby(const Value *value, const Inst *at, uint32_t spent) 
 
 bool is_known_non_negative(const Value *value, const Inst *at) { return known_non_negative(known_bits(value, at)); }
 
-bool is_known_negative(const Value *value, const Inst *at) { return known_negative(known_bits(value, at)); }
-
 static uint32_t fewer_sign_bits(const Inst *inst, uint32_t first, Query query) {
   uint32_t a = walk_sign_bits(operand(inst, first + 1), query);
   uint32_t b = a > 1 ? walk_sign_bits(operand(inst, first), query) : 1;

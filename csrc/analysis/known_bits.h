@@ -28,7 +28,6 @@ uint32_t known_sign_bits(const Value *value, const Inst *at);
 // Of a pointer, whether it is not null.
 bool is_known_non_zero(const Value *value, const Inst *at);
 bool is_known_non_negative(const Value *value, const Inst *at);
-bool is_known_negative(const Value *value, const Inst *at);
 // Whether exactly one bit is set, or with `or_zero` at most one.
 bool is_known_power_of_two(const Value *value, bool or_zero, const Inst *at);
 // These take two values of one type.

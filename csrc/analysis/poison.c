@@ -52,13 +52,15 @@ bool inst_can_create_poison(const Inst *inst, bool counts_promises) {
   }
 }
 
-bool operand_propagates_poison(const Inst *inst, uint32_t index) {
+// Whether poison in that operand makes the result poison, lane by lane.
+static bool operand_propagates_poison(const Inst *inst, uint32_t index) {
   if (inst_is(inst, IS_BINARY | IS_CAST | IS_COMPARE) || inst->opcode == OP_FNEG || inst->opcode == OP_GEP) return true;
   if (inst->opcode == OP_SELECT) return index == 0;
   return intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE) && index < call_argument_count(inst);
 }
 
-bool operand_traps_on_poison(const Inst *inst, uint32_t index) {
+// Whether poison in that operand is undefined behaviour at once.
+static bool operand_traps_on_poison(const Inst *inst, uint32_t index) {
   if (inst_is(inst, IS_DIVISION)) return index == 1;
   if (inst_is(inst, IS_CALL)) {
     if (index >= call_argument_count(inst)) return index == inst->operand_count - 1;

@@ -13,9 +13,5 @@ bool is_well_defined(const Value *value, const Inst *at);
 // Whether its result can be poison or undef though its operands are well defined. Without `counts_promises` the
 // answer is the one after `inst_drop_poison_facts`.
 bool inst_can_create_poison(const Inst *inst, bool counts_promises);
-// Whether poison in that operand makes the result poison, lane by lane.
-bool operand_propagates_poison(const Inst *inst, uint32_t index);
-// Whether poison in that operand is undefined behaviour at once.
-bool operand_traps_on_poison(const Inst *inst, uint32_t index);
 // Whether `consequence` is poison whenever `cause` is.
 bool poison_implies(const Value *cause, const Value *consequence);

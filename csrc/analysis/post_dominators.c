@@ -54,7 +54,7 @@ static uint32_t *solve(const Reversed *graph, Arena *arena) {
 PostDominators post_dominators_find(Function *function, Arena *arena) {
   dominators_ensure(function);
   uint32_t count = function->order_count + 1;
-  PostDominators tree = {function->block_id_limit, NEW_ARRAY(arena, PostDominatorNode, function->block_id_limit)};
+  PostDominators tree = {function->block_id_limit, NEW_ARRAY(arena, Block *, function->block_id_limit)};
   ArenaMark mark = arena_mark(arena);
   Reversed graph = {1, NEW_ARRAY(arena, uint32_t, tree.id_limit), NEW_ARRAY(arena, Block *, count),
                     NEW_ARRAY(arena, uint32_t, count), UNSET_ARRAY(arena, Visit, count)};
@@ -63,17 +63,8 @@ PostDominators post_dominators_find(Function *function, Arena *arena) {
   for (uint32_t order = function->order_count; order-- > 0;)
     if (!graph.number[function->order[order]->id]) search_from(&graph, function->order[order]);
 
-  // A node's number is above its post-dominator's, so two sweeps size the subtrees and then place them.
-  uint32_t *above = solve(&graph, arena), *below = NEW_ARRAY(arena, uint32_t, count);
-  uint32_t *next_place = UNSET_ARRAY(arena, uint32_t, count);
-  for (uint32_t node = count; node-- > 1;) below[above[node]] += below[node] + 1;
-  next_place[0] = 1;
-  for (uint32_t node = 1; node < count; node++) {
-    uint32_t enter = next_place[above[node]], leave = enter + below[node] + 1;
-    tree.nodes[graph.blocks[node]->id] = (PostDominatorNode){graph.blocks[above[node]], enter, leave};
-    next_place[above[node]] = leave;
-    next_place[node] = enter + 1;
-  }
+  const uint32_t *above = solve(&graph, arena);
+  for (uint32_t node = 1; node < count; node++) tree.parents[graph.blocks[node]->id] = graph.blocks[above[node]];
   arena_release(arena, mark);
   return tree;
 }

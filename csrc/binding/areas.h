@@ -17,7 +17,7 @@ void open_constants(lua_State *L);
 void open_globals(lua_State *L);
 void open_metadata(lua_State *L);
 void open_parts(lua_State *L);
-void open_references(lua_State *L);
+void open_global_users(lua_State *L);
 void open_block_edits(lua_State *L);
 void open_control_flow(lua_State *L);
 void open_facts(lua_State *L);

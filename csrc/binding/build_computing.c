@@ -166,7 +166,7 @@ static int make_copy(lua_State *L) {
   if (model->opcode == OP_PHI || inst_is(model, IS_TERMINATOR))
     argument_error(L, 2, "a %s cannot be copied by itself; see clone_blocks", opcode_table[model->opcode].spelling);
   Draft draft = draft_start(L, model->opcode);
-  if (function_of(model) != draft.function) argument_error(L, 2, "this instruction belongs to another function");
+  check_inst_in(L, 2, draft.function);
   draft.inst = inst_clone(draft.function, model);
   for (uint32_t i = 0; i < model->operand_count; i++) {
     use_clear(&draft.inst->operands[i]);

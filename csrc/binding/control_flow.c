@@ -13,14 +13,15 @@ static Function *check_complete(lua_State *L) {
   return function;
 }
 
-static void set_integer(lua_State *L, const char *name, uint64_t number) {
-  return_integer(L, number);
-  lua_setfield(L, -2, name);
-}
-
 static void set_values(lua_State *L, const char *name, const void *values, uint32_t count) {
   push_values(L, values, count);
   lua_setfield(L, -2, name);
+}
+
+static int return_versions(lua_State *L, uint64_t of_edges, uint64_t of_anything) {
+  lua_pushinteger(L, (lua_Integer)of_edges);
+  lua_pushinteger(L, (lua_Integer)of_anything);
+  return 2;
 }
 
 // Two numbers that change when a function's edges do, and when anything in it does. For a module they are the same.
@@ -28,10 +29,10 @@ static int get_versions(lua_State *L) {
   if (test_object(L, 1, &module_class)) {
     require_readable(L, NULL);
     uint64_t version = call_context(L)->epoch + call_context(L)->edits;
-    return return_integer(L, version) + return_integer(L, version);
+    return return_versions(L, version, version);
   }
   Function *function = check_definition(L, 1);
-  return return_integer(L, function->cfg_version) + return_integer(L, function_version(call_context(L), function));
+  return return_versions(L, function->cfg_version, function_version(call_context(L), function));
 }
 
 static int get_reverse_postorder(lua_State *L) {

@@ -124,7 +124,11 @@ static int inline_one_call(lua_State *L) {
   require_valid(L, caller);
   if (call_target(call)) require_valid(L, call_target(call));
   const char *obstacle = inline_obstacle(call);
-  if (obstacle) return return_string(L, NULL) + return_string(L, obstacle);
+  if (obstacle) {
+    lua_pushnil(L);
+    lua_pushstring(L, obstacle);
+    return 2;
+  }
   begin_global_edit(L, (Global *)caller); // The caller stays valid, so the next call need not verify it again.
   InstVector exposed = {0};
   inline_call(call, &exposed, call_scratch(L));

@@ -39,20 +39,15 @@ static const Value *check_partner(lua_State *L, int index, const Inst *at) {
   return check_computed(L, index, function, value->type);
 }
 
-static void set_bits(lua_State *L, const char *name, uint128 bits) {
-  return_integer(L, (uint64_t)bits);
-  lua_setfield(L, -2, name);
-}
-
 static int get_known_bits(lua_State *L) {
   const Value *value = check_tracked(L);
   const Inst *at = check_place(L, 2);
   KnownBits known = known_bits(value, at);
   lua_createtable(L, 0, 4);
-  set_bits(L, "zero", known.zero);
-  set_bits(L, "one", known.one);
-  set_bits(L, "width", known.width);
-  set_bits(L, "sign_bits", known_sign_bits(value, at));
+  set_integer(L, "zero", (uint64_t)known.zero);
+  set_integer(L, "one", (uint64_t)known.one);
+  set_integer(L, "width", known.width);
+  set_integer(L, "sign_bits", known_sign_bits(value, at));
   return 1;
 }
 
@@ -61,10 +56,10 @@ static int get_range(lua_State *L) {
   const Inst *at = check_place(L, 2);
   Range range = known_range(value, at);
   lua_createtable(L, 0, 4);
-  set_bits(L, "min", (uint128)range_signed_min(range));
-  set_bits(L, "max", (uint128)range_signed_max(range));
-  set_bits(L, "unsigned_min", range_unsigned_min(range));
-  set_bits(L, "unsigned_max", range_unsigned_max(range));
+  set_integer(L, "min", (uint64_t)range_signed_min(range));
+  set_integer(L, "max", (uint64_t)range_signed_max(range));
+  set_integer(L, "unsigned_min", (uint64_t)range_unsigned_min(range));
+  set_integer(L, "unsigned_max", (uint64_t)range_unsigned_max(range));
   return 1;
 }
 
@@ -153,12 +148,6 @@ static Value *check_pointer(lua_State *L, int index, const Function *function) {
   return pointer;
 }
 
-static Inst *check_own_inst(lua_State *L, int index, const Function *function) {
-  Inst *inst = check_inst(L, index);
-  if (function_of(inst) != function) argument_error(L, index, "this instruction belongs to another function");
-  return inst;
-}
-
 // An access stands for the bytes that it touches, { pointer, size } for those, and any other pointer for its object.
 static Location check_location(lua_State *L, int index, const Function *function) {
   if (lua_istable(L, index)) {
@@ -169,7 +158,7 @@ static Location check_location(lua_State *L, int index, const Function *function
   }
   Opcode opcode = check_value(L, index)->opcode;
   if (opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_CMPXCHG || opcode == OP_ATOMICRMW)
-    return location_of_access(check_own_inst(L, index, function));
+    return location_of_access(check_inst_in(L, index, function));
   return location_at(check_pointer(L, index, function), SIZE_ANYWHERE, NULL);
 }
 
@@ -184,7 +173,7 @@ static int ask_alias(lua_State *L) {
 
 static int ask_effect(lua_State *L, bool (*may)(Aliases *aliases, const Inst *inst, const Location *location)) {
   Aliases aliases = check_aliases(L);
-  const Inst *inst = check_own_inst(L, 2, aliases.function);
+  const Inst *inst = check_inst_in(L, 2, aliases.function);
   Location location = check_location(L, 3, aliases.function);
   return return_boolean(L, may(&aliases, inst, &location));
 }

@@ -133,6 +133,12 @@ static void require_owner(lua_State *L, int index, const Value *local, const Fun
                  TEXT_ARGS(owner_of(local)->spelling), TEXT_ARGS(function->spelling));
 }
 
+Inst *check_inst_in(lua_State *L, int index, const Function *function) {
+  Inst *inst = check_inst(L, index);
+  require_owner(L, index, &inst->value, function);
+  return inst;
+}
+
 Block *check_block_in(lua_State *L, int index, const Function *function) {
   Block *block = check_block(L, index);
   require_owner(L, index, &block->value, function);
@@ -158,7 +164,8 @@ Function *check_definition(lua_State *L, int index) {
   return function;
 }
 
-const Type *test_type(lua_State *L, int index) {
+// NULL if it is not a type's handle.
+static const Type *test_type(lua_State *L, int index) {
   const Type *const *target = test_object(L, index, &type_class);
   return target ? *target : NULL;
 }

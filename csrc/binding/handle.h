@@ -31,6 +31,7 @@ Value *peek_value(lua_State *L, int index);
 Value *test_value(lua_State *L, int index);
 Value *check_value(lua_State *L, int index);
 Inst *check_inst(lua_State *L, int index);
+Inst *check_inst_in(lua_State *L, int index, const Function *function);
 Block *check_block(lua_State *L, int index);
 Block *check_block_in(lua_State *L, int index, const Function *function);
 // One that an edge may lead to.
@@ -40,8 +41,6 @@ Function *check_function(lua_State *L, int index);
 // A function that has blocks.
 Function *check_definition(lua_State *L, int index);
 
-// NULL if it is not a type's handle.
-const Type *test_type(lua_State *L, int index);
 // A type's handle, or its spelling if the call already has a module.
 const Type *check_type(lua_State *L, int index);
 
@@ -70,6 +69,8 @@ void require_open_place(lua_State *L, const Block *block, const Inst *before);
 bool leads_to(const Value *constant, const Global *global);
 // Its instructions.
 uint64_t function_size(const Function *function);
+// The operands that Lua reaches by position: all but a callee.
+static inline uint32_t positional_count(const Inst *inst) { return inst->operand_count - inst_is(inst, IS_CALL); }
 // The function that a local is in; NULL for any other value.
 Function *owner_of(const Value *value);
 bool value_is_erased(const Value *value);

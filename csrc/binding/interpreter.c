@@ -229,16 +229,6 @@ static int function_run(lua_State *L) {
   return results;
 }
 
-static void set_text(lua_State *L, const char *field, Text text) {
-  push_text(L, text);
-  lua_setfield(L, -2, field);
-}
-
-static void set_integer(lua_State *L, const char *field, lua_Integer integer) {
-  lua_pushinteger(L, integer);
-  lua_setfield(L, -2, field);
-}
-
 static int interpreter_try(lua_State *L) {
   Interpreter *interpreter = check_interpreter(L);
   const Type *type = run_from_stack(L, interpreter)->value_type->element;
@@ -258,7 +248,7 @@ static int interpreter_try(lua_State *L) {
   lua_setfield(L, -2, "text");
   push_value(L, machine->current ? &machine->current->value : NULL);
   lua_setfield(L, -2, "instruction");
-  if (machine->stop == STOP_EXITED) set_integer(L, "exit_status", machine->exit_status);
+  if (machine->stop == STOP_EXITED) set_integer(L, "exit_status", (uint64_t)machine->exit_status);
   return 1;
 }
 
@@ -274,7 +264,7 @@ static int get_counts(lua_State *L) {
   const Machine *machine = &check_interpreter(L)->machine;
   lua_newtable(L);
   for (unsigned opcode = OP_NONE + 1; opcode < OPCODE_COUNT; opcode++)
-    set_integer(L, opcode_table[opcode].spelling, (lua_Integer)machine->counts[opcode]);
+    set_integer(L, opcode_table[opcode].spelling, machine->counts[opcode]);
   return 1;
 }
 
@@ -379,7 +369,7 @@ static int compare(lua_State *L) {
   comparison->options.enters_callees = !at || check_boolean(L, at);
   compare_functions(comparison, before, after);
   lua_newtable(L);
-  set_integer(L, "compared", (lua_Integer)comparison->compared);
+  set_integer(L, "compared", comparison->compared);
   if (comparison->obstacle.length) set_text(L, "obstacle", buffer_text(&comparison->obstacle));
   if (comparison->differs) {
     lua_newtable(L);

@@ -101,6 +101,22 @@ Buffer *call_buffer(lua_State *L);
 
 static inline void push_text(lua_State *L, Text text) { lua_pushlstring(L, text.bytes, text.length); }
 
+// Each sets a field of the table at the top of the stack.
+static inline void set_boolean(lua_State *L, const char *field, bool truth) {
+  lua_pushboolean(L, truth);
+  lua_setfield(L, -2, field);
+}
+
+static inline void set_integer(lua_State *L, const char *field, uint64_t number) {
+  lua_pushinteger(L, (lua_Integer)number);
+  lua_setfield(L, -2, field);
+}
+
+static inline void set_text(lua_State *L, const char *field, Text text) {
+  push_text(L, text);
+  lua_setfield(L, -2, field);
+}
+
 // Each pushes a result and returns 1.
 static inline int return_boolean(lua_State *L, bool truth) {
   lua_pushboolean(L, truth);

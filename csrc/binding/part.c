@@ -150,8 +150,6 @@ static int set_part(lua_State *L) {
   return 0;
 }
 
-static uint32_t positional_count(const Inst *inst) { return inst->operand_count - inst_is(inst, IS_CALL); }
-
 static int set_operand_at(lua_State *L) {
   Inst *inst = check_inst(L, 1);
   change_operand(L, inst, check_position(L, 2, positional_count(inst)), 3);

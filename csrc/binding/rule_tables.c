@@ -2,16 +2,6 @@
 #include "binding/rules.h"
 #include "transform/combine/rules/program.h"
 
-static void set_integer(lua_State *L, const char *name, lua_Integer number) {
-  lua_pushinteger(L, number);
-  lua_setfield(L, -2, name);
-}
-
-static void set_truth(lua_State *L, const char *name, bool truth) {
-  lua_pushboolean(L, truth);
-  lua_setfield(L, -2, name);
-}
-
 // A table from each name to its position.
 static void set_numbering(lua_State *L, const char *table, const char *const *names, uint32_t first, uint32_t limit) {
   lua_createtable(L, 0, (int)(limit - first));
@@ -26,9 +16,9 @@ static void set_opcodes(lua_State *L) {
     lua_createtable(L, 0, 5);
     set_integer(L, "number", opcode);
     set_integer(L, "flags", opcode_table[opcode].flags);
-    set_truth(L, "is_binary", opcode_is(opcode, IS_BINARY));
-    set_truth(L, "is_commutative", opcode_is(opcode, IS_COMMUTATIVE | IS_COMPARE));
-    set_truth(L, "on_floats", opcode_is(opcode, ON_FLOATS));
+    set_boolean(L, "is_binary", opcode_is(opcode, IS_BINARY));
+    set_boolean(L, "is_commutative", opcode_is(opcode, IS_COMMUTATIVE | IS_COMPARE));
+    set_boolean(L, "on_floats", opcode_is(opcode, ON_FLOATS));
     lua_setfield(L, -2, opcode_table[opcode].spelling);
   }
   lua_setfield(L, -2, "opcodes");
@@ -42,9 +32,9 @@ static void set_intrinsics(lua_State *L) {
     set_integer(L, "number", intrinsic);
     lua_pushstring(L, intrinsic_table[intrinsic].signature);
     lua_setfield(L, -2, "signature");
-    set_truth(L, "is_lanewise", intrinsic_is(intrinsic, INTRINSIC_LANEWISE));
-    set_truth(L, "is_commutative", intrinsic_is(intrinsic, INTRINSIC_COMMUTATIVE));
-    set_truth(L, "on_floats", intrinsic_is(intrinsic, INTRINSIC_ON_FLOATS));
+    set_boolean(L, "is_lanewise", intrinsic_is(intrinsic, INTRINSIC_LANEWISE));
+    set_boolean(L, "is_commutative", intrinsic_is(intrinsic, INTRINSIC_COMMUTATIVE));
+    set_boolean(L, "on_floats", intrinsic_is(intrinsic, INTRINSIC_ON_FLOATS));
     lua_setfield(L, -2, intrinsic_table[intrinsic].name);
   }
   lua_setfield(L, -2, "intrinsics");

@@ -15,17 +15,10 @@ static const Type *check_variable_type(lua_State *L, int index) {
   return type;
 }
 
-static Block *check_own_block(lua_State *L, int index, const Function *function) {
-  Block *block = check_block(L, index);
-  if (block->function != function) argument_error(L, index, "the block is in another function");
-  return block;
-}
-
 // An instruction at `index`, and the position of an operand after it.
 static Use *check_use(lua_State *L, int index, const Function *function, const Type *type) {
-  Inst *inst = check_inst(L, index);
-  if (function_of(inst) != function) argument_error(L, index, "the instruction is in another function");
-  uint32_t position = check_position(L, index + 1, inst->operand_count);
+  Inst *inst = check_inst_in(L, index, function);
+  uint32_t position = check_position(L, index + 1, positional_count(inst));
   const Type *found = operand(inst, position)->type;
   if (found != type)
     argument_error(L, index + 1, "the operand is %.*s, but the variable is %.*s", TEXT_ARGS(found->spelling),
@@ -72,7 +65,7 @@ static void begin_query(lua_State *L, SsaUpdater *updater) {
 
 static int define(lua_State *L) {
   SsaUpdater *updater = check_updater(L);
-  Block *block = check_own_block(L, 2, updater->function);
+  Block *block = check_block_in(L, 2, updater->function);
   Value *value = check_operand(L, 3, updater->function, updater->type);
   begin_update(L, updater);
   ssa_define(updater, block, value);
@@ -81,13 +74,13 @@ static int define(lua_State *L) {
 
 static int has_value(lua_State *L) {
   const SsaUpdater *updater = check_updater(L);
-  lua_pushboolean(L, ssa_has_value(updater, check_own_block(L, 2, updater->function)));
+  lua_pushboolean(L, ssa_has_value(updater, check_block_in(L, 2, updater->function)));
   return 1;
 }
 
 static int push_answer(lua_State *L, Value *(*query)(SsaUpdater *updater, Block *block)) {
   SsaUpdater *updater = check_updater(L);
-  Block *block = check_own_block(L, 2, updater->function);
+  Block *block = check_block_in(L, 2, updater->function);
   begin_query(L, updater);
   push_value(L, query(updater, block));
   return 1;
@@ -155,7 +148,7 @@ typedef struct Variable {
 static void read_definitions(lua_State *L, int table, const Function *function, Variable *variable) {
   if (!lua_istable(L, table)) argument_mismatch(L, table, "table from blocks to values");
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-    Block *block = check_own_block(L, lua_gettop(L) - 1, function);
+    Block *block = check_block_in(L, lua_gettop(L) - 1, function);
     Value *value = check_operand(L, lua_gettop(L), function, variable->type);
     const Inst *place = as_inst(value) && as_inst(value)->block == block ? as_inst(value) : NULL;
     PUSH(call_scratch(L), &variable->accesses, (SsaAccess){block, place, value, NULL});

@@ -47,10 +47,8 @@ static Inst *insert_with_flags(Builder *builder, Inst *inst, Flags flags) {
   return builder_insert(builder, inst);
 }
 
-static Value *try_fold(const Builder *builder, const Operation *operation) {
-  return builder->keeps_constants || (operation->count && !is_constant(operation->operands[0]))
-             ? NULL
-             : fold_operation(operation);
+static Value *try_fold(const Operation *operation) {
+  return operation->count && !is_constant(operation->operands[0]) ? NULL : fold_operation(operation);
 }
 
 static Value *build_intrinsic_operation(Builder *builder, const Operation *operation) {
@@ -63,7 +61,7 @@ static Value *build_intrinsic_operation(Builder *builder, const Operation *opera
   if (!callee) return NULL;
   Operation typed = *operation;
   typed.type = callee->value_type->element;
-  Value *folded = try_fold(builder, &typed);
+  Value *folded = try_fold(&typed);
   if (folded) return folded;
   Inst *call = create_call(builder, callee->value_type, &callee->value, typed.operands, typed.count);
   return &insert_with_flags(builder, call, typed.flags)->value;
@@ -77,7 +75,7 @@ Value *build_operation(Builder *builder, const Operation *operation) {
   if (!typed.type)
     fail(ERROR_INTERNAL, "internal error in moonpass: a pass built an invalid %s in %.*s: %s",
          opcode_table[typed.opcode].spelling, TEXT_ARGS(builder->function->spelling), problem);
-  Value *folded = try_fold(builder, &typed);
+  Value *folded = try_fold(&typed);
   if (folded) return folded;
   Inst *inst = with_operands(builder, typed.opcode, typed.type, typed.operands, typed.count);
   if (inst_is(inst, IS_COMPARE)) inst->predicate = typed.predicate;
@@ -226,8 +224,6 @@ Inst *build_cond_br(Builder *builder, Value *condition, Block *if_true, Block *i
 Inst *build_switch(Builder *builder, Value *value, Block *otherwise) {
   return build_terminator(builder, OP_SWITCH, value, otherwise, NULL);
 }
-
-Inst *build_ret(Builder *builder, Value *value) { return build_terminator(builder, OP_RET, value, NULL, NULL); }
 
 Inst *build_unreachable(Builder *builder) { return build_terminator(builder, OP_UNREACHABLE, NULL, NULL, NULL); }
 

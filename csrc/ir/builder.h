@@ -7,9 +7,8 @@
 typedef struct Builder {
   Function *function;
   Block *block;
-  Inst *before;         // NULL is the block's end.
-  Metadata *location;   // Given to each new instruction.
-  bool keeps_constants; // Makes an instruction even where it could fold.
+  Inst *before;       // NULL is the block's end.
+  Metadata *location; // Given to each new instruction.
   void (*on_insert)(void *state, Inst *inst);
   void *state;
 } Builder;
@@ -60,8 +59,6 @@ Inst *build_switch(Builder *builder, Value *value, Block *otherwise);
 uint32_t switch_add_case(Inst *inst, Value *constant, Block *target);
 // `index` counts successors, so it is at least 1. The last case moves into the gap, and branch weights are dropped.
 void switch_remove_case(Inst *inst, uint32_t index);
-// `value` is NULL for void.
-Inst *build_ret(Builder *builder, Value *value);
 Inst *build_unreachable(Builder *builder);
 
 // A phi at the block's start, with poison for each predecessor.

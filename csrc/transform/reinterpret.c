@@ -33,7 +33,7 @@ static const Type *without_pointers(const Type *type) {
   return type_is_pointer(type->scalar) ? type_with_scalar(type, type_int(type->module, type_width(type))) : type;
 }
 
-Value *build_reinterpret(Builder *builder, Value *value, const Type *type) {
+static Value *build_reinterpret(Builder *builder, Value *value, const Type *type) {
   if (value->type == type) return value;
   if (is_undef_or_poison(value)) return is_poison(value) ? type->poison : type->undef;
   if (type_is_pointer(type) && is_lone_lane(value->type, type)) return build_extract_element(builder, value, 0);

@@ -7,7 +7,6 @@
 
 // Whether a value of one type can be turned into the other with the same bits.
 bool can_reinterpret(const Type *from, const Type *to);
-Value *build_reinterpret(Builder *builder, Value *value, const Type *type);
 
 // What a load of `type` finds `offset` bytes into a stored value, which may be an aggregate. False if the load reaches
 // outside the value or into padding, or if either is not whole bytes and they differ in size.

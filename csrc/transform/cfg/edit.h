@@ -3,10 +3,6 @@
 
 #include "ir/function.h"
 
-static inline bool edge_is_critical(const Block *from, uint32_t index) {
-  return from->succ_count > 1 && successor(from, index)->pred_count > 1;
-}
-
 // False for an edge into a pad, and for those of an indirectbr.
 bool edge_can_split(const Block *from, uint32_t index);
 // Puts an empty block on an edge. It takes the edge's place in the target's `preds`, so the phis do not change.

@@ -30,7 +30,7 @@ static void note_created(void *state, Inst *inst) {
 }
 
 Builder combine_builder(Combiner *combiner, Inst *before) {
-  return (Builder){combiner->function, before->block, before, before->location, false, note_created, combiner};
+  return (Builder){combiner->function, before->block, before, before->location, note_created, combiner};
 }
 
 Inst *combine_place_in(Combiner *combiner, const Block *block) {

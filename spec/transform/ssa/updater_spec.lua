@@ -203,13 +203,19 @@ self: br label %self]]
     assert.equal(a, x:value_at_start(at.b20001))
   end)
 
+  it("does not count a callee among a call's operands", function()
+    local f = parse("call void %p(ptr %p)\nret i32 0", ", ptr %p")
+    local pointer = mp.ssa_updater(f, "ptr")
+    assert.error_matches(function() pointer:rewrite_use(f.entry.first, 2) end, "not in 1..1")
+  end)
+
   it("raises on misuse", function()
     local f, x, at = parse(diamond "%v = add i32 %a, 1")
     local _, _, foreign = parse(diamond())
     local sibling = f.module:define("g", "void", {}):add_block "entry"
     assert.error_matches(function() mp.ssa_updater(f, "void") end, "cannot have the type void")
     assert.error_matches(function() x:define(at.left, f.args[1]) end, "i32")
-    assert.error_matches(function() x:define(sibling, 1) end, "another function")
+    assert.error_matches(function() x:define(sibling, 1) end, "belongs to @g, not to @f")
     assert.error_matches(function() x:value_at_end(foreign.join) end, "module")
     assert.error_matches(function() x:rewrite_use(at.entry.terminator, 1) end, "the operand is i1")
     assert.error_matches(function() x:rewrite_use(at.join.terminator, 2) end, "not in 1..1")

@@ -154,7 +154,7 @@ static int erase(lua_State *L) {
   return 0;
 }
 
-void open_references(lua_State *L) {
+void open_global_users(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"users", iterate_users}, {"replace_with", replace_with}, {"erase", erase}, {NULL, NULL}};
   add_members(L, &global_class, methods, NULL);
