@@ -169,7 +169,7 @@ static int restore_rules(lua_State *L) {
   LinkedProgram *linked = push_object(L, &program_class, sizeof *linked);
   lua_newtable(L);
   lua_setiuservalue(L, -2, USER_VALUE_FREE);
-  source_load(&linked->image, text_of(path), path);
+  source_load(&linked->image, text_of(path), path, false);
   if (!rule_program_restore(&linked->program, &linked->arena, linked->image.bytes, linked->image.length) ||
       linked->program.calls_script)
     fail(ERROR_INPUT, "%s: error: it is damaged; build or install moonpass again", path);

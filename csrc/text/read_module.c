@@ -161,6 +161,7 @@ static void read_source(Module *module, ReadOptions options) {
     buffer_free(&jobs[job].buffer);
     printer_free(&jobs[job].printer);
   }
+  source_check(&module->text->source, module->name);
   if (!succeeded) fail_again(&error);
 }
 
@@ -170,6 +171,6 @@ void read_text(Module *module, Text source, ReadOptions options) {
 }
 
 void read_file(Module *module, const char *path, ReadOptions options) {
-  source_load(&module_text(module)->source, module->name, path);
+  source_load(&module_text(module)->source, module->name, path, options.stream);
   read_source(module, options);
 }

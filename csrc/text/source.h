@@ -10,10 +10,15 @@
 typedef struct Source {
   char *bytes;
   size_t length, capacity;
+  enum { SOURCE_TAKEN, SOURCE_MAPPED, SOURCE_DETACHED } storage; // Only mapped bytes are the file's own.
 } Source;
 
 // `name` is for messages.
 void source_copy(Source *source, Text name, Text text);
 // "-" is standard input.
-void source_load(Source *source, Text name, const char *path);
+void source_load(Source *source, Text name, const char *path, bool may_map);
+// Fails if the bytes are a file's own, and that has changed.
+void source_check(const Source *source, Text name);
+// Makes them independent of the file. They keep their address.
+void source_detach(Source *source, Text name);
 void source_free(Source *source);

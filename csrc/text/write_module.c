@@ -1,6 +1,7 @@
 // Writes a module as a sequence of batches. Each thread formats a batch into its own buffer and waits for its turn at
 // the sink, so the bytes are the same for any number of threads. Globals keep the order of the text, since numbered
 // ones must.
+#include "support/mapped_file.h"
 #include "support/output_file.h"
 #include "text/printer.h"
 
@@ -290,8 +291,11 @@ typedef struct FileJob {
 static void produce_module(void *state, OutputFile *file) {
   const FileJob *job = state;
   write_module(job->module, job->jobs, output_file_append, file);
+  source_check(&job->module->text->source, job->module->name);
 }
 
 void write_file(Module *module, uint32_t jobs, const char *path) {
+  Source *source = &module_text(module)->source;
+  if (source->storage == SOURCE_MAPPED && mapped_file_is_at(path)) source_detach(source, module->name);
   output_file_create(path, module->name.bytes, produce_module, &(FileJob){module, jobs});
 }

@@ -88,6 +88,19 @@ describe("a stream of bodies", function()
     assert.equal("old", shell.read(output))
   end)
 
+  it("refuses an input that is cut short or rewritten on the way, and keeps the old output", function()
+    local folder <close> = shell.folder()
+    local text = "define i8 @a() { ret i8 0 }\n" .. FILLER .. "@late = global i8 0\n"
+    for _, later in ipairs { "", text:upper() .. " " } do
+      collectgarbage() -- An earlier module may still hold the one mapping.
+      local input, output = shell.write(folder / "in.ll", text), shell.write(folder / "out.ll", "old")
+      local options = { before_write = function() shell.write(input, later) end }
+      local _, message = pcall(function() mp.pipeline(PASSES):run_file(input, output, options) end)
+      assert.equal(input .. ": error: it changed while it was being read", message)
+      assert.equal("old", shell.read(output))
+    end
+  end)
+
   it("reads a file that ends exactly at the end of a page", function()
     local text = "define i8 @f() { ret i8 1 }"
     assert.matches("ret i8 1", streamed((" "):rep(4096 - #text) .. text))
