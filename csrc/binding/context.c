@@ -210,7 +210,9 @@ void require_complete(lua_State *L, Function *function) {
 
 void report_module_size(lua_State *L) {
   Context *context = call_context(L);
-  size_t size = module_size(context->module) + context->arena.reserved + sizeof(Module);
+  // The block takes address space, which a limit on memory counts, and a larger one would not pace any better.
+  enum { LARGEST_BALLAST = 128 << 20 };
+  size_t size = MIN(module_size(context->module) + context->arena.reserved + sizeof(Module), (size_t)LARGEST_BALLAST);
   if (size <= context->reported_size + context->reported_size / 4) return;
   context->reported_size = size;
   push_module(L);

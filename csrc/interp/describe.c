@@ -24,11 +24,14 @@ void describe_integer(Buffer *out, uint128 bits, uint32_t width) {
 // With the fewest digits that give the same number back.
 static void describe_float(Buffer *out, const Type *type, double number) {
   char digits[32];
-  for (int precision = 6; precision <= 17; precision++) {
+  int precision = 6;
+  for (; precision < 17; precision++) {
     (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
     if (type->kind == TYPE_FLOAT ? strtof(digits, NULL) == (float)number : strtod(digits, NULL) == number) break;
   }
-  buffer_format(out, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
+  size_t start = out->length;
+  buffer_format(out, "%.*g", precision, number);
+  if (!strpbrk(out->bytes + start, ".en")) buffer_add(out, TEXT(".0"));
 }
 
 static void add_hexadecimal(Buffer *out, uint128 bits) {

@@ -108,6 +108,7 @@ static const char *parse_rule(Arena *arena, DataLayout *layout, const Specificat
   if (!to_align_log2(align, &rule.align_log2) || !to_align_log2(preferred, &rule.preferred_align_log2))
     return "an alignment is not a power of two of bytes";
   if (preferred < align) return "a preferred alignment is less than the required one";
+  if (rule.letter == 'i' && rule.key == 8 && align != 8) return "i8 must be aligned to one byte";
   if (is_pointer) {
     rule.pointer_bits = spec->numbers[1];
     rule.index_bits = spec->count > 4 ? spec->numbers[4] : rule.pointer_bits;

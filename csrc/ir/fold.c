@@ -63,6 +63,20 @@ static Value *with_part(Value *whole, Value *const *path, uint32_t depth, Value 
   return parts[index] ? const_aggregate(whole->type, parts) : NULL;
 }
 
+// A constant is written as a tree, so one that holds another twice doubles the text. Returns what is left of `room`.
+static int64_t room_after(const Value *constant, int64_t room) {
+  const CompoundConstant *aggregate = as_compound(constant, VALUE_AGGREGATE);
+  for (uint32_t i = 0; aggregate && i < aggregate->count && room > 0; i++) room = room_after(aggregate->parts[i], room);
+  return room - 1;
+}
+
+static Value *fold_insert_value(const Operation *operation) {
+  enum { MAX_INSERTED_PARTS = 4096 };
+  Value *const *operands = operation->operands;
+  if (room_after(operands[1], MAX_INSERTED_PARTS) < 0) return NULL;
+  return with_part(operands[0], operands + 2, operation->count - 2, operands[1]);
+}
+
 static Value *fold_element(const Operation *operation) {
   Value *vector = operation->operands[0], *index = operation->operands[operation->count - 1];
   if (is_undef_or_poison(index)) return is_poison(index) || index->type->bits >= 32 ? operation->type->poison : NULL;
@@ -182,7 +196,7 @@ static Value *fold_any(const Operation *operation) {
   case OP_INSERTELEMENT: return fold_element(operation);
   case OP_SHUFFLEVECTOR: return fold_shuffle(operation);
   case OP_EXTRACTVALUE: return fold_extract_value(operation);
-  case OP_INSERTVALUE: return with_part(operands[0], operands + 2, operation->count - 2, operands[1]);
+  case OP_INSERTVALUE: return fold_insert_value(operation);
   case OP_SELECT: return type_is_vector(operands[0]->type) ? fold_lanewise(operation) : fold_scalar(operation);
   default: return fold_lanewise(operation);
   }

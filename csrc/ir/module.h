@@ -44,6 +44,7 @@ struct Module {
   // Private to ir/.
   void *block;
   Type *all_types;
+  size_t type_text_size;
   VECTOR(Metadata *) dense_metadata;
   Map sparse_metadata;
   InternTable types, constants, attribute_sets, inline_metadata, attachment_names, sync_scopes;

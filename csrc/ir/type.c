@@ -6,8 +6,8 @@
 #include "ir/type_layout.h"
 #include "support/hash.h"
 
-// A script can double a spelling with each level of nesting.
-enum { MAX_SPELLING = 64 << 20 };
+// Each level of nesting repeats the spelling within it, and a script can double it.
+enum { MAX_TYPE_TEXT_MIB = 128 };
 
 static const struct {
   const char *spelling;
@@ -39,10 +39,17 @@ static bool type_matches(const void *object, const void *wanted) {
          (!key->members || !key->count || memcmp(type->members, key->members, key->count * sizeof(Type *)) == 0);
 }
 
+static void count_spelling(const Type *type) {
+  size_t size = type->module->type_text_size + (type->element ? type->element->spelling.length : 0);
+  for (uint64_t i = 0; type->members && i < type->count; i++) size += type->members[i]->spelling.length + 2;
+  if (size > (size_t)MAX_TYPE_TEXT_MIB << 20)
+    fail(ERROR_INPUT, "the module's types are longer than the limit of %d MiB of text", MAX_TYPE_TEXT_MIB);
+  type->module->type_text_size = size;
+}
+
 static Text spell_list(Arena *arena, Text head, Text open, const Type *type, Text close) {
   size_t length = head.length + open.length + close.length;
   for (uint64_t i = 0; i < type->count; i++) length += type->members[i]->spelling.length + 2;
-  if (length > MAX_SPELLING) fail(ERROR_INPUT, "a type is longer than the limit of 64 MiB of text");
   char *start = arena_alloc(arena, length + 1);
   char *out = text_put(text_put(start, head), open);
   for (uint64_t i = 0; i < type->count; i++)
@@ -97,6 +104,7 @@ static void *create_type(Arena *arena, const void *key) {
   type->scalar = type_is_vector(type) ? type->element : type;
   type_lay_out(type);
   if (type->depth > MAX_TYPE_DEPTH) fail(ERROR_INPUT, "types nest deeper than the limit of %d", MAX_TYPE_DEPTH);
+  count_spelling(type);
   type->spelling = spell(arena, type);
   type->undef = create_placeholder(arena, VALUE_UNDEF, type);
   type->poison = create_placeholder(arena, VALUE_POISON, type);

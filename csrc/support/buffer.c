@@ -1,5 +1,6 @@
 #include "support/buffer.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -21,14 +22,24 @@ void buffer_free(Buffer *buffer) {
   *buffer = (Buffer){0};
 }
 
+static size_t format_plainly(char *out, size_t size, const char *format, va_list arguments) {
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  if (!plain) fail_out_of_memory();
+  locale_t outer = uselocale(plain);
+  size_t length = (size_t)vsnprintf(out, size, format, arguments);
+  uselocale(outer);
+  freelocale(plain);
+  return length;
+}
+
 void buffer_format(Buffer *buffer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  size_t length = format_plainly(NULL, 0, format, arguments);
   va_end(arguments);
   char *out = buffer_reserve(buffer, length + 1);
   va_start(arguments, format);
-  vsnprintf(out, length + 1, format, arguments);
+  format_plainly(out, length + 1, format, arguments);
   va_end(arguments);
   buffer->length += length;
 }

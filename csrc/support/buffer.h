@@ -30,4 +30,5 @@ static inline void buffer_add(Buffer *buffer, Text text) {
 
 static inline Text buffer_text(const Buffer *buffer) { return (Text){buffer->bytes, buffer->length}; }
 
+// As in the "C" locale, whichever is in force. A NUL follows the text, uncounted.
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -215,8 +215,8 @@ static Value *plainer_form(const Operation *operation) {
   if (operation->opcode == OP_PTRTOINT && is_zero(first)) return const_zero(operation->type);
   if (operation->opcode == OP_BITCAST && first->type == operation->type) return first;
   const CompoundConstant *insert = as_compound(first, VALUE_EXPRESSION);
-  if (operation->opcode == OP_SHUFFLEVECTOR && operation->type->is_scalable && is_zero(operation->operands[2]) &&
-      insert && insert->operation == OP_INSERTELEMENT && is_zero(insert->parts[2]))
+  if (operation->opcode == OP_SHUFFLEVECTOR && is_zero(operation->operands[2]) && insert &&
+      insert->operation == OP_INSERTELEMENT && is_zero(insert->parts[2]))
     return const_splat(operation->type, insert->parts[1]);
   return NULL;
 }

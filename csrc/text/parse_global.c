@@ -80,7 +80,8 @@ static void parse_comdat_use(Parser *parser, const Outline *outline, Global *glo
 
 static void add_to_trailer(Parser *parser, Global *global, Text separator, Text item) {
   if (parser->is_scanning || !item.length) return;
-  if (global->trailer.length > MAX_TRAILER) parse_error(parser, parser->at, "this global has too many properties");
+  if (global->trailer.length > MAX_TRAILER)
+    parse_error(parser, parser->at, "a global's properties are longer than the limit of %d bytes", MAX_TRAILER);
   global->trailer = JOIN(module_arena(parser->module), global->trailer, separator, item);
 }
 

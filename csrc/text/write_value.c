@@ -247,6 +247,7 @@ void put_lanes(Printer *printer, const Value *splat) {
 }
 
 static void put_splat(Printer *printer, const Value *splat) {
+  enum { MAX_REPEATED_LANES = 1 << 16 };
   const Type *type = splat->type;
   const Value *lane = strip_splat(splat);
   if (is_zero(lane)) {
@@ -255,7 +256,7 @@ static void put_splat(Printer *printer, const Value *splat) {
     PUT(printer, "splat (");
     put_typed(printer, lane);
     put_char(printer, ')');
-  } else if (type->is_scalable) {
+  } else if (type->is_scalable || type->count > MAX_REPEATED_LANES) {
     PUT(printer, "shufflevector (");
     put_type(printer, type);
     PUT(printer, " insertelement (");
@@ -264,7 +265,7 @@ static void put_splat(Printer *printer, const Value *splat) {
     put_typed(printer, lane);
     PUT(printer, ", i64 0), ");
     put_typed(printer, type->poison);
-    PUT(printer, ", <vscale x ");
+    put_string(printer, type->is_scalable ? ", <vscale x " : ", <");
     put_number(printer, type->count);
     PUT(printer, " x i32> zeroinitializer)");
   } else {

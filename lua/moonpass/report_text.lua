@@ -1,4 +1,6 @@
 -- A report as a table for people and as JSON.
+local c_locale = require "moonpass.c_locale"
+
 local report_text = {}
 
 local function counter_names(entry)
@@ -6,7 +8,7 @@ local function counter_names(entry)
   for name in pairs(entry.counters) do
     names[#names + 1] = name
   end
-  table.sort(names, function(a, b) return tostring(a) < tostring(b) end)
+  table.sort(names, function(a, b) return c_locale.before(tostring(a), tostring(b)) end)
   return names
 end
 
@@ -36,10 +38,10 @@ function report_text.table(report, shows_time, shows_counters)
   end
   add("pass", "ms", "runs", "changed", "counters")
   for _, entry in ipairs(report.passes) do
-    add(entry.name, ("%.3f"):format(entry.seconds * 1e3), entry.runs, entry.changes, counters_text(entry))
+    add(entry.name, c_locale.number("%.3f", entry.seconds * 1e3), entry.runs, entry.changes, counters_text(entry))
   end
   if shows_time then
-    add("total", ("%.3f"):format(report.seconds * 1e3), "", "", "")
+    add("total", c_locale.number("%.3f", report.seconds * 1e3), "", "", "")
   end
   return table.concat(lines, "\n")
 end
@@ -50,12 +52,11 @@ local function json_string(value)
   return '"' .. text:gsub(unsafe, function(byte) return ("\\u%04x"):format(byte:byte()) end) .. '"'
 end
 
--- The C locale in force may put a comma in a float.
 local function json_number(value)
   if math.type(value) ~= "float" then
     return math.type(value) and tostring(value) or json_string(value)
   end
-  return value - value == 0 and ("%.9g"):format(value):gsub(",", ".") or "null"
+  return value - value == 0 and c_locale.number("%.9g", value) or "null"
 end
 
 ---@param report moonpass.Report

@@ -18,7 +18,7 @@ local NUMBERS = words [[
 0|1|-1|2|3|4|7|8|16|31|32|63|64|127|-128|255|256|65536|2147483647|-2147483648|4294967295|4294967296|1152921504606846976
 9223372036854775807|-9223372036854775808|18446744073709551616|-170141183460469231731687303715884105728]]
 local CONSTANTS = words "undef|poison|zeroinitializer|null|true|-0.0|ptrtoint (ptr @f to i64)|@f"
-local LAYOUTS = words "E|e-p:32:32|E-p:16:16-n8|e-p:64:64:64:32|e-p:128:128|e-ni:1-p1:32:32-n32:64|e-A1-i8:32-i1:16"
+local LAYOUTS = words "E|e-p:32:32|E-p:16:16-n8|e-p:64:64:64:32|e-p:128:128|e-ni:1-p1:32:32-n32:64|e-A1-i16:32-i1:16"
 local ATTRIBUTES = words "strictfp|optsize|convergent|null_pointer_is_valid|returns_twice|alwaysinline|mustprogress"
 local SIBLINGS = {
   words "add|sub|mul|udiv|sdiv|urem|srem|shl|lshr|ashr|and|or|xor", words "fadd|fsub|fmul|fdiv|frem",

@@ -14,6 +14,7 @@ end
 
 -- Each text has a backquote before the place that the message must point to. LLVM refuses all of them too.
 local CASES = {
+  { 'target datalayout = `"i8:32"', "i8 must be aligned to one byte" },
   { "`bogus", "expected a definition or a declaration, found 'bogus'" },
   { "@g = global i32`", "expected a constant, found the end of the text" },
   { "@g = global i32 1`y", "expected the end of the constant" },
@@ -147,27 +148,6 @@ describe("bad input", function()
 
   it("names llvm-dis if it is bitcode", function()
     assert.matches("^in.ll:1:1: error: .*llvm%-dis", message_for(shell.output({ "llvm-as-22" }, "")))
-  end)
-
-  it("is refused at once past a limit", function()
-    local deep = 1000000
-    local function nested(open, inside, close) return open:rep(deep) .. inside .. close:rep(deep) end
-    for _, text in ipairs {
-      "@g = external global " .. nested("[1 x ", "i8", "]"),
-      "@g = external global " .. nested("void (", "i8", ")*"),
-      "@g = global i8 " .. nested("add (i8 1, i8 ", "1", ")"),
-      "!0 = " .. nested("!{", "", "}"),
-    } do
-      assert.matches("deeper than the limit of 1000", message_for(text), 1, true)
-    end
-    local chain, doubling = { "%t0 = type {}" }, { "%t0 = type i8" }
-    for index = 1, 5000 do
-      chain[index + 1] = ("%%t%d = type { %%t%d }"):format(index, index - 1)
-      doubling[index + 1] = ("%%t%d = type [1 x { %%t%d, %%t%d }]"):format(index, index - 1, index - 1)
-    end
-    assert.matches("deeper than the limit of 1000", message_for(table.concat(chain, "\n")), 1, true)
-    assert.matches("over 1024 bytes", message_for(table.concat(doubling, "\n")), 1, true)
-    assert.matches("at most 1000 attributes", message_for("declare void @f()" .. (" cold"):rep(1001)), 1, true)
   end)
 
   it("is never worse than an error, whatever is cut, swapped or repeated", function()

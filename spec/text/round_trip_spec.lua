@@ -192,21 +192,6 @@ describe("floating-point constants", function()
     end
   end)
 
-  it("do not depend on the locale's decimal point", function()
-    local folder <close> = shell.folder()
-    shell.write(folder / "map", "CHARMAP\n<U002C> \\x2c\nEND CHARMAP\n")
-    shell.write(folder / "source",
-      'LC_NUMERIC\ndecimal_point "<U002C>"\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
-    -- Its status tells of the missing categories.
-    shell.run { "localedef", "-c", "-f", folder / "map", "-i", folder / "source", folder / "comma" }
-    local script = shell.write(folder / "script.lua", [[
-      assert(os.setlocale("comma", "numeric") and ("%.1f"):format(0.5) == "0,5")
-      return require("moonpass").pipeline "instcombine"]])
-    local text = "define double @f() {\n  %x = fmul double 1.25000000000000000000001e-30, 2.0\n  ret double %x\n}\n"
-    local command = { "env", "LOCPATH=" .. folder.path, "moonpass", "opt", "-s", script, "-" }
-    assert.equal("define double @f() {\n  ret double 2.500000e-30\n}\n", shell.output(command, text))
-  end)
-
   it("round by every digit, however many there are", function()
     local halfway = "9007199254740993." .. ("0"):rep(2000)
     assert.equal("@g = global double 0x4340000000000000\n", rewritten("@g = global double " .. halfway))

@@ -35,6 +35,16 @@ describe("lower-is-constant", function()
     check("lower-is-constant", text:format "7"):is { "ret i1 true" }
     check("lower-is-constant", text:format "%x"):is { "ret i1 false" }
   end)
+
+  it("leaves what only looks like the question", function()
+    check("lower-is-constant", [[
+      declare i8 @llvm.is.constant.i32(i32)
+      define i8 @f(ptr %p) {
+        call i1 %p(ptr @llvm.is.constant.i32)
+        %r = call i8 @llvm.is.constant.i32(i32 7)
+        ret i8 %r
+      }]]):is_unchanged()
+  end)
 end)
 
 describe("switch-tables", function()

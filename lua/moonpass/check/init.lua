@@ -1,4 +1,5 @@
 -- The run option `check`: interprets each function that a pass changed, before and after, and raises if they differ.
+local c_locale = require "moonpass.c_locale"
 local core = require "moonpass.core"
 local expect = require "moonpass.expect"
 local oracle = require "moonpass.check.oracle"
@@ -23,7 +24,7 @@ function Summary:__tostring()
     reasons[#reasons + 1] = reason
   end
   table.sort(reasons, function(a, b)
-    return self.reasons[a] > self.reasons[b] or self.reasons[a] == self.reasons[b] and a < b
+    return self.reasons[a] > self.reasons[b] or self.reasons[a] == self.reasons[b] and c_locale.before(a, b)
   end)
   lines[1] = ("check: %d changed functions checked on %d inputs, %d not checked"):format(self.checked, self.runs,
     self.unchecked)

@@ -1,4 +1,5 @@
 -- moonpass prove: decides rules with z3, and explains each one that is not proved.
+local c_locale = require "moonpass.c_locale"
 local core = require "moonpass.core"
 local mp = require "moonpass"
 local prover = require "moonpass.rules.prover"
@@ -51,7 +52,7 @@ local function printer(args, rules)
     while ready[rules[printed + 1]] do
       printed = printed + 1
       local next_proof = ready[rules[printed]]
-      local text = report.proof(next_proof) .. (args.times and (" [%.2f s]"):format(next_proof.seconds) or "")
+      local text = report.proof(next_proof) .. (args.times and c_locale.number(" [%.2f s]", next_proof.seconds) or "")
       if next_proof.counterexample and args.counterexamples then
         text = text .. "\n  written to " .. write_counterexample(args.counterexamples, next_proof)
       end

@@ -1,4 +1,5 @@
 -- moonpass run: calls one function of a module in the interpreter.
+local c_locale = require "moonpass.c_locale"
 local mp = require "moonpass"
 
 -- C's main gets the words as its argc and argv, after the file's name.
@@ -54,7 +55,9 @@ local function print_counts(interpreter)
   for opcode, count in pairs(counts) do
     opcodes[#opcodes + 1] = count > 0 and opcode or nil
   end
-  table.sort(opcodes, function(a, b) return counts[a] > counts[b] or counts[a] == counts[b] and a < b end)
+  table.sort(opcodes, function(a, b)
+    return counts[a] > counts[b] or counts[a] == counts[b] and c_locale.before(a, b)
+  end)
   for _, opcode in ipairs(opcodes) do
     io.stderr:write(("%12d %s\n"):format(counts[opcode], opcode))
   end

@@ -49,7 +49,7 @@ function passes.names()
   for key in pairs(seen) do
     names[#names + 1] = spelling_of(key)
   end
-  table.sort(names)
+  table.sort(names, require "moonpass.c_locale".before)
   return names
 end
 

@@ -1,5 +1,6 @@
 -- From rule text to checked rules; see tree.lua for their form. Whatever is wrong raises an error at its place.
 local builtins = require "moonpass.rules.builtins"
+local compiler = require "moonpass.rules.compiler"
 local expressions = require "moonpass.rules.expressions"
 local grammar = require "moonpass.rules.grammar"
 local instructions = require "moonpass.rules.instructions"
@@ -7,7 +8,7 @@ local literals = require "moonpass.rules.literals"
 local Scope = require "moonpass.rules.scope"
 local settle = require "moonpass.rules.settle"
 
-local MAX_CASES = 1024
+local MAX_CASES, MANY_CASES = 1024, 16
 -- What each pragma sets, and to what.
 local PRAGMAS = { per_lane = { "per_lane", true }, no_growth = { "no_growth", true }, growth = { "no_growth", false } }
 
@@ -22,6 +23,7 @@ end
 -- One side of a rule is a list of instructions whose last is the root, and uses all the others.
 local function check_side(scope, lines, type, in_pattern)
   local nodes, reached = {}, {}
+  scope.instructions = 0
   for index, line in ipairs(lines) do
     local is_last = index == #lines
     if is_last and not in_pattern and line.tag == "assignment" then line = line.body end
@@ -34,10 +36,12 @@ local function check_side(scope, lines, type, in_pattern)
   return nodes[#nodes]
 end
 
-local function add_conditions(scope, syntax, conditions)
+-- `waiting` counts the conditions to the right of this one.
+local function add_conditions(scope, syntax, conditions, waiting)
+  scope:require_room(syntax, waiting)
   if syntax.tag == "binary" and syntax.operator == "and" then
-    add_conditions(scope, syntax[1], conditions)
-    add_conditions(scope, syntax[2], conditions)
+    add_conditions(scope, syntax[1], conditions, waiting + 1)
+    add_conditions(scope, syntax[2], conditions, waiting)
   else
     table.insert(conditions, { expression = expressions.check(scope, syntax, "bool"), syntax = syntax,
       is_written = true })
@@ -71,7 +75,7 @@ local function check_case(scope, syntax)
     if clause.tag == "let" then
       scope:bind(clause.name, expressions.check(scope, clause.body))
     else
-      add_conditions(scope, clause.body, case.conditions)
+      add_conditions(scope, clause.body, case.conditions, 0)
     end
   end
   for _, condition in ipairs(case.conditions) do case.guard = literals.both(case.guard, condition.expression) end
@@ -80,12 +84,14 @@ local function check_case(scope, syntax)
   return case
 end
 
--- A lone word may name a family, whose members it then stands for.
+-- A lone word may name a family, whose members it then stands for. The list ends once no rule could use it, since
+-- each family may be twice as long as the last.
 local function members_of(unit, written)
   local members = {}
   for _, member in ipairs(written) do
     local family = #member == 1 and unit.families[member[1].name] or { member }
     table.move(family, 1, #family, #members + 1, members)
+    if #members > MAX_CASES then break end
   end
   return members
 end
@@ -118,10 +124,14 @@ local function extend(unit, combinations, family)
   return extended
 end
 
+local function without_comment_lines(text)
+  return text:gsub("\n%s*([^\n]*)", function(line) return line:find "^;" and "" end):match "^.*%S" or ""
+end
+
 local function check_rule(unit, syntax)
   local source, combinations = unit.source, { {} }
   for _, family in ipairs(syntax.families) do combinations = extend(unit, combinations, family) end
-  local text = source.text:sub(syntax.at, (syntax.stop or 0) - 1):gsub("\n%s*;[^\n]*", ""):gsub("%s+$", "")
+  local text = without_comment_lines(source.text:sub(syntax.at, (syntax.stop or 0) - 1))
   local line, start = source:line_of(syntax.at)
   local rule = {
     name = syntax.name or "pattern", file = source.name, line = line, text = text,
@@ -129,6 +139,8 @@ local function check_rule(unit, syntax)
   }
   for index, choices in ipairs(combinations) do
     rule.cases[index] = check_case(Scope.new(unit, rule.functions, choices, table.concat(choices, ", ")), syntax)
+    -- If the cases are too large to compile, the first one shows it.
+    if index == 1 and #combinations > MANY_CASES then compiler.compile(rule) end
   end
   return rule
 end

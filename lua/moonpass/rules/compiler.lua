@@ -1,5 +1,6 @@
 -- From checked rules to bytecode. csrc/transform/combine/rules/bytecode.h describes the format.
 local builtins = require "moonpass.rules.builtins"
+local c_locale = require "moonpass.c_locale"
 local operations = require "moonpass.rules.operations"
 local predicates = require "moonpass.rules.predicates"
 
@@ -106,12 +107,12 @@ function Encoder:term(expression)
   elseif op == "lua" then
     index = self:script_call(expression, expression.element)
   elseif expression.node then
-    index = self:add_term(op:upper(), expression.element, self.index[expression.node],
+    index = self:add_term(c_locale.upper(op), expression.element, self.index[expression.node],
       tables.flag_bits[expression.flag])
   else
     local arguments = {}
     for position, argument in ipairs(expression.arguments) do arguments[position] = self:argument(argument, op) end
-    index = self:add_term(op:upper(), expression.element, table.unpack(arguments))
+    index = self:add_term(c_locale.upper(op), expression.element, table.unpack(arguments))
   end
   self.index[expression] = index
   return index
@@ -187,7 +188,7 @@ end
 
 function Encoder:step(step)
   local node, flags = step.node, 0
-  local kind, opcode, detail, traits = node.kind:upper(), 0, 0, 0
+  local kind, opcode, detail, traits = c_locale.upper(node.kind), 0, 0, 0
   if step.same then
     kind, detail = "SAME", step.same
   elseif node.kind == "inst" then
@@ -207,13 +208,16 @@ function Encoder:step(step)
 end
 
 -- Splits a flag's condition into the steps that must have that flag too, and the rest.
-function Encoder:split_condition(condition, flag)
+-- `seen` has the parts already split, which a condition may use many times.
+function Encoder:split_condition(condition, flag, seen)
   if condition == true then return 0 end
+  if seen[condition] then return table.unpack(seen[condition]) end
   if condition.op == "has" and condition.flag == flag then return 1 << self.index[condition.node] end
   if condition.op == "and" then
-    local left, left_rest = self:split_condition(condition.arguments[1], flag)
-    local right, right_rest = self:split_condition(condition.arguments[2], flag)
-    if not (left_rest and right_rest) then return left | right, left_rest or right_rest end
+    local left, left_rest = self:split_condition(condition.arguments[1], flag, seen)
+    local right, right_rest = self:split_condition(condition.arguments[2], flag, seen)
+    seen[condition] = left_rest and right_rest and { 0, condition } or { left | right, left_rest or right_rest }
+    return table.unpack(seen[condition])
   end
   return 0, condition
 end
@@ -223,7 +227,7 @@ function Encoder:flags(node, make)
   for flag in pairs(node.flags) do names[#names + 1] = flag end
   table.sort(names)
   for _, flag in ipairs(names) do
-    local steps, rest = self:split_condition(node.flags[flag], flag)
+    local steps, rest = self:split_condition(node.flags[flag], flag, {})
     local key = steps << 8 | (rest and self:term(rest) or ABSENT)
     if not groups[key] then order[#order + 1] = key end
     groups[key] = (groups[key] or 0) | 1 << tables.flag_bits[flag]
@@ -234,7 +238,7 @@ end
 -- Returns a reference to the value.
 function Encoder:make(node)
   if self.index[node] then return self.index[node] end
-  local kind, opcode, detail, operands = node.kind:upper(), 0, 0, { ABSENT, ABSENT, ABSENT }
+  local kind, opcode, detail, operands = c_locale.upper(node.kind), 0, 0, { ABSENT, ABSENT, ABSENT }
   for place, operand in ipairs(node.operands or {}) do operands[place] = self:make(operand) end
   if node.kind == "computed" then
     kind, detail = "CONSTANT", self:term(node.expression)
@@ -244,7 +248,7 @@ function Encoder:make(node)
     opcode, detail = self:operation(node)
     detail = node.predicate and self:term(node.predicate) or detail
   elseif node.op then
-    kind = node.op:upper()
+    kind = c_locale.upper(node.op)
   end
   local index = self:add("makes", char(tables.makes[kind], opcode, detail, self:element(node.type.element),
     self:shape(node.type.shape), node.type.is_pair and 1 or 0, table.unpack(operands)))

@@ -8,7 +8,7 @@ local Source = require "moonpass.rules.source"
 local types = require "moonpass.rules.types"
 
 local tables = operations.tables
-local MAX_DEPTH, MAX_SIZE = 32, 4000
+local MAX_DEPTH = 32
 
 local OPERATORS = {
   ["+"] = "add", ["-"] = "sub", ["*"] = "mul", ["/"] = "fdiv", ["u/"] = "udiv", ["s/"] = "sdiv", ["u%"] = "urem",
@@ -217,7 +217,9 @@ end
 
 local function expand(scope, syntax, definition, items, sort)
   check_count(scope, syntax, syntax.name, #definition.parameters, #items)
-  if scope.depth == MAX_DEPTH then scope:fail(syntax, "%s is defined in terms of itself", syntax.name) end
+  if scope.depth == MAX_DEPTH then
+    scope:fail(syntax, "%s is defined in terms of itself, or definitions nest deeper than %d", syntax.name, MAX_DEPTH)
+  end
   local parameters, call_site, in_prelude = scope.parameters, scope.call_site, scope.in_prelude
   scope.parameters, scope.call_site, scope.in_prelude = {}, call_site or syntax, definition.in_prelude
   for index, parameter in ipairs(definition.parameters) do scope.parameters[parameter.name] = items[index] end
@@ -356,8 +358,8 @@ end
 -- `sort` only tells a Lua call what it is to give.
 function check(scope, syntax, sort)
   syntax = scope:substitute(syntax)
+  scope:require_room(syntax, 1)
   scope.size = scope.size + 1
-  if scope.size > MAX_SIZE then scope:fail(syntax, "the rule is too large") end
   if not checks[syntax.tag] then scope:fail(syntax, "expected a constant expression, found an instruction") end
   return checks[syntax.tag](scope, syntax, sort)
 end

@@ -5,7 +5,8 @@ local lpeg = require "lpeg"
 local P, R, S, V = lpeg.P, lpeg.R, lpeg.S, lpeg.V
 local C, Cc, Cf, Cg, Cp, Ct = lpeg.C, lpeg.Cc, lpeg.Cf, lpeg.Cg, lpeg.Cp, lpeg.Ct
 
-local space = (S " \t\n" + ";" * (1 - P "\n") ^ 0) ^ 0
+local comment = ";" * (1 - P "\n") ^ 0
+local space = (S " \t\n" + comment) ^ 0
 local digits = R "09" ^ 1
 local letter = R("az", "AZ") + "_"
 local name_part = letter + R "09" + "."
@@ -23,7 +24,7 @@ local HINTS = { ["&"] = LOGIC, ["|"] = LOGIC, ["!"] = LOGIC, ["#"] = COMMENT, ["
 local function refuse(what)
   return lpeg.Cmt(lpeg.Carg(1), function(text, at, source)
     local found = text:match("^[%%@]?[%w_.]+", at) or text:match("^=>", at) or text:match("^.[\128-\191]*", at)
-    local place = found and at or #text:gsub("%s+$", "") + 1
+    local place = found and at or text:match "^.*[^ \t\n]()" or 1
     found = found and ("'%s'%s"):format(found, HINTS[found] or "")
     source:fail(place, ("expected %s, found %s"):format(what, found or "the end of the text"))
   end)
@@ -33,8 +34,12 @@ local function expect(pattern, what) return pattern + refuse(what) end
 local function closing(text) return expect(symbol(text), "'" .. text .. "'") end
 local function node(tag, fields) return Ct(Cg(Cc(tag), "tag") * Cg(Cp(), "at") * fields) end
 local function list(item, what) return Ct(item * (symbol "," * expect(item, what)) ^ 0) end
+
+-- Builds a tree as soon as it is matched, since LPeg can put off only so many nested captures.
+local function at_once(pattern) return lpeg.Cmt(pattern, function(_, at, tree) return at, tree end) end
+
 local function enclosed(item, what)
-  return symbol "(" * (list(item, what) + Ct "") * expect(symbol ")", "',' or ')'")
+  return symbol "(" * at_once(list(item, what) + Ct "") * expect(symbol ")", "',' or ')'")
 end
 
 local reserved = P(false)
@@ -103,9 +108,8 @@ local variables = enclosed(word, "a variable") + Ct(word)
 local members = list(enclosed(member, "a word or a number") + Ct(member), "another member of the family")
 
 local rules = {
-  "file",
-  file = space * Ct((V "rule" + V "define" + V "family" + V "pragma") ^ 0) * expect(P(-1), "'rule'"),
-  pattern = space * node("rule", V "families" * symbol ":" ^ -1 * V "left") * expect(P(-1), "the end of the pattern"),
+  item = expect(V "rule" + V "define" + V "family" + V "pragma", "'rule'"),
+  pattern = node("rule", V "families" * symbol ":" ^ -1 * V "left") * expect(P(-1), "the end of the pattern"),
 
   pragma = node("pragma", keyword "pragma" * Cg(expect(list(word, "a pragma"), "a pragma"), "words")),
   family = node("family", keyword "family" * Cg(expect(word, "the family's name"), "name") * closing "="
@@ -137,8 +141,11 @@ local rules = {
   operation = Cg(any_word, "head") * Cg(Ct(V "modifier" ^ 0), "modifiers")
     * Cg(expect(list(V "typed_operand", "an operand"), "an operand"), "operands") * V "to",
   to = (keyword "to" * Cg(expect(type_name, "a type"), "to")) ^ -1,
+  -- Parsing a call to see what follows it would double the work with each level of nesting.
+  skipped = "(" * (comment + V "skipped" + (1 - S "()")) ^ 0 * ")",
   -- A flag, a predicate or a type. A computed predicate is written like a call.
-  modifier = vector_type + V "application" * #operand_start + node("word", -keyword "call" * Cg(plain_name, "name")
+  modifier = vector_type + #(plain_name * V "skipped" * space * operand_start) * V "application"
+    + node("word", -keyword "call" * Cg(plain_name, "name")
     * (#S "?[" + #(gap * operand_start)) * Cg("?" * Cc(true), "is_optional") ^ -1
     * (symbol "[" * Cg(expression, "condition") * closing "]") ^ -1) * space,
   typed_operand = -keyword "call"
@@ -163,26 +170,48 @@ local rules = {
   product = chain(S "*/" + S "us" * S "/%" + "%" * -name_part, V "unary"),
   unary = number + prefixed(S "-~", V "unary") + V "application" + word + -assigns * value + V "parenthesized",
   application = node("application", Cg(plain_name, "name") * #P "(" * arguments),
-  parenthesized = symbol "(" * (V "assignment" + V "instruction" + expression) * closing ")",
+  parenthesized = symbol "(" * at_once(V "assignment" + V "instruction" + expression) * closing ")",
 }
 
 -- One grammar serves all three entries, since making it is most of the cost of loading a small file.
 rules[1] = "entry"
-rules.entry = lpeg.Cmt(lpeg.Carg(2), function(_, _, entry) return entry == "file" end) * V "file"
+rules.entry = lpeg.Cmt(lpeg.Carg(2), function(_, _, entry) return entry == "file" end) * V "item"
   + lpeg.Cmt(lpeg.Carg(2), function(_, _, entry) return entry == "pattern" end) * V "pattern"
   + node("define", V "definition")
-local language = P(rules)
+local language = P(rules) * Cp()
 
-local MAX_NESTING = 64
+local MAX_NESTING, MAX_ITEM_KIB = 64, 256
+local STARTS_ITEM = { rule = true, define = true, family = true, pragma = true }
 
 local grammar = {}
 
-local function check_nesting(source)
+-- `code` is the text with blanks for comments.
+local function check_nesting(source, code)
   local depth = 0
-  for at, bracket in source.text:gsub(";[^\n]*", function(comment) return (" "):rep(#comment) end):gmatch "()([()])" do
+  for at, bracket in code:gmatch "()([()])" do
     depth = math.max(0, depth + (bracket == "(" and 1 or -1))
     if depth > MAX_NESTING then source:fail(at, ("more than %d parentheses are open"):format(MAX_NESTING)) end
   end
+end
+
+-- A tree takes hundreds of times the memory of its text, so a huge rule is refused before it is parsed.
+local function check_lengths(source, code)
+  local start, length = 1, 0
+  for at, token in code:gmatch "()(%S+)" do
+    if STARTS_ITEM[token] then start, length = at, 0 end
+    length = length + #token
+    if length > MAX_ITEM_KIB << 10 then
+      source:fail(start, ("this is longer than the limit of %d KiB, without blanks and comments"):format(MAX_ITEM_KIB))
+    end
+  end
+end
+
+-- One tree, and where the next starts. What is not a diagnosed error is one of LPeg's stacks running out.
+local function parse_one(source, entry, at)
+  local parsed, tree, stop = pcall(language.match, language, source.text, at, source, entry)
+  if parsed then return tree, stop end
+  if tree:sub(1, #source.name + 1) == source.name .. ":" or tree:find "memory" then error(tree, 0) end
+  source:fail(at, ("this nests operators or brackets deeper than the limit of %d"):format(MAX_NESTING))
 end
 
 ---Parses a whole source, or raises.
@@ -190,12 +219,14 @@ end
 ---@param entry "file"|"pattern"|"definition" A list of items, a rule's left side, or what follows `define`.
 ---@return table
 function grammar.parse(source, entry)
-  check_nesting(source)
+  local code = source.text:gsub(";[^\n]*", function(skipped) return (" "):rep(#skipped) end)
+  check_nesting(source, code)
+  if #code > MAX_ITEM_KIB << 10 then check_lengths(source, code) end
   lpeg.setmaxstack(MAX_NESTING * 200)
-  local parsed, tree = pcall(language.match, language, source.text, 1, source, entry)
-  if parsed then return tree end
-  if tree:find(source.name .. ":", 1, true) == 1 then error(tree, 0) end
-  error(("%s: error: an expression is nested too deeply"):format(source.name), 0)
+  local items, at = {}, space:match(source.text)
+  if entry ~= "file" then return (parse_one(source, entry, at)) end
+  while at <= #source.text do items[#items + 1], at = parse_one(source, entry, at) end
+  return items
 end
 
 return grammar

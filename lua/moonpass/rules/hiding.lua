@@ -1,7 +1,15 @@
 -- Finds a rule that can never fire, because earlier rules take every instruction that it matches.
--- It errs towards silence: a case hides another only if that is plain from their structure.
+-- It errs towards silence: a case hides another only if that is plain from their structure, and soon.
 local operations = require "moonpass.rules.operations"
 local swapped = require("moonpass.rules.predicates").swapped
+
+-- The steps of comparison that a file starts with, and that each case adds. They keep loading linear.
+local FIRST_FUEL, FUEL_FOR_CASE = 100000, 100
+
+local function spend(search)
+  search.fuel = search.fuel - 1
+  return search.fuel >= 0
+end
 
 local function element_covers(general, special)
   for class in pairs(special.classes) do
@@ -46,7 +54,8 @@ local function leaf_covers(general, special)
 end
 
 -- Whether `general` matches whatever `special` does, and `rest` then holds.
-local function covers(general, special, outer, rest)
+local function covers(search, general, special, outer, rest)
+  if not spend(search) then return false end
   if outer[general] then return outer[general] == special and rest(outer) end
   local map, a, b = setmetatable({ [general] = special }, { __index = outer }), general.type, special.type
   if not (element_covers(a.element, b.element) and shape_covers(a.shape, b.shape)
@@ -57,13 +66,15 @@ local function covers(general, special, outer, rest)
   local function from(place, flip, state)
     if place > #general.operands then return rest(state) end
     local other = special.operands[flip and place <= 2 and 3 - place or place]
-    return covers(general.operands[place], other, state, function(later) return from(place + 1, flip, later) end)
+    local function go_on(later) return from(place + 1, flip, later) end
+    return covers(search, general.operands[place], other, state, go_on)
   end
   return head_covers(general, special, false) and from(1, false, map)
     or operations.of(general).is_commutative and head_covers(general, special, true) and from(1, true, map)
 end
 
-local function same_expression(a, b, map)
+local function same_expression(search, a, b, map)
+  if not spend(search) then return false end
   if a.op ~= b.op or a.op == "lua" or a.op == "predicate_of" or a.op == "shrinks" then return false end
   if a.element and (map[a.element] or a.element.width) ~= (map[a.element] and b.element or b.element.width) then
     return false
@@ -72,18 +83,19 @@ local function same_expression(a, b, map)
   if a.node then return map[a.node] == b.node and a.flag == b.flag end
   for index, argument in ipairs(a.arguments) do
     local other = b.arguments[index]
-    local is_same = argument.sort and same_expression(argument, other, map) or argument.kind and map[argument] == other
+    local is_same = argument.sort and same_expression(search, argument, other, map)
+      or argument.kind and map[argument] == other
       or argument.element and not argument.sort and a.op ~= "is_vector" and map[argument.element] == other.element
     if not is_same then return false end
   end
   return true
 end
 
-local function conditions_follow(general, special, map)
+local function conditions_follow(search, general, special, map)
   for _, needed in ipairs(general.conditions) do
     local found = false
     for _, given in ipairs(special.conditions) do
-      found = found or same_expression(needed.expression, given.expression, map)
+      found = found or same_expression(search, needed.expression, given.expression, map)
     end
     if not found then return false end
   end
@@ -91,23 +103,26 @@ local function conditions_follow(general, special, map)
 end
 
 -- Whether a result can always be made: it needs no Lua, no intrinsic that may be missing, and no cast.
-local function always_builds(node, case)
-  if node.in_pattern then return true end
+local function always_builds(node, case, seen)
+  if node.in_pattern or seen[node] then return true end
+  seen[node] = true
   if node.kind == "inst" then
     local constraint = operations.of(node).constraint
     if node.intrinsic or constraint and constraint[1] ~= "condition" then return false end
   end
   for _, operand in ipairs(node.operands or {}) do
-    if case.no_growth and operand.op and not operand.in_pattern or not always_builds(operand, case) then
+    if case.no_growth and operand.op and not operand.in_pattern or not always_builds(operand, case, seen) then
       return false
     end
   end
   return true
 end
 
-local function literals_in(node, found)
+local function literals_in(node, found, seen)
+  if seen[node] then return found end
+  seen[node] = true
   if node.expression then found[#found + 1] = node.expression.value end
-  for _, operand in ipairs(node.operands or {}) do literals_in(operand, found) end
+  for _, operand in ipairs(node.operands or {}) do literals_in(operand, found, seen) end
   return found
 end
 
@@ -121,20 +136,21 @@ local function guard_literals(case, found)
 end
 
 -- The earlier cases of one operation are filed under a literal that they need, so that few are compared.
-local function hider_of(case, earlier)
-  for _, key in ipairs(guard_literals(case, literals_in(case.root, { "none" }))) do
+local function hider_of(search, case, earlier)
+  search.fuel = math.max(search.fuel, 0) + FUEL_FOR_CASE
+  for _, key in ipairs(guard_literals(case, literals_in(case.root, { "none" }, {}))) do
     for _, candidate in ipairs(earlier[key] or {}) do
       local general = candidate.case
-      if covers(general.root, case.root, {}, function(map) return conditions_follow(general, case, map) end) then
-        return candidate.rule
-      end
+      local function guard_follows(map) return conditions_follow(search, general, case, map) end
+      if covers(search, general.root, case.root, {}, guard_follows) then return candidate.rule end
+      if search.fuel < 0 then return nil end
     end
   end
 end
 
 local function file_case(rule, case, earlier)
   local key = "none"
-  for _, literal in ipairs(guard_literals(case, literals_in(case.root, {}))) do
+  for _, literal in ipairs(guard_literals(case, literals_in(case.root, {}, {}))) do
     if key == "none" or #(earlier[literal] or "") < #(earlier[key] or "") then key = literal end
   end
   earlier[key] = earlier[key] or {}
@@ -145,10 +161,11 @@ end
 ---@param rules moonpass.Rule[]
 return function(rules)
   local by_operation = setmetatable({}, { __index = function(groups, key) return rawset(groups, key, {})[key] end })
+  local search = { fuel = FIRST_FUEL }
   for _, rule in ipairs(rules) do
     local hider
     for _, case in ipairs(rule.cases) do
-      hider = hider_of(case, by_operation[operations.of(case.root)])
+      hider = hider_of(search, case, by_operation[operations.of(case.root)])
       if not hider then break end
     end
     if hider then
@@ -156,7 +173,7 @@ return function(rules)
       rule.source:fail(rule.at, message:format(rule.name, hider.name, hider.line))
     end
     for _, case in ipairs(rule.cases) do
-      if #rule.functions == 0 and always_builds(case.result, case) then
+      if #rule.functions == 0 and always_builds(case.result, case, {}) then
         file_case(rule, case, by_operation[operations.of(case.root)])
       end
     end

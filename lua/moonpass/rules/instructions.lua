@@ -124,8 +124,9 @@ local function add_flags(scope, word, node, operation)
     if not node.in_pattern then
       node.flags[flag] = result_flag(scope, word, flag, flags) or node.flags[flag]
     elseif word.is_optional then
-      scope.marked[flag] = scope.marked[flag] or {}
-      table.insert(scope.marked[flag], node)
+      local marked = scope.marked[flag] or {}
+      if marked[#marked] ~= node then marked[#marked + 1] = node end
+      scope.marked[flag] = marked
     else
       node.flags[flag] = true
     end
@@ -208,8 +209,10 @@ local function spelled_out(scope, syntax)
   local operation = operations.named(head.name)
     or scope:unknown(head, syntax.is_call and "intrinsic" or "opcode", operations.names(), SHORTHANDS)
   if operation.op == "getelementptr" then
-    if operands[1].name ~= "i8" then scope:fail(operands[1], "expected 'i8': a rule counts addresses in bytes") end
-    return operation, { table.unpack(operands, 2) }
+    if not operands[1] or operands[1].name ~= "i8" then
+      scope:fail(operands[1] or syntax, "expected 'i8': a rule counts addresses in bytes")
+    end
+    return operation, table.move(operands, 2, #operands, 1, {})
   elseif operation.op == "extractvalue" then
     local index = operands[2] and scope:substitute(operands[2]).text
     if #operands ~= 2 or index ~= "0" and index ~= "1" then scope:fail(syntax, "expected a pair, and 0 or 1") end
@@ -218,12 +221,21 @@ local function spelled_out(scope, syntax)
   return operation, operands
 end
 
+-- The compiler counts all values. This stops a huge side before the checker has walked it.
+local function count_instruction(scope, syntax, in_pattern)
+  local limit = in_pattern and tables.MAX_STEPS or tables.MAX_MAKES
+  scope.instructions = scope.instructions + 1
+  if scope.instructions <= limit then return end
+  scope:fail(syntax, "a rule can have at most %d values in its %s", limit, in_pattern and "pattern" or "result")
+end
+
 ---The node for an instruction.
 ---@param scope moonpass.rules.Scope
 ---@param syntax table
 ---@param in_pattern boolean
 ---@return moonpass.rules.Node
 function instructions.check(scope, syntax, in_pattern)
+  count_instruction(scope, syntax, in_pattern)
   local operation, operands, member = spelled_out(scope, syntax)
   if in_pattern and RESULT_ONLY[operation.op] then scope:fail(syntax, "%s can only be a result", operation.op) end
   local signature, constraint = operations.instantiate(operation)

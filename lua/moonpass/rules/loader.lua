@@ -1,4 +1,4 @@
--- From text to the entries of a set: parse, check, look for hidden rules and compile.
+-- From text to the entries of a set: parse, check, compile and look for hidden rules.
 local checker = require "moonpass.rules.checker"
 local compiler = require "moonpass.rules.compiler"
 local refuse_hidden = require "moonpass.rules.hiding"
@@ -25,13 +25,13 @@ end
 ---@return moonpass.rules.Entry[]
 function loader.entries(source, lua, shared)
   local rules, entries = checker.file(source, lua, shared), {}
-  refuse_hidden(rules)
   for index, rule in ipairs(rules) do
     entries[index] = {
       name = rule.name, file = rule.file, line = rule.line, code = compiler.compile(rule), rule = rule, fired = 0,
       functions = rule.functions,
     }
   end
+  refuse_hidden(rules)
   return entries
 end
 

@@ -12,23 +12,36 @@ function predicates.swapped(name)
   return (name:gsub("^([uso])([gl])([te])$", function(a, b, c) return a .. SWAPPED_LETTERS[b] .. c end))
 end
 
--- The value of an expression if the predicate of `node` is `name`; nil where that does not decide it.
-local function decide(expression, node, name)
+-- The value of an expression if the predicate of `node` is `name`; nil where that does not decide it. `known` has the
+-- values of its parts.
+local function decide(expression, node, name, known)
   local op, arguments = expression.op, expression.arguments
   if op == "literal" then return expression.value end
   if op == "predicate_of" then return expression.node == node and name or nil end
   if op == "and" or op == "or" then
-    local a, b, deciding = decide(arguments[1], node, name), decide(arguments[2], node, name), op == "or"
+    local a, b, deciding = known(arguments[1]), known(arguments[2]), op == "or"
     if a == deciding or b == deciding then return deciding end
     if a == nil or b == nil then return nil end
     return a
   end
   if op ~= "not" and op ~= "is_signed" and op ~= "same_predicate" then return nil end
-  local a, b = decide(arguments[1], node, name), arguments[2] and decide(arguments[2], node, name)
+  local a, b = known(arguments[1]), arguments[2] and known(arguments[2])
   if a == nil then return nil end
   if op == "not" then return not a end
   if op == "is_signed" then return tostring(a):find "^s" ~= nil end
   return b and a == b
+end
+
+-- Decides each expression once, since a guard may use one many times.
+local function decider(node, name)
+  local is_decided, values = {}, {}
+  local function known(expression)
+    if not is_decided[expression] then
+      is_decided[expression], values[expression] = true, decide(expression, node, name, known)
+    end
+    return values[expression]
+  end
+  return known
 end
 
 ---The predicates that a matched comparison may have, as bits from the first of its sort, given some conditions.
@@ -41,9 +54,9 @@ function predicates.allowed(node, conditions, settled)
   if node.predicate.value then return 1 << numbers[node.predicate.value] - first end
   local mask, undecided = 0, {}
   for name, number in pairs(numbers) do
-    local answers, is_allowed = {}, true
+    local answers, is_allowed, known = {}, true, decider(node, name)
     for index, condition in ipairs(conditions) do
-      answers[index] = decide(condition.expression, node, name)
+      answers[index] = known(condition.expression)
       is_allowed = is_allowed and answers[index] ~= false
     end
     for index = 1, is_allowed and #conditions or 0 do undecided[index] = undecided[index] or answers[index] == nil end

@@ -21,12 +21,15 @@ local types = require "moonpass.rules.types"
 ---@field call_site table? Where errors are reported meanwhile.
 ---@field depth integer
 ---@field size integer
+---@field instructions integer Those of the side that is being checked.
 ---@field constraints moonpass.rules.Constraint[]
 ---@field deferred function[] Steps that wait until the types are known.
 ---@field marked table<string, moonpass.rules.Node[]> The matched instructions that have each flag with a "?".
 ---@field implicit table[] Conditions that the pattern itself states.
 local Scope = {}
 Scope.__index = Scope
+
+local MAX_SIZE = 4000
 
 ---A scope without names.
 ---@param unit moonpass.rules.Unit
@@ -36,7 +39,7 @@ Scope.__index = Scope
 ---@return moonpass.rules.Scope
 function Scope.new(unit, functions, choices, label)
   return setmetatable({
-    unit = unit, functions = functions, choices = choices, label = label, depth = 0, size = 0,
+    unit = unit, functions = functions, choices = choices, label = label, depth = 0, size = 0, instructions = 0,
     bindings = {}, constraints = {}, deferred = {}, marked = {}, implicit = {},
   }, Scope)
 end
@@ -50,6 +53,14 @@ function Scope:fail(syntax, message, ...)
   if self.call_site then message = ("in %s: %s"):format(self.call_site.name, message) end
   if self.label ~= "" then message = ("%s (with %s)"):format(message, self.label) end
   self.unit.source:fail((self.call_site or syntax).at, message)
+end
+
+---Raises an error if a case would have too many operators and operands with so many more.
+---@param syntax table
+---@param count integer
+function Scope:require_room(syntax, count)
+  if self.size + count <= MAX_SIZE then return end
+  self:fail(syntax, "the rule is too large: its expressions can have at most %d parts", MAX_SIZE)
 end
 
 ---Raises an error for a name that is not among the keys of any of the tables.

@@ -6,6 +6,8 @@
 local Source = {}
 Source.__index = Source
 
+local SHOWN_BYTES = 300 -- Of a long line, on each side of an error.
+
 ---Wraps the text of a file.
 ---@param text string
 ---@param name string
@@ -35,8 +37,9 @@ end
 ---@param message string
 function Source:fail(at, message)
   local line, start = self:line_of(at)
-  local shown = self.text:match("[^\n]*", start)
-  local margin = shown:sub(1, at - start):gsub("[\128-\191]", ""):gsub("[^\t]", " ")
+  local first = math.max(start, at - SHOWN_BYTES)
+  local shown = self.text:sub(first, at + SHOWN_BYTES):match "[^\n]*"
+  local margin = shown:sub(1, at - first):gsub("[\128-\191]", ""):gsub("[^\t]", " ")
   error(("%s:%d:%d: error: %s\n%s\n%s^"):format(self.name, line, at - start + 1, message, shown, margin), 0)
 end
 

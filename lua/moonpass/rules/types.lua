@@ -46,7 +46,10 @@ end
 ---@param variable table An element or a shape.
 ---@return table
 function types.resolve(variable)
-  while variable.bound_to do variable = variable.bound_to end
+  while variable.bound_to do
+    variable.bound_to = variable.bound_to.bound_to or variable.bound_to
+    variable = variable.bound_to
+  end
   return variable
 end
 

@@ -1,5 +1,6 @@
 -- Finds the plainest counterexample to a claim, and puts it into words and into IR.
 local bits = require "moonpass.rules.prover.bits"
+local c_locale = require "moonpass.c_locale"
 local choices = require "moonpass.rules.prover.choices"
 local expressions = require "moonpass.rules.prover.expressions"
 local instance = require "moonpass.rules.prover.instance"
@@ -69,7 +70,7 @@ local function describe_constants(writer)
   for name in pairs(encoder.case.bindings) do
     names[#names + 1] = name
   end
-  table.sort(names)
+  table.sort(names, c_locale.before)
   for _, name in ipairs(names) do
     local bound = encoder.case.bindings[name]
     local value

@@ -1,4 +1,5 @@
 -- Writes the two sides of a case as IR, with the constants, flags and predicates of one model.
+local c_locale = require "moonpass.c_locale"
 local expressions = require "moonpass.rules.prover.expressions"
 local numerals = require "moonpass.rules.prover.numerals"
 local operations = require "moonpass.rules.operations"
@@ -199,7 +200,7 @@ function Writer:module(definitions)
   for _, declaration in pairs(self.declarations) do
     declarations[#declarations + 1] = declaration
   end
-  table.sort(declarations)
+  table.sort(declarations, c_locale.before)
   for _, element in ipairs(self.encoder.case.elements) do
     local scalar = self.encoder:scalar(element)
     if scalar.class == "pointer" and scalar.width ~= 64 then pointers = ("p:%d:32-"):format(scalar.width) end

@@ -1,4 +1,5 @@
 -- Spells the bits of a model, which are strings of 0 and 1 with the most significant first.
+local c_locale = require "moonpass.c_locale"
 
 local numerals = {}
 
@@ -69,8 +70,8 @@ function numerals.readable(scalar, binary)
   if not scalar.format then return numerals.constant(scalar, binary) end
   local value = float_value(scalar.format, binary)
   if not value then return (scalar.width <= 64 and "nan 0x" or "0x") .. hexadecimal(binary) end
-  local text = ("%.6g"):format(value)
-  if tonumber(text) and tonumber(text) ~= value then text = ("%.17g"):format(value) end
+  local text = c_locale.number("%.6g", value)
+  if tonumber(text) and tonumber(text) ~= value then text = c_locale.number("%.17g", value) end
   return text:find "^%-?%d+$" and text .. ".0" or text
 end
 
