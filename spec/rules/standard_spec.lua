@@ -1,6 +1,6 @@
 local mp = require "moonpass"
-local random_instance = require "spec.support.instances"
-local random_function = require "spec.support.expressions"
+local random_instance = require "spec.support.random_instance"
+local random_expression = require "spec.support.random_expression"
 
 -- RULE_TRIALS=100000 makes this a long search.
 local TRIALS, FIRST = tonumber(os.getenv "RULE_TRIALS") or 1500, tonumber(os.getenv "RULE_SEED") or 1
@@ -23,7 +23,7 @@ describe("the standard rules", function()
   before_each(function() mp.rules.standard:reset_firings() end)
 
   it("settle on random expressions, and keep their meaning", function()
-    for seed = FIRST, FIRST + TRIALS - 1 do check(random_function(seed)) end
+    for seed = FIRST, FIRST + TRIALS - 1 do check(random_expression(seed)) end
     assert.is_true(share_that_fired() > 0.1)
   end)
 

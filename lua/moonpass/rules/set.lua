@@ -279,4 +279,7 @@ function Set:prove(options)
   return require("moonpass.rules.prover").prove(self:rules(), options)
 end
 
+expect.only_members("rule set member", Set,
+  { compiled = true, listed = true, load = true, parts = true, tracer = true, watched = true })
+
 return Set

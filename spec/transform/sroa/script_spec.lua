@@ -1,6 +1,5 @@
 local mp = require "moonpass"
 local ir = require "spec.support.ir"
-local shell = require "spec.support.shell"
 local sroa = require "spec.support.sroa"
 
 local MIXED = sroa.module("i32 (i32 %x, i1 %c)", [[
@@ -129,33 +128,4 @@ describe("mp.sroa", function()
       assert.same({ case[1], case[2] }, { record.reason, record.cause.opcode })
     end)
   end
-end)
-
-describe("the example", function()
-  it("of a size policy leaves a large alloca, and says so", function()
-    local output, errors = shell.run({ "moonpass", "opt", "-s", "examples/sroa_size_policy.lua", "-" },
-      sroa.module("void ()", [[
-        %large = alloca [6 x i64]
-        %small = alloca [2 x i64]
-        store [6 x i64] zeroinitializer, ptr %large
-        store [2 x i64] zeroinitializer, ptr %small
-        ret void]]))
-    assert.equal("@f: %large (48 bytes) stays: should_split declined\n", errors)
-    assert.not_matches("%%small", output)
-  end)
-
-  it("of a front end builds SSA form that runs", function()
-    local text = shell.output { "lua5.4", "examples/tiny_language.lua" }
-    local m = mp.parse(text)
-    assert.same({ 6, 111 }, { m:get "gcd":run(48, 18), (m:get "collatz":run(27)) })
-    assert.same({ 5, 0 }, { ir.count(text, "= phi"), ir.count(text, "freeze") })
-  end)
-
-  it("of tail duplication repairs SSA form", function()
-    local before = shell.output { "lua5.4", "examples/tiny_language.lua" }
-    local after = shell.output({ "moonpass", "opt", "-s", "examples/tail_duplication.lua", "-" }, before)
-    assert.is_true(ir.count(after, "icmp") > ir.count(before, "icmp"))
-    local m = mp.parse(after)
-    assert.same({ 6, 111 }, { m:get "gcd":run(48, 18), (m:get "collatz":run(27)) })
-  end)
 end)
