@@ -26,8 +26,6 @@ static Name *allocate_name(Arena *arena, Text text, size_t room) {
 
 const Name *name_create(Arena *arena, Text text) { return allocate_name(arena, text, 0); }
 
-static uint32_t hash_name(Text text) { return (uint32_t)hash_text(text) | 1U << 31; }
-
 // The entry for that text, or one that has fallen vacant, or else an empty one.
 static size_t find_entry(const NameTable *table, Text text, uint32_t hash) {
   size_t mask = table->capacity - 1, at = hash & mask, vacant = SIZE_MAX;

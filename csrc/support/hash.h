@@ -11,3 +11,9 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
 static inline uint64_t hash_pointer(uint64_t hash, const void *pointer) { return hash_mix(hash, (uintptr_t)pointer); }
 
 uint64_t hash_text(Text text);
+
+// Never zero. Names that count upwards get neighbouring places, which spares a huge table most of its cache misses.
+static inline uint32_t hash_name(Text name) {
+  if (name.length == 0) return 1;
+  return ((uint32_t)hash_text((Text){name.bytes, name.length - 1}) + (uint8_t)name.bytes[name.length - 1]) | 1U << 31;
+}

@@ -48,8 +48,6 @@ typedef struct TextMapEntry {
   void *value;
 } TextMapEntry;
 
-static uint32_t entry_hash(Text key) { return (uint32_t)hash_text(key) | 1U << 31; }
-
 static TextMapEntry *find_text_entry(const TextMap *map, Text key, uint32_t hash) {
   uint32_t mask = map->capacity - 1;
   for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
@@ -59,7 +57,7 @@ static TextMapEntry *find_text_entry(const TextMap *map, Text key, uint32_t hash
 }
 
 void *text_map_get(const TextMap *map, Text key) {
-  return map->capacity ? find_text_entry(map, key, entry_hash(key))->value : NULL;
+  return map->capacity ? find_text_entry(map, key, hash_name(key))->value : NULL;
 }
 
 static void grow_text_map(Arena *arena, TextMap *map) {
@@ -75,7 +73,7 @@ static void grow_text_map(Arena *arena, TextMap *map) {
 void **text_map_slot(Arena *arena, TextMap *map, Text key) {
   if (key.length > UINT32_MAX) fail_out_of_memory();
   if (map->count >= map->capacity / 2) grow_text_map(arena, map);
-  uint32_t hash = entry_hash(key);
+  uint32_t hash = hash_name(key);
   TextMapEntry *entry = find_text_entry(map, key, hash);
   if (!entry->hash) {
     *entry = (TextMapEntry){key.bytes, (uint32_t)key.length, hash, NULL};
