@@ -10,6 +10,8 @@ describe("a first guess", function()
     handles.raises("did you mean 'inspect'", function() return mp.sroa.inspec end)
     handles.raises("did you mean 'number'", function() return mp.value_numbers(f).numbr end)
     handles.raises("did you mean 'match'", function() return mp.rules.pattern "add %x, %y".macth end)
+    handles.raises("did you mean 'prove'", function() return mp.rules.standard.prov end)
+    handles.raises("did you mean 'defaults'", function() return mp.passes.sroa.default end)
     handles.raises("did you mean 'changed'", function() return mp.pipeline {}:run(m).chagned end)
   end)
 
@@ -22,6 +24,10 @@ describe("a first guess", function()
     local pattern, call = mp.rules.pattern "and %x, 1", f:value "step"
     assert.is_nil(pattern:match(call.args[2]))
     assert.equal("load", pattern:match(call.args[3]).x.opcode)
+  end)
+
+  it("may run a pass without making a pipeline of it", function()
+    assert.equal(2, mp.passes.sroa:run(m:clone()).passes.sroa.changes)
   end)
 
   it("may ask a module for its size", function()

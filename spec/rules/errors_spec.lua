@@ -35,6 +35,7 @@ describe("an error in a rule", function()
     { "rule a: add nsw[true] %x, 0 => %x", "only a flag of the result can have a condition" },
     { "rule a: icmp olt %x, %y => true", "unknown icmp predicate or flag 'olt'" },
     { "rule a: icmp %x, %y => true", "expected a predicate after 'icmp'" },
+    { "rule a: add x, 0 => x", "a value is written %x, and a constant X" },
     { "rule a: add %x, C => add %x, K", "unknown name 'K'" },
     { "rule a: add %x, C if pow3(C) => %x", "unknown function 'pow3'; did you mean 'pow2'?" },
     { "rule a: add %x, C if pow2(C, 1) => %x", "pow2 takes 1 argument, not 2" },

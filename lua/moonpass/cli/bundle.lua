@@ -24,7 +24,9 @@ local modules, core, bundled = %q, %q, { %s }
 package.path = ("@/?.luac;@/?/init.luac;@/?.lua;@/?/init.lua;"):gsub("@", { ["@"] = modules }) .. package.path
 package.cpath = core .. "/?.so;" .. package.cpath
 table.insert(package.searchers, 2, function(name)
-  if name == "moonpass.core" then return assert(package.loadlib(core .. "/moonpass/core.so", "luaopen_moonpass_core")) end
+  if name == "moonpass.core" then
+    return assert(package.loadlib(core .. "/moonpass/core.so", "luaopen_moonpass_core"))
+  end
   return bundled[name] and assert(load(bundled[name], name, "b"))
 end)
 ]]):format(modules_folder, core_folder, table.concat(bundled, ", ")) .. contents(script):gsub("^#![^\n]*", "")

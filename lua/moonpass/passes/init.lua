@@ -165,11 +165,23 @@ end
 ---@field description? string One line.
 ---@field defaults table<string, any> Its default options, with policies as functions.
 ---@overload fun(options?: table): moonpass.Pipeline
+local PassConstructor = {}
+
+---Runs the pass alone, with its defaults.
+---@param unit moonpass.Module|moonpass.Function
+---@param options? moonpass.RunOptions
+---@return moonpass.Report
+function PassConstructor:run(unit, options)
+  return self():run(unit, options)
+end
+
+expect.only_members("pass member", PassConstructor, { name = true, description = true, defaults = true })
 
 ---The metatable of those.
 ---@type table
 passes.Constructor = {
   __name = "pass",
+  __index = PassConstructor,
   __tostring = function(self)
     return ("%s: %s"):format(self.name, self.description or "a pass")
   end,

@@ -294,6 +294,9 @@ function checks.word(scope, syntax, sort)
   if name == "zeroinitializer" then return integer_or_float(scope, syntax, literals.integer(0)) end
   local definition = definition_of(scope, name)
   if definition then return expand(scope, syntax, definition, {}, sort) end
+  if #name == 1 and name:find "%l" then
+    scope:fail(syntax, "unknown name '%s'; a value is written %%%s, and a constant %s", name, name, name:upper())
+  end
   return expressions.predicate(name) or types.spelled(name) and scope:type(syntax)
     or scope:unknown(syntax, "name", scope.parameters or scope.bindings, scope.unit.defines, prelude)
 end

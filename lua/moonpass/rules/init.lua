@@ -1,4 +1,4 @@
--- Peephole rules: reading them, and the standard ones. This, set.lua and standard.lua are all that running those has to load.
+-- Peephole rules: reading them, and the standard ones. Running those loads only this, set.lua and standard.lua.
 local expect = require "moonpass.expect"
 local Set = require "moonpass.rules.set"
 
