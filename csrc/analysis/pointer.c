@@ -186,8 +186,7 @@ bool pointer_is_non_null(const Function *function, const Value *pointer) {
     if (gep_constant_offset(pointer, &offset) && offset) return true;
     pointer = first_operand(pointer);
   }
-  if (pointer->kind == VALUE_VARIABLE || pointer->kind == VALUE_FUNCTION)
-    return ((const Global *)pointer)->linkage != LINKAGE_EXTERN_WEAK;
+  if (is_global(pointer)) return global_is_placed(as_global(pointer));
   return pointer->opcode == OP_ALLOCA || is_stated_non_null(pointer) ||
          attributes_have(argument_attributes(pointer), ATTR_BY_VALUE) ||
          stated_number(pointer, ATTR_DEREFERENCEABLE, MD_DEREFERENCEABLE);
@@ -212,7 +211,7 @@ static uint64_t stated_bytes(const Value *base) {
 static uint64_t lasting_bytes(const Function *function, const Value *base) {
   uint64_t size = 0;
   const Global *global = base->kind == VALUE_VARIABLE ? (const Global *)base : NULL;
-  if (global) return global->linkage != LINKAGE_EXTERN_WEAK && fixed_size(global->value_type, &size) ? size : 0;
+  if (global) return global_is_placed(global) && fixed_size(global->value_type, &size) ? size : 0;
   // A stackrestore may free a dynamic alloca.
   if (base->opcode == OP_ALLOCA && !alloca_is_static((const Inst *)base)) return 0;
   if (!as_call(base) && object_size(base, &size)) return size;

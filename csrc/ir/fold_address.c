@@ -28,7 +28,8 @@ Value *strip_constant_offsets(Value *pointer, int64_t *offset) {
 // The size of a variable that cannot be swapped for another, or 0.
 static uint64_t sure_size(const Value *value) {
   const Global *global = as_global(value);
-  bool is_sure = value->kind == VALUE_VARIABLE && !global_is_interposable(global) && global->value_type->has_fixed_size;
+  bool is_sure = value->kind == VALUE_VARIABLE && global_is_placed(global) && !global_is_interposable(global) &&
+                 global->value_type->has_fixed_size;
   return is_sure ? global->value_type->alloc_size : 0;
 }
 
@@ -66,10 +67,7 @@ Value *fold_gep(const Operation *operation) {
                                       .operands = operands});
 }
 
-static bool is_surely_placed(const Value *value) {
-  const Global *global = as_global(value);
-  return (value->kind == VALUE_VARIABLE || value->kind == VALUE_FUNCTION) && global->linkage != LINKAGE_EXTERN_WEAK;
-}
+static bool is_surely_placed(const Value *value) { return is_global(value) && global_is_placed(as_global(value)); }
 
 typedef struct Address {
   Value *base;

@@ -29,6 +29,11 @@ bool global_is_exact(const Global *global) {
          (global->linkage == LINKAGE_EXTERNAL || global_is_local(global));
 }
 
+bool global_is_placed(const Global *global) {
+  return (global->kind == VALUE_VARIABLE || global->kind == VALUE_FUNCTION) && global->linkage != LINKAGE_EXTERN_WEAK &&
+         !attachments_find(global->attachments, MD_ABSOLUTE_SYMBOL);
+}
+
 Value *global_constant_contents(const Global *global) {
   bool is_sure = global->kind == VALUE_VARIABLE && global->is_constant && !global->is_externally_initialized &&
                  global->linkage != LINKAGE_APPENDING && !global_is_interposable(global);

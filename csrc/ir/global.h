@@ -67,6 +67,8 @@ bool global_is_defined(const Global *global);
 bool global_is_interposable(const Global *global);
 // Whether this very definition is the one that runs, rather than an equivalent that was optimized otherwise.
 bool global_is_exact(const Global *global);
+// Whether it is a variable or function that has storage, and so is not at address zero.
+bool global_is_placed(const Global *global);
 // What a constant variable is sure to hold, or NULL.
 Value *global_constant_contents(const Global *global);
 

@@ -45,6 +45,7 @@ Metadata *metadata_append(Module *module, Text text);
   X(PROF, "prof") \
   X(UNPREDICTABLE, "unpredictable") \
   X(FPMATH, "fpmath") \
+  X(ABSOLUTE_SYMBOL, "absolute_symbol") \
   X(ASSIGN_ID, "DIAssignID")
 
 typedef enum MetadataKind {

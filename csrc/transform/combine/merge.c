@@ -62,10 +62,10 @@ static bool vary_only_in(Choices *choices, uint32_t index) {
       for (uint32_t other = 0; other < first->operand_count; other++)
         if (other != index && operand(inst, other) != operand(first, other)) return false;
     }
-    if (!varied || varied->type != operand(first, index)->type) return false;
+    if (!varied || varied->type != operand(first, index)->type || operand_is_fixed(inst, index)) return false;
     choices->varied[item] = varied;
   }
-  return !operand_is_fixed(first, index);
+  return true;
 }
 
 // Offsets from stack slots and constant indices are free where they are, and a constant divisor is cheap.

@@ -99,7 +99,9 @@ static bool ends_with_call(Dse *dse, const Value *object) {
   const Argument *argument = as_argument(object);
   if (argument)
     return attributes_have(parameter_attributes(&argument->function->attributes, argument->index), ATTR_BY_VALUE);
-  return object->opcode == OP_ALLOCA || (is_allocation(object) && !object_escapes(&dse->aliases, object));
+  if (object->opcode == OP_ALLOCA) return true;
+  // A longjmp leaves a changed variable indeterminate, but not the heap.
+  return is_allocation(object) && !dse->aliases.has_hidden_cycles && !object_escapes(&dse->aliases, object);
 }
 
 static bool is_never_read(Dse *dse, const Inst *inst, Location location) {
@@ -135,6 +137,12 @@ static void erase_write(Inst *inst) {
     if (as_inst(operands[at]) && !inst_is_erased(as_inst(operands[at]))) erase_if_dead(operands[at]);
 }
 
+static void note_call(Dse *dse, const Inst *call) {
+  const Value *freed = freed_pointer(&call->value);
+  if (freed) *map_slot(dse->aliases.arena, &dse->ends, (uintptr_t)freed) = dse;
+  dse->aliases.has_hidden_cycles |= call_has(call, ATTR_RETURNS_TWICE);
+}
+
 typedef struct Found {
   Inst *inst;
   Location location;
@@ -149,8 +157,7 @@ static bool run_dse(PassRun *run) {
   for (uint32_t order = 0; order < function->order_count; order++) {
     FOR_EACH_INST(inst, function->order[order]) {
       Location location;
-      Value *freed = inst_is(inst, IS_CALL) ? freed_pointer(&inst->value) : NULL;
-      if (freed) *map_slot(run->scratch, &dse.ends, (uintptr_t)freed) = &dse;
+      if (inst_is(inst, IS_CALL)) note_call(&dse, inst);
       if (!written_by(inst, &location)) continue;
       PUSH(run->scratch, &writes, (Found){inst, location});
       void **slot = map_slot(run->scratch, &dse.ends, (uintptr_t)location.object);

@@ -168,18 +168,24 @@ static bool run_memcpy_forward(PassRun *run) {
   Aliases aliases = {.function = function, .arena = run->scratch};
   // A suspension lets the caller run, which may then change even what a noalias argument points to.
   if (function_has(function, ATTR_PRESPLIT_COROUTINE)) return false;
-  bool changed = false;
+  InstVector copies = {0};
   dominators_ensure(function);
   for (uint32_t order = 0; order < function->order_count; order++) {
     FOR_EACH_INST(inst, function->order[order]) {
-      if (!is_plain(inst, intrinsic_copies_memory)) continue;
-      Copy copy = {&aliases, inst, location_of_argument(inst, MEM_SOURCE), location_of_argument(inst, MEM_DESTINATION)};
-      copy.from.tags = copy.to.tags = NULL;
-      int counter = forward(&copy);
-      if (counter < 0) continue;
-      run->counters[counter]++;
-      changed = true;
+      // After a longjmp, a variable would show a write that was made early, or after it was last copied.
+      if (inst_is(inst, IS_CALL) && call_has(inst, ATTR_RETURNS_TWICE)) return false;
+      if (is_plain(inst, intrinsic_copies_memory)) PUSH(run->scratch, &copies, inst);
     }
+  }
+  bool changed = false;
+  for (uint32_t at = 0; at < copies.count; at++) {
+    Inst *inst = copies.items[at];
+    Copy copy = {&aliases, inst, location_of_argument(inst, MEM_SOURCE), location_of_argument(inst, MEM_DESTINATION)};
+    copy.from.tags = copy.to.tags = NULL;
+    int counter = forward(&copy);
+    if (counter < 0) continue;
+    run->counters[counter]++;
+    changed = true;
   }
   return changed;
 }

@@ -235,6 +235,37 @@ describe("instcombine avoids the usual miscompiles:", function()
   end)
 
   describe("memory", function()
+    it("makes no phi of a swifterror address", function()
+      combine.keeps([[
+        define ptr @f(i1 %c, ptr %p, ptr swifterror %error) {
+          br i1 %c, label %plain, label %special
+        plain:
+          %a = load ptr, ptr %p
+          br label %join
+        special:
+          %b = load ptr, ptr %error
+          br label %join
+        join:
+          %r = phi ptr [ %a, %plain ], [ %b, %special ]
+          ret ptr %r
+        }
+      ]])
+    end)
+
+    it("knows that an absolute symbol may be null", function()
+      combine.prints([[
+        @number = external global i8, !absolute_symbol !0
+        define i1 @f() {
+          %r = icmp eq ptr @number, null
+          ret i1 %r
+        }
+        !0 = !{i64 0, i64 256}
+      ]], [[
+        %r = icmp eq ptr @number, null
+        ret i1 %r
+      ]])
+    end)
+
     it("takes part of a stored constant by the target's byte order", function()
       combine.gives([[
         target datalayout = "E"

@@ -66,6 +66,14 @@ describe("dse", function()
     dse "call void @escape(ptr %a)\nstore i32 1, ptr %a\ncall void @effect(i32 0)":is_unchanged()
   end)
 
+  it("keeps a store to the heap that may be read after a longjmp", function()
+    local text = "declare ptr @malloc(i64)\ndefine void @f() {\n%%heap = call ptr @malloc(i64 4)\n"
+      .. "call void @effect(i32 0) %s\nload i32, ptr %%heap\nstore i32 1, ptr %%heap\n"
+      .. "call void @effect(i32 1)\nunreachable\n}"
+    check("dse", text:format ""):lacks "store"
+    check("dse", text:format "returns_twice"):is_unchanged()
+  end)
+
   it("erases a store of what was just loaded, unless memory may have changed", function()
     dse "%v = load i32, ptr %p\nstore i32 %v, ptr %p":lacks "store"
     dse "%v = load i32, ptr %p\nstore i8 0, ptr %q\nstore i32 %v, ptr %p":is_unchanged()

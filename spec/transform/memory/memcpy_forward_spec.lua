@@ -63,6 +63,12 @@ describe("memcpy-forward", function()
       .. "ret void }"):is_unchanged()
   end)
 
+  it("leaves a function that a longjmp may come back to", function()
+    local setjmp = "call void @effect(i32 0) returns_twice\n"
+    forward(setjmp .. "call void @fill(ptr %a)\n" .. copy("%b", "%a")):is_unchanged()
+    forward(copy("%a", "%b") .. setjmp .. copy("%q", "%a")):is_unchanged()
+  end)
+
   it("does not hand an alloca to a tail call", function()
     forward(copy("%p", "%a") .. "tail " .. copy("%q", "%p")):has "(ptr %q, ptr %a":lacks "tail"
   end)
