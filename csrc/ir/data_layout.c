@@ -187,9 +187,3 @@ bool data_layout_is_native_width(const DataLayout *layout, uint32_t bits) {
     if (layout->native_widths.items[i] == bits) return true;
   return false;
 }
-
-uint32_t data_layout_widest_native(const DataLayout *layout) {
-  uint32_t widest = 0;
-  for (uint32_t i = 0; i < layout->native_widths.count; i++) widest = MAX(widest, layout->native_widths.items[i]);
-  return widest;
-}

@@ -32,5 +32,3 @@ LayoutRule data_layout_rule(const DataLayout *layout, char letter, uint32_t key)
 bool data_layout_address_space(const DataLayout *layout, Text name, uint32_t *space);
 
 bool data_layout_is_native_width(const DataLayout *layout, uint32_t bits);
-// 0 if the layout names none.
-uint32_t data_layout_widest_native(const DataLayout *layout);
