@@ -4,6 +4,7 @@
 #include "analysis/access_tags.h"
 #include "analysis/address.h"
 #include "analysis/library.h"
+#include "analysis/object_kinds.h"
 #include "ir/constant.h"
 #include "ir/effects.h"
 
@@ -71,13 +72,16 @@ static AliasResult alias_in_object(const Location *a, const Location *b) {
   return is_outward && is_near && alias_at_distance(a, b, constant) == ALIAS_NO ? ALIAS_NO : ALIAS_MAY;
 }
 
+static bool comes_from_outside(const Value *object) {
+  return (object->opcode == OP_LOAD || as_call(object)) && !pointer_source(object);
+}
+
 // Whether `other`, a different object, cannot point into the local object.
 static bool cannot_reach(Aliases *aliases, const Value *other, const Value *local) {
   if (other->kind == VALUE_ARGUMENT) return true;
   // An inttoptr is pure, so one from before the escape may come to stand for one after it.
   if (!as_inst(other) || other->opcode == OP_INTTOPTR) return !object_escapes(aliases, local);
-  bool comes_from_outside = other->opcode == OP_LOAD || as_call(other);
-  return comes_from_outside && !pointer_source(other) && !object_escapes_by(aliases, local, (const Inst *)other);
+  return comes_from_outside(other) && !object_escapes_by(aliases, local, (const Inst *)other);
 }
 
 static bool is_too_small(const Value *object, const Location *location) {
@@ -208,6 +212,12 @@ static bool may_be_allocated_by(Aliases *aliases, const Inst *call, const Locati
   return alias(aliases, &whole, location) != ALIAS_NO;
 }
 
+static MemoryEffects known_effects(const Inst *call, bool is_write) {
+  MemoryEffects effects = call_effects(call) & (is_write ? WRITES_ANY : READS_ANY);
+  LibraryFunction known = effects ? library_call(&call->value) : LIB_NONE;
+  return known ? effects & (MemoryEffects)library_traits(known) : effects;
+}
+
 static bool call_may_touch(Aliases *aliases, const Inst *call, const Location *location, bool is_write) {
   switch (intrinsic_of(&call->value)) {
   case INTRINSIC_STACK_SAVE: return false;
@@ -220,13 +230,11 @@ static bool call_may_touch(Aliases *aliases, const Inst *call, const Location *l
     break;
   default: break;
   }
-  MemoryEffects effects = call_effects(call) & (is_write ? WRITES_ANY : READS_ANY);
-  LibraryFunction known = effects ? library_call(&call->value) : LIB_NONE;
-  if (known) effects &= (MemoryEffects)library_traits(known);
+  MemoryEffects effects = known_effects(call, is_write);
   if (!effects || tags_are_disjoint(aliases, call->attachments, location->tags)) return false;
   if (effects & ON_OTHER && is_exposed(aliases, call, location)) return true;
-  // What runs between the two returns of a setjmp may be this function's own code. Only its variables are exempt.
-  if (effects & ON_OTHER && location->object->opcode != OP_ALLOCA && call_has(call, ATTR_RETURNS_TWICE)) return true;
+  // What runs between the two returns of a setjmp may be this function's own code.
+  if (effects & ON_OTHER && call_has(call, ATTR_RETURNS_TWICE)) return true;
   if (is_write && may_be_allocated_by(aliases, call, location)) return true;
   return effects & (ON_ARGUMENTS | ON_OTHER) && arguments_may_touch(aliases, call, location, is_write);
 }
@@ -265,4 +273,52 @@ bool inst_may_read_location(Aliases *aliases, const Inst *inst, const Location *
 
 bool inst_may_write_location(Aliases *aliases, const Inst *inst, const Location *location) {
   return may_touch(aliases, inst, location, true) && !location_is_constant(location);
+}
+
+ObjectKind object_kind(Aliases *aliases, const Value *object) {
+  if (object_is_local(object)) return object_escapes(aliases, object) ? OBJECT_ESCAPED : OBJECT_HIDDEN;
+  if (object_is_identified(object)) return OBJECT_GLOBAL;
+  if (object->kind == VALUE_ARGUMENT) return OBJECT_ARGUMENT;
+  return object->opcode == OP_INTTOPTR || comes_from_outside(object) ? OBJECT_FOREIGN : OBJECT_UNKNOWN;
+}
+
+enum { ALL_KINDS = (2 << OBJECT_UNKNOWN) - 1, EXPOSED_KINDS = ALL_KINDS & ~(1 << OBJECT_HIDDEN) };
+
+static uint32_t objects_behind(Aliases *aliases, const Value *pointer, ValueVector *named) {
+  // Each kind may overlap different objects of the kinds from this one on.
+  static const ObjectKind first_overlapped[] = {
+      [OBJECT_HIDDEN] = OBJECT_UNKNOWN,  [OBJECT_ESCAPED] = OBJECT_FOREIGN, [OBJECT_GLOBAL] = OBJECT_ARGUMENT,
+      [OBJECT_ARGUMENT] = OBJECT_GLOBAL, [OBJECT_FOREIGN] = OBJECT_ESCAPED, [OBJECT_UNKNOWN] = OBJECT_HIDDEN};
+  if (!type_is_pointer(pointer->type)) return ALL_KINDS;
+  Origins origins = origins_of(aliases, location_at(pointer, SIZE_ANYWHERE, NULL).object);
+  uint32_t kinds = 1 << OBJECT_UNKNOWN;
+  for (uint32_t at = 0; at < origins.count; at++) {
+    ObjectKind kind = object_kind(aliases, origins.items[at]);
+    if (kind <= OBJECT_GLOBAL) PUSH(aliases->arena, named, (Value *)origins.items[at]);
+    kinds |= ALL_KINDS & ~((1U << first_overlapped[kind]) - 1);
+  }
+  return kinds;
+}
+
+static uint32_t objects_written_by_call(Aliases *aliases, const Inst *call, const Attachments *tags,
+                                        ValueVector *named) {
+  if (intrinsic_of(&call->value) == INTRINSIC_STACK_RESTORE || call_has(call, ATTR_RETURNS_TWICE)) return ALL_KINDS;
+  MemoryEffects effects = known_effects(call, true);
+  if (!effects || tags_are_disjoint(aliases, call->attachments, tags)) return 0;
+  uint32_t kinds = effects & ON_OTHER ? EXPOSED_KINDS : 0;
+  if (type_is_pointer(call->type) && object_is_local(&call->value))
+    kinds |= objects_behind(aliases, &call->value, named);
+  for (uint32_t index = 0; effects & (ON_ARGUMENTS | ON_OTHER) && index < call_argument_count(call); index++)
+    if (type_is_pointer(operand(call, index)->type->scalar) && argument_is_touched(call, index, true))
+      kinds |= objects_behind(aliases, operand(call, index), named);
+  return kinds;
+}
+
+uint32_t inst_written_objects(Aliases *aliases, const Inst *inst, const Attachments *tags, ValueVector *named) {
+  if (inst_is(inst, IS_CALL)) return objects_written_by_call(aliases, inst, tags, named);
+  bool writes_bytes = inst->opcode == OP_STORE || inst->opcode == OP_CMPXCHG || inst->opcode == OP_ATOMICRMW;
+  if (!writes_bytes && inst->opcode != OP_LOAD && inst->opcode != OP_FENCE) return ALL_KINDS;
+  uint32_t kinds = synchronizes(inst, true) ? EXPOSED_KINDS : 0;
+  if (!writes_bytes || tags_are_disjoint(aliases, inst->attachments, tags)) return kinds;
+  return kinds | objects_behind(aliases, access_pointer(inst), named);
 }

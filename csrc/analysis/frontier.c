@@ -62,6 +62,7 @@ Frontiers *frontiers_compute(Function *function, Arena *arena) {
     Heap **parent = &frontiers->blocks[block->dominator->order].heap;
     *parent = merge(arena, *parent, heap);
   }
+  frontiers->blocks[0].heap = NULL; // The entry strictly dominates all that its children have left there.
   return frontiers;
 }
 
@@ -74,6 +75,11 @@ static void search_later(Frontiers *frontiers, Heap *heap, uint32_t min_depth) {
 void frontiers_iterate(Frontiers *frontiers, Block *const *blocks, uint32_t count, uint32_t min_depth,
                        BlockVector *joins) {
   frontiers->query++;
+  frontiers_extend(frontiers, blocks, count, min_depth, joins);
+}
+
+void frontiers_extend(Frontiers *frontiers, Block *const *blocks, uint32_t count, uint32_t min_depth,
+                      BlockVector *joins) {
   for (uint32_t index = 0; index < count; index++)
     search_later(frontiers, frontiers->blocks[blocks[index]->order].heap, min_depth);
   while (frontiers->pending.count) {

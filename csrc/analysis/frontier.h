@@ -13,3 +13,6 @@ Frontiers *frontiers_compute(Function *function, Arena *arena);
 // `min_depth` deep in the dominator tree is searched. `joins` grows in the arena of the frontiers.
 void frontiers_iterate(Frontiers *frontiers, Block *const *blocks, uint32_t count, uint32_t min_depth,
                        BlockVector *joins);
+// Adds blocks to the latest such query, and appends only what it has not yet found.
+void frontiers_extend(Frontiers *frontiers, Block *const *blocks, uint32_t count, uint32_t min_depth,
+                      BlockVector *joins);

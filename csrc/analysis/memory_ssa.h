@@ -11,8 +11,9 @@ typedef struct MemoryState {
   Inst *writer;                  // The instruction that made this state.
   struct MemoryState *previous;  // The state before a writer. For a phi, the state that leaves the block's dominator.
   struct MemoryState **incoming; // Of a phi, as its block's `preds`; NULL for an unreachable predecessor.
+  struct MemoryState *merge;     // The nearest phi or entry, from this state upwards.
   uint32_t id;                   // Dense, and higher than that of any state that dominates it.
-  uint32_t depth, visit;         // Private to the walk.
+  uint32_t visit;                // Private to the walk.
 } MemoryState;
 
 typedef struct MemorySsa {
@@ -23,11 +24,13 @@ typedef struct MemorySsa {
   uint32_t state_count;
   bool renews_scopes; // A cycle declares an alias scope, which then says nothing about two of its iterations.
 
-  // Private to the walk.
+  uint32_t spare_steps; // For walks that outgrow their own allowance.
+
+  // Private to the walk; see clobber.h.
   VECTOR(MemoryState *) pending;
   uint32_t visit;
-  Map shortcuts;
-  struct StoreIndex *stores;
+  Map classes;
+  struct Frontiers *frontiers;
 } MemorySsa;
 
 // Linear in the function's size. Ensures the dominators, and allocates in the arena of `aliases`.
@@ -38,10 +41,3 @@ static inline MemoryState *memory_before(const MemorySsa *memory, const Inst *in
 
 // The location without the tags that do not hold from one iteration of a cycle to another.
 Location location_across_iterations(const MemorySsa *memory, Location location);
-
-// The nearest state, from `state` upwards, in which `location` may have been written: a writer that may write it, a phi
-// with such a writer on some way from its dominator, or the entry. The walk does not go above the definition of the
-// location's base by way of a phi. Each writer or phi that it looks at costs one of `*budget`; when that is spent it
-// returns the state that it has reached, which is always safe. Walks for one location share their work, so together
-// they are linear.
-MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location, uint32_t *budget);

@@ -20,7 +20,7 @@ function gvn.optimize(text, options)
   end
   local m = mp.parse(text)
   local report = mp.pipeline { mp.passes.gvn_pre(settings) }:run(m, { verify_each = true })
-  local mismatch = mp.compare(mp.parse(text):get "f", m:get "f", { runs = 20, max_steps = 2000 }).mismatch
+  local mismatch = mp.compare(mp.parse(text):get "f", m:get "f", { runs = 20, max_steps = 20000 }).mismatch
   assert(not mismatch, mismatch and ("on %s: %s became %s"):format(mismatch.arguments, mismatch.before, mismatch.after))
   return ir.body(tostring(m), "f"), report.passes[1].counters, m
 end

@@ -1,17 +1,21 @@
 // Forwarding from stores, loads, memset, memcpy of constants and fresh memory.
 #include "transform/gvn/loads.h"
 
+#include "analysis/clobber.h"
 #include "analysis/library.h"
 #include "ir/constant.h"
 #include "ir/fold.h"
+#include "support/hash.h"
 #include "transform/reinterpret.h"
 
-enum { OWN_WALK_STEPS = 48, MAX_LOADS_COMPARED = 12 };
+enum { OWN_WALK_STEPS = 48, MAX_LOADS_COMPARED = 12, WORD_LOG2 = 4, MAX_LISTED_SIZE = 64 };
 
 typedef struct SeenLoad {
   Inst *load;
   Location location;
+  const MemoryState *state;
   struct SeenLoad *earlier;
+  uint32_t rank; // How many are earlier.
 } SeenLoad;
 
 MemorySsa *gvn_memory(Gvn *gvn) {
@@ -111,29 +115,21 @@ static Supply supply_past_copy(Gvn *gvn, const Reading *reading) {
   return (Supply){&copied->value, 0, true};
 }
 
-static MemoryState *last_write(Gvn *gvn, MemoryState *state, const Location *location) {
-  if (!state->previous) return state;
-  uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
-  state = memory_clobber(gvn->memory, state, location, &steps);
-  gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);
-  return state;
-}
-
 Supply find_clobber(Gvn *gvn, Reading *reading) {
   const Location *location = &reading->location;
   if (location->size != SIZE_ANYWHERE) {
     Value *constant = constant_at(location->base, (uint64_t)location->offset, reading->load->type);
     if (constant) return (Supply){.whole = constant};
   }
-  reading->state = last_write(gvn, reading->state, location);
+  reading->state = memory_clobber(gvn->memory, reading->state, location);
   Supply supply = supply_from_state(reading);
   if (!supply.whole) supply = supply_past_copy(gvn, reading);
   if (!supply.whole && inst_metadata(reading->load, MD_INVARIANT_LOAD)) reading->state = gvn->memory->entry;
   return supply;
 }
 
-Supply find_earlier_load(Gvn *gvn, const Reading *reading, const Block *block) {
-  const SeenLoad *seen = gvn->loads[reading->state->id];
+// `seen` starts a list of loads of the reading's state.
+static Supply supply_from_loads(const SeenLoad *seen, const Reading *reading, const Block *block) {
   for (uint32_t compared = 0; seen && compared < MAX_LOADS_COMPARED; seen = seen->earlier, compared++) {
     const Location *own = &reading->location, *other = &seen->location;
     if (other->object != own->object ||
@@ -146,6 +142,19 @@ Supply find_earlier_load(Gvn *gvn, const Reading *reading, const Block *block) {
     if (supply.whole) return supply;
   }
   return (Supply){0};
+}
+
+static uint64_t word_key(const MemoryState *state, const Location *location, int64_t word) {
+  return hash_mix(hash_pointer(hash_mix(0, state->id), location->base), (uint64_t)word);
+}
+
+Supply find_earlier_load(Gvn *gvn, const Reading *reading, const Block *block) {
+  const SeenLoad *latest = gvn->loads[reading->state->id];
+  Supply supply = supply_from_loads(latest, reading, block);
+  if (supply.whole || !latest || latest->rank < MAX_LOADS_COMPARED) return supply;
+  uint64_t key = word_key(reading->state, &reading->location, reading->location.offset >> WORD_LOG2);
+  const SeenLoad *older = map_get(&gvn->older_loads, key);
+  return older && older->state == reading->state ? supply_from_loads(older, reading, block) : supply;
 }
 
 bool find_choice(Gvn *gvn, const Inst *load, const Value *address, MemoryState *state, const Block *block,
@@ -163,10 +172,29 @@ bool find_choice(Gvn *gvn, const Inst *load, const Value *address, MemoryState *
   return true;
 }
 
+static SeenLoad *push_load(Gvn *gvn, SeenLoad seen, SeenLoad *earlier) {
+  seen.earlier = earlier && earlier->state == seen.state ? earlier : NULL;
+  seen.rank = seen.earlier ? earlier->rank + 1 : 0;
+  return arena_copy(gvn->arena, &seen, sizeof seen);
+}
+
+static void list_by_words(Gvn *gvn, const SeenLoad *seen) {
+  const Location *location = &seen->location;
+  uint64_t lead = (uint64_t)location->offset % (1 << WORD_LOG2), size = MIN(location->size, MAX_LISTED_SIZE);
+  for (uint64_t word = 0; word << WORD_LOG2 < lead + size; word++) {
+    uint64_t key = word_key(seen->state, location, (location->offset >> WORD_LOG2) + (int64_t)word);
+    void **slot = map_slot(gvn->arena, &gvn->older_loads, key);
+    *slot = push_load(gvn, *seen, *slot);
+  }
+}
+
 void remember_load(Gvn *gvn, const Reading *reading, Inst *load) {
-  SeenLoad *seen = UNSET_ARRAY(gvn->arena, SeenLoad, 1);
-  *seen = (SeenLoad){load, reading->location, gvn->loads[reading->state->id]};
-  gvn->loads[reading->state->id] = seen;
+  SeenLoad **list = &gvn->loads[reading->state->id];
+  *list = push_load(gvn, (SeenLoad){.load = load, .location = reading->location, .state = reading->state}, *list);
+  if ((*list)->rank < MAX_LOADS_COMPARED) return;
+  const SeenLoad *leaving = *list;
+  for (uint32_t later = 0; later < MAX_LOADS_COMPARED; later++) leaving = leaving->earlier;
+  if (leaving->location.size > 1) list_by_words(gvn, leaving);
 }
 
 // For a call that reads only through its arguments.
@@ -177,7 +205,7 @@ static MemoryState *last_write_to_arguments(Gvn *gvn, MemoryState *state, const 
     if (!type_is_pointer(type->scalar)) continue;
     if (type_is_vector(type)) return state;
     Location read = location_of_argument(call, index);
-    MemoryState *write = last_write(gvn, state, &read);
+    MemoryState *write = memory_clobber(gvn->memory, state, &read);
     if (write->id > last->id) last = write;
   }
   return last;
@@ -195,8 +223,8 @@ static bool may_change_result(Gvn *gvn, const Inst *writer, const Inst *call) {
 MemoryState *call_clobber(Gvn *gvn, const Inst *call) {
   MemoryState *state = memory_before(gvn_memory(gvn), call);
   if (call_effects(call) == READS_ARGUMENTS) return last_write_to_arguments(gvn, state, call);
-  uint32_t lent = gvn_lend_steps(gvn, OWN_WALK_STEPS), steps = lent;
+  uint32_t steps = OWN_WALK_STEPS + gvn->memory->spare_steps;
   for (; steps && state->writer && !may_change_result(gvn, state->writer, call); steps--) state = state->previous;
-  gvn_spend_steps(gvn, OWN_WALK_STEPS, lent - steps);
+  gvn->memory->spare_steps = MIN(gvn->memory->spare_steps, steps);
   return state;
 }

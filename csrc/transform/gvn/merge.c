@@ -8,13 +8,25 @@
 
 enum { OWN_SEARCH_STEPS = 48 };
 
+// The highest merge, from `merge` upwards, that comes after that place in the preorder.
+static Block *first_merge_after(const Gvn *gvn, Block *merge, uint32_t enter) {
+  for (Block *above; (above = merge_above(gvn, merge)) && above->enter > enter;) {
+    Block *far = facts_of(gvn, merge)->far_merge;
+    merge = far->enter > enter ? far : above;
+  }
+  return merge;
+}
+
 // The nearest dominator of `block`, itself included, whose predecessors may each have the number in some form.
 static Block *meeting_place(Gvn *gvn, Number *number, const Block *block, uint32_t *steps) {
   Block *merge = number->occurrences.count ? facts_of(gvn, block)->merge : NULL;
-  for (; merge && merge->depth > number->home->depth; merge = facts_of(gvn, merge->dominator)->merge) {
+  for (; merge && merge->depth > number->home->depth; merge = merge_above(gvn, merge)) {
     uint32_t earlier = occurrence_index(number, merge->enter);
     if (!earlier) break;
-    if (number->occurrences.items[earlier - 1].block->enter >= merge->dominator->enter) return merge;
+    uint32_t latest = number->occurrences.items[earlier - 1].block->enter;
+    merge = first_merge_after(gvn, merge, latest);
+    if (merge->depth <= number->home->depth) break;
+    if (latest >= merge->dominator->enter) return merge;
     if (!*steps) return NULL;
     --*steps;
   }
@@ -80,6 +92,7 @@ static void fill_phi(const Search *search, Need need) {
 
 void build_phis(Search *search) {
   Gvn *gvn = search->gvn;
+  gvn->spare_search_steps += search->borrowed; // The phis have paid for them.
   Need *first = search->needs.items, *end = first + search->needs.count;
   for (Need *need = first; need < end; need++) need->phi = insert_phi(gvn, need->number, need->block);
   for (Need *need = first; need < end; need++) fill_phi(search, *need);
@@ -125,10 +138,10 @@ static bool search_from(Search *search, Number *number, const Block *block, cons
   search->needs.count = search->constants = 0;
   search->source = NULL;
   search->has_several_sources = false;
-  search->steps = gvn_lend_steps(gvn, OWN_SEARCH_STEPS);
-  uint32_t steps = search->steps;
+  search->steps = OWN_SEARCH_STEPS + gvn->spare_search_steps;
   bool is_found = add_need(search, number, block) && meet_needs(search, root);
-  gvn_spend_steps(gvn, OWN_SEARCH_STEPS, steps - search->steps);
+  search->borrowed = gvn->spare_search_steps - MIN(gvn->spare_search_steps, search->steps);
+  gvn->spare_search_steps -= search->borrowed;
   return is_found;
 }
 

@@ -13,9 +13,9 @@ typedef struct Need {
 // Set `gvn`, and zero the rest. One serves for many searches.
 typedef struct Search {
   Gvn *gvn;
-  VECTOR(Need) needs; // A block that has one is marked, and its `slot` is the index.
-  uint32_t steps;
-  Value *source; // The latest value that was found.
+  VECTOR(Need) needs;       // A block that has one is marked, and its `slot` is the index.
+  uint32_t steps, borrowed; // Those that are left, and those that it has taken from the spare ones.
+  Value *source;            // The latest value that was found.
   bool has_several_sources;
   uint32_t constants;
 } Search;

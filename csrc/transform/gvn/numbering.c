@@ -73,6 +73,18 @@ static void apply_facts_to_phis(Gvn *gvn, Block *block) {
   }
 }
 
+// The links are those of Myers's random-access stack: two jumps of one length are followed by one over both.
+static void link_merge(Gvn *gvn, Block *merge) {
+  BlockFacts *facts = facts_of(gvn, merge);
+  Block *above = merge_above(gvn, merge);
+  facts->far_merge = above ? above : merge;
+  if (!above) return;
+  const BlockFacts *near = facts_of(gvn, above), *far = facts_of(gvn, near->far_merge);
+  facts->merge_depth = near->merge_depth + 1;
+  if (near->merge_depth - far->merge_depth == far->merge_depth - facts_of(gvn, far->far_merge)->merge_depth)
+    facts->far_merge = far->far_merge;
+}
+
 // Returns whether the block can be reached, and adds the facts of the edge if only one leads to it.
 static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
   uint32_t ways = 0, way = 0;
@@ -91,6 +103,7 @@ static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
   facts_of(gvn, block)->heads_cycle = heads_cycle;
   if (heads_cycle) PUSH(gvn->arena, headers, block);
   facts_of(gvn, block)->merge = block->pred_count > 1 ? block : facts_of(gvn, block->dominator)->merge;
+  if (block->pred_count > 1) link_merge(gvn, block);
   return true;
 }
 

@@ -14,7 +14,7 @@ void gvn_begin(Gvn *gvn, Function *function, Arena *arena, const GvnOptions *opt
                .numbers = numbers_create(function, arena),
                .blocks = NEW_ARRAY(arena, BlockFacts, function->block_id_limit),
                .aliases = {.function = function, .arena = arena, .fixed_id_limit = function->value_id_limit},
-               .spare_walk_steps = SPARE_STEPS + (uint64_t)SPARE_STEPS_PER_VALUE * function->value_id_limit};
+               .spare_search_steps = SPARE_STEPS + SPARE_STEPS_PER_VALUE * MIN(function->value_id_limit, 1U << 28)};
   if (options->rules) gvn->rules = rules_begin(options->rules, function);
 }
 
@@ -24,12 +24,6 @@ const Loops *gvn_loops(Gvn *gvn) {
     *gvn->loops = loops_find(gvn->function, gvn->arena);
   }
   return gvn->loops;
-}
-
-uint32_t gvn_lend_steps(const Gvn *gvn, uint32_t own) { return own + (uint32_t)MIN(gvn->spare_walk_steps, INT32_MAX); }
-
-void gvn_spend_steps(Gvn *gvn, uint32_t own, uint32_t spent) {
-  if (spent > own) gvn->spare_walk_steps -= MIN(spent - own, gvn->spare_walk_steps);
 }
 
 int64_t gvn_budget(const Gvn *gvn) {

@@ -51,7 +51,9 @@ typedef struct Anticipated {
 } Anticipated;
 
 typedef struct BlockFacts {
-  Block *merge;       // The nearest dominator, itself included, that has several predecessors.
+  Block *merge;     // The nearest dominator, itself included, that has several predecessors.
+  Block *far_merge; // Of such a merge: one further up, or itself, so spaced that a search takes logarithmic time.
+  uint32_t merge_depth;
   bool is_live;       // The numbering has found a way to it.
   bool heads_cycle;   // A predecessor comes after it.
   uint32_t live_edge; // One more than the only successor that can be taken, or 0.
@@ -96,9 +98,11 @@ typedef struct Gvn {
   InstVector suspects;               // These may have lost their last use.
 
   Aliases aliases;
-  MemorySsa *memory;         // Built for the first instruction that reads.
-  struct SeenLoad **loads;   // By the id of the state that they read.
-  uint64_t spare_walk_steps; // For searches that outgrow their own allowance.
+  MemorySsa *memory;       // Built for the first instruction that reads.
+  struct SeenLoad **loads; // By the id of the state that they read.
+  Map older_loads;         // By state and word, those that have too many later ones to be found in that list.
+
+  uint32_t spare_search_steps; // For the searches of merge.c that outgrow their own allowance.
 
   Map wide_translations;    // By number and predecessor, where a number's own list could be long.
   Anticipated *anticipated; // By block id.
@@ -121,6 +125,9 @@ typedef struct Gvn {
 void gvn_begin(Gvn *gvn, Function *function, Arena *arena, const GvnOptions *options, uint64_t *counters);
 
 static inline BlockFacts *facts_of(const Gvn *gvn, const Block *block) { return &gvn->blocks[block->id]; }
+// The next merge above a merge, or NULL.
+static inline Block *merge_above(const Gvn *gvn, const Block *merge) { return facts_of(gvn, merge->dominator)->merge; }
+
 static inline bool is_back_edge(const Block *block, uint32_t pred) {
   return block_is_reachable(predecessor(block, pred)) && block_dominates(block, predecessor(block, pred));
 }
@@ -132,9 +139,6 @@ static inline bool closes_cycle(const Block *block, uint32_t pred) {
 
 const Loops *gvn_loops(Gvn *gvn);
 
-// A search may take `own` steps, and then draws on steps that all searches share, so their sum stays linear.
-uint32_t gvn_lend_steps(const Gvn *gvn, uint32_t own);
-void gvn_spend_steps(Gvn *gvn, uint32_t own, uint32_t spent);
 // The work that anticipation may do, and then insertion.
 int64_t gvn_budget(const Gvn *gvn);
 
