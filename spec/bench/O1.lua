@@ -6,16 +6,14 @@ local function instruction_count(path)
 end
 
 local function compare_modules(bench)
-  local row = bench.table("O1, -j1", { "ms", "opt ms", "faster", "instructions", "opt's" })
-  local ours, theirs, speedups = bench.folder .. "/out.ll", bench.folder .. "/peer.ll", {}
+  local row = bench.table("O1", { "-j1 ms", "opt ms", "faster", "-j2 ms", "memory share", "instructions", "opt's" })
+  local speedups = {}
   for index, module in ipairs(bench.modules()) do
-    local mine, peer = bench.commands({
-      { "moonpass", "opt", "-p", "O1", "-j", 1, module.path, "-o", ours },
-      { "opt-22", "-S", "-disable-verify", "-passes=default<O1>", module.path, "-o", theirs },
-    }, 3)
+    local ours, theirs = bench.moonpass("O1", 1, module.path), bench.opt("O1", module.path)
+    local mine, paired, peer = bench.commands({ ours, bench.moonpass("O1", 2, module.path), theirs }, 3)
     speedups[index] = peer.seconds / mine.seconds
-    row(module.name, mine.seconds * 1e3, peer.seconds * 1e3, speedups[index], instruction_count(ours),
-      instruction_count(theirs))
+    row(module.name, mine.seconds * 1e3, peer.seconds * 1e3, speedups[index], paired.seconds * 1e3,
+      mine.megabytes / peer.megabytes, instruction_count(ours.output), instruction_count(theirs.output))
   end
   row("geometric mean", "", "", bench.geometric_mean(speedups))
 end

@@ -1,7 +1,17 @@
 -- Inputs, clocks and tables for the benchmarks. `folder` keeps generated inputs between runs.
 local shell = require "spec.support.shell"
 
-local RUNS = 7
+local RUNS = 5
+
+-- The nearest of opt's passes, where its name differs.
+local PEER_NAMES = {
+  O1 = "default<O1>", instcombine = "instcombine<no-verify-fixpoint>", gvn = "gvn<no-pre;no-load-pre>",
+  ["gvn-pre"] = "gvn", ["memcpy-forward"] = "memcpyopt", ["loop-unroll"] = "loop-unroll-full",
+  ["loop-delete"] = "loop-deletion", ["loop-counters"] = "indvars", ["inline-last-calls"] = "inline",
+  ["infer-attributes"] = "function-attrs", ["infer-module-attributes"] = "function-attrs",
+  ["propagate-arguments"] = "ipsccp", ["global-dce"] = "globaldce", ["lower-is-constant"] = "lower-constant-intrinsics",
+  ["switch-tables"] = "simplifycfg<switch-to-lookup>", ["tail-calls"] = "tailcallelim",
+}
 
 local function median(numbers)
   table.sort(numbers)
@@ -40,17 +50,36 @@ return function(folder)
     return path
   end
 
-  -- The programs in spec/programs/libraries as clang emits them before optimizing: a list of { name =, path = }.
+  -- A file of spec/programs as clang emits it before optimizing: { name =, path = }.
+  function bench.module(source, with_debug_information)
+    local name = source:match "([^/.]*)%.%a+$" .. (with_debug_information and "-g" or "")
+    return { name = name, path = bench.file(name .. ".ll", function(path)
+      shell.output { "clang-22", "-w", "-idirafter", "/usr/share", "-O2", "-Xclang", "-disable-llvm-passes", "-S",
+        "-emit-llvm", with_debug_information and "-g" or "-g0", "spec/programs/" .. source, "-o", path }
+    end) }
+  end
+
+  -- Those of spec/programs/libraries.
   function bench.modules(with_debug_information)
     local modules = {}
     for source in shell.output { "ls", "spec/programs/libraries" }:gmatch "%S+" do
-      local name = source:match "[^.]*" .. (with_debug_information and "-g" or "")
-      modules[#modules + 1] = { name = name, path = bench.file(name .. ".ll", function(path)
-        shell.output { "clang-22", "-w", "-idirafter", "/usr/share", "-O2", "-Xclang", "-disable-llvm-passes", "-S",
-          "-emit-llvm", with_debug_information and "-g" or "-g0", "spec/programs/libraries/" .. source, "-o", path }
-      end) }
+      modules[#modules + 1] = bench.module("libraries/" .. source, with_debug_information)
     end
     return modules
+  end
+
+  -- These two give commands, each with an `output` of its own: replacing a file that is being flushed waits for that.
+  function bench.moonpass(passes, jobs, input)
+    local output = ("%s/out%d.ll"):format(folder, jobs)
+    return { "moonpass", "opt", "-p", passes, "-j", jobs, input, "-o", output, output = output }
+  end
+
+  -- It writes bitcode if it reads bitcode.
+  function bench.opt(passes, input)
+    local names = passes == "" and "no-op-module" or passes:gsub("[^,]+", PEER_NAMES)
+    local output = folder .. "/peer." .. input:match "%a+$"
+    return { "opt-22", input:find "%.bc$" and "-f" or "-S", "-disable-verify", "-passes=" .. names, input, "-o", output,
+      output = output }
   end
 
   -- Runs commands (lists of words) in turn, so that a drift in the machine's speed falls on all alike.

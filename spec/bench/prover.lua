@@ -28,6 +28,8 @@ local function time_proofs(bench)
   end
   table.sort(times)
   row("all widths, no cache", #times, times[(#times + 1) // 2], times[#times * 9 // 10], total)
+  local idle = shell.write(bench.folder .. "/empty.smt2", "(declare-const x (_ BitVec 8))(check-sat)")
+  row("baseline: z3 on an empty question", "", bench.commands { { "z3", idle } }.seconds)
 end
 
 local function time_interpreter(bench)

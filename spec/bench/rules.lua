@@ -28,6 +28,13 @@ return function(bench)
   row(("%d standard rules, compiled"):format(#mp.rules.standard),
     1000 * bench.seconds(require "moonpass.rules.standard".program))
 
+  local bare, first = bench.commands({
+    { "lua5.4", "-l", "moonpass", "-e", "" },
+    { "lua5.4", "-l", "moonpass", "-e", ("moonpass.rules.parse(%q):program()"):format(text) },
+  }, 31)
+  row("the ten as a process's first, with the parser", 1000 * (first.seconds - bare.seconds))
+  row("baseline: a process that loads none", 1000 * bare.seconds)
+
   row = bench.table("instcombine with 1,000 rules that never match", { "without, ms", "with, ms", "ratio" })
   local sets = { mp.rules.standard, mp.rules.parse(idle_rules(1000)) + mp.rules.standard }
   for _, module in ipairs(bench.modules(false)) do
