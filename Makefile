@@ -16,10 +16,15 @@ LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -isystem $(LUA_INCDIR)
 REQUIRED = $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fno-strict-aliasing -ffp-contract=off -pthread
 
 ifdef SANITIZE
-REQUIRED += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DMOONPASS_SANITIZE
+REQUIRED += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
+ifeq ($(SANITIZE),thread)
+# gcc 12's runtime cannot start where the kernel randomizes addresses widely.
+RUNTIME = setarch -R env TSAN_OPTIONS=halt_on_error=1 LD_PRELOAD=$(shell $(CC) -print-file-name=libtsan.so)
+else
+REQUIRED += -DMOONPASS_SANITIZE
 # gcc 12's leak checker crashes on the thread-local data of a loaded library, unless it is told not to track that.
-RUNTIME = ASAN_OPTIONS=intercept_tls_get_addr=0 \
-  LD_PRELOAD=$(shell $(CC) -print-file-name=lib$(if $(findstring thread,$(SANITIZE)),tsan,asan).so)
+RUNTIME = ASAN_OPTIONS=intercept_tls_get_addr=0 LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so)
+endif
 endif
 
 C_SOURCES := $(sort $(shell find csrc -name '*.c'))
@@ -32,6 +37,7 @@ OBJECTS = $(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
 COMPILED_RULES = $(SHARE)/moonpass/rules/standard.image
 COMMAND = $(BUILD)/bin/moonpass
+ROCKSPEC = moonpass-dev-1.rockspec
 BYTECODE = $(addsuffix c,$(filter-out $(SHARE)/moonpass/meta/%,$(filter %.lua,$(MODULES))))
 
 ROOT = $(abspath $(BUILD))
@@ -41,7 +47,8 @@ WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$
 # Builds on every core, in a make of its own, so that `make setup demo` sets up first.
 BUILD_ALL = +@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) built
 
-.PHONY: all built setup demo test test-sanitized coverage reference lint lint-c format bench fuzz prove install install-modules uninstall clean
+.PHONY: all built setup demo test test-sanitized test-threads coverage reference lint lint-c format bench fuzz prove
+.PHONY: rock install install-modules uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(filter setup,$(MAKECMDGOALS))
@@ -97,6 +104,12 @@ test: all
 
 test-sanitized: $(filter setup,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' LTO=
+
+THREADED_SPECS = $(shell grep -rlE --include='*_spec.lua' 'jobs = |"-j' spec)
+
+test-threads: $(filter setup,$(MAKECMDGOALS))
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O0 -g' LTO= \
+	  SPECS='--exclude-tags=unsanitized $(or $(SPECS),$(THREADED_SPECS))'
 
 COVERED = $(ROOT)/coverage
 
@@ -154,17 +167,25 @@ reference: all
 format:
 	clang-format -i $(C_FILES)
 
+# A source rock of the last commit, and the rockspec that fetches that commit from this checkout.
+rock: $(filter setup,$(MAKECMDGOALS))
+	@mkdir -p $(BUILD)
+	sed 's|^source = .*|source = { url = [[git+file://$(CURDIR)]] }|' rockspec/$(ROCKSPEC) > $(BUILD)/$(ROCKSPEC)
+	cd $(BUILD) && luarocks --lua-version 5.4 pack $(ROCKSPEC)
+
+# What is installed is for everyone to read, whatever the installer's umask.
 install-modules: all
-	mkdir -p "$(DESTDIR)$(LUADIR)" "$(DESTDIR)$(LIBDIR)/moonpass"
+	umask 022; mkdir -p "$(DESTDIR)$(LUADIR)" "$(DESTDIR)$(LIBDIR)/moonpass"
 	rm -rf "$(DESTDIR)$(LUADIR)/moonpass"
 	cp -R $(SHARE)/moonpass "$(DESTDIR)$(LUADIR)/"
 	find "$(DESTDIR)$(LUADIR)/moonpass" -name '*.luac' -delete
+	chmod -R u=rwX,go=rX "$(DESTDIR)$(LUADIR)/moonpass"
 	install -m 755 $(CORE) "$(DESTDIR)$(LIBDIR)/moonpass/"
 
 install: install-modules
-	mkdir -p "$(DESTDIR)$(BINDIR)"
-	@set -e; home=$$(realpath -m "$(LUADIR)"); cd "$(DESTDIR)$(LUADIR)"; for name in $(BYTECODE:$(SHARE)/%c=%); do \
-	  $(call compile_lua,$${name},$$home/$$name); done
+	umask 022; mkdir -p "$(DESTDIR)$(BINDIR)"
+	@set -e; umask 022; home=$$(realpath -m "$(LUADIR)"); cd "$(DESTDIR)$(LUADIR)"; \
+	  for name in $(BYTECODE:$(SHARE)/%c=%); do $(call compile_lua,$${name},$$home/$$name); done
 	@$(call print_command,$(DESTDIR)$(LUADIR),$$(realpath -m "$(LUADIR)"),$$(realpath -m "$(LIBDIR)")) \
 	  > $(BUILD)/installed-command
 	install -m 755 $(BUILD)/installed-command "$(DESTDIR)$(BINDIR)/moonpass"

@@ -2,7 +2,8 @@ rockspec_format = "3.0"
 package = "moonpass"
 version = "dev-1"
 
--- `luarocks make` builds the checkout that it is run in, and does not fetch this.
+-- moonpass has no published address. `luarocks make` builds the checkout that it is run in, and fetches nothing. For
+-- `luarocks install` and `luarocks pack`, `make rock` writes a copy of this file with the checkout's full path here.
 source = { url = "git+file://." }
 
 description = {

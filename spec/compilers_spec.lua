@@ -4,7 +4,7 @@ local shell = require "spec.support.shell"
 local UNOPTIMIZED = { "-O2", "-Xclang", "-disable-llvm-passes" }
 local SOURCES = { ["features.c"] = "clang", ["features.cpp"] = "clang++" }
 -- The release that emits the IR, and the one that compiles the result.
-local RELEASES = { { 14, 15 }, { 15, 15 }, { 19, 19 }, { 22, 22 } }
+local RELEASES = { { 14, 15 }, { 15, 15 }, { 16, 16 }, { 19, 19 }, { 22, 22 } }
 
 local function build_and_run(folder, compiler, input)
   local _, warnings, status = shell.run { compiler, "-O0", input, "-lm", "-o", folder / "program" }
