@@ -35,6 +35,11 @@ void argument_mismatch(lua_State *L, int index, const char *expected) {
   argument_error(L, index, "expected %s, got %s", expected, found);
 }
 
+int raise_diagnosis(lua_State *L, const Error *error) {
+  lua_pushstring(L, error->message);
+  return lua_error(L);
+}
+
 // Insertions, deletions, substitutions and swaps of neighbours.
 static size_t edit_distance(Text a, Text b) {
   uint8_t cost[MAX_COMPARED_LENGTH + 1][MAX_COMPARED_LENGTH + 1];

@@ -7,6 +7,8 @@
 _Noreturn void argument_error(lua_State *L, int index, const char *format, ...) PRINTF_LIKE(3, 4);
 // "expected WHAT, got KIND".
 _Noreturn void argument_mismatch(lua_State *L, int index, const char *expected);
+// For a message that names a file and a place in it, so that the script's own place is not put before it.
+int raise_diagnosis(lua_State *L, const Error *error);
 // Raises "unknown WHAT 'name'; did you mean ...?". The known names are the keys of the table at the top of the stack.
 _Noreturn void unknown_name(lua_State *L, const char *what, const char *name);
 // Pushes that message instead.

@@ -43,12 +43,6 @@ static void write_to_path(void *state) {
   write_file(transfer->module, transfer->options.jobs, transfer->path);
 }
 
-// The message names a file and a place in it, so the script's own place is not put before it.
-static int raise_diagnosis(lua_State *L, const Error *error) {
-  lua_pushstring(L, error->message);
-  return lua_error(L);
-}
-
 static bool push_read_module(lua_State *L, Text name, Transfer transfer, Error *error) {
   transfer.module = push_new_module(L, name);
   return guarded(read_module, &transfer, error);

@@ -1,4 +1,4 @@
-// What Lua's own library lacks of the operating system: programs without a shell, folders and terminals.
+// What Lua's own library lacks of the operating system: programs without a shell, files, folders and terminals.
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
@@ -14,6 +14,7 @@
 
 #include "binding/areas.h"
 #include "binding/arguments.h"
+#include "support/output_file.h"
 #include "support/threads.h"
 
 typedef struct Process {
@@ -168,6 +169,16 @@ static int is_terminal(lua_State *L) {
   return 1;
 }
 
+static void write_arguments(void *L) { write_text_file(lua_tostring(L, 1), check_text(L, 2)); }
+
+static int write_whole_file(lua_State *L) {
+  check_c_string(L, 1);
+  check_text(L, 2);
+  (void)fflush(stdout); // The path may lead there too.
+  Error error;
+  return guarded(write_arguments, L, &error) ? 0 : raise_diagnosis(L, &error);
+}
+
 static int make_folder(lua_State *L) {
   const char *path = check_c_string(L, 1);
   return luaL_fileresult(L, mkdir(path, 0700) == 0 || errno == EEXIST, path);
@@ -199,6 +210,7 @@ void open_system(lua_State *L) {
   static const luaL_Reg functions[] = {{"spawn", spawn},
                                        {"wait_for_any", wait_for_any},
                                        {"is_terminal", is_terminal},
+                                       {"write_file", write_whole_file},
                                        {"make_folder", make_folder},
                                        {"make_unique_folder", make_unique_folder},
                                        {"remove_tree", remove_tree},

@@ -1,8 +1,8 @@
 -- Explains a mismatch: finds the rule firing or transform that caused it, and writes a reduced case to a file.
+local core = require "moonpass.core"
 local diff = require "moonpass.diff"
 local oracle = require "moonpass.check.oracle"
 local reduce = require "moonpass.check.reduce"
-local save = require "moonpass.save"
 local Set = require "moonpass.rules.set"
 
 local diagnosis = {}
@@ -124,7 +124,7 @@ end
 
 local function write_case(path, heading, mismatch, before, after)
   local comment = ("%s\n%s\nThe pass turns the function below into:\n%s"):format(heading, describe(mismatch), after)
-  local is_saved, problem = pcall(save, path, indented(comment, "; ") .. "\n\n" .. tostring(before.module))
+  local is_saved, problem = pcall(core.write_file, path, indented(comment, "; ") .. "\n\n" .. tostring(before.module))
   return is_saved and ("a case of %d instructions is in %s"):format(before.size, path) or problem
 end
 

@@ -1,4 +1,5 @@
 -- moonpass opt: reads a module, runs a pipeline and writes the result.
+local core = require "moonpass.core"
 local pipeline_options = require "moonpass.cli.pipeline_options"
 
 local function show_report(report, args)
@@ -8,10 +9,8 @@ local function show_report(report, args)
   if report.check then
     io.stderr:write(tostring(report.check), "\n")
   end
-  if args.json == "-" then
-    print(report:json())
-  elseif args.json then
-    require "moonpass.save"(args.json, report:json() .. "\n")
+  if args.json then
+    core.write_file(args.json, report:json() .. "\n")
   end
 end
 

@@ -4,7 +4,6 @@ local core = require "moonpass.core"
 local mp = require "moonpass"
 local prover = require "moonpass.rules.prover"
 local report = require "moonpass.rules.prover.report"
-local save = require "moonpass.save"
 
 local BAR_WIDTH = 30
 
@@ -34,7 +33,7 @@ end
 local function write_file(folder, name, text)
   local path = ("%s/%s.ll"):format(folder, name)
   core.make_folder(folder)
-  save(path, text)
+  core.write_file(path, text)
   return path
 end
 

@@ -1,5 +1,5 @@
 ---@meta
--- Programs, folders and terminals, which are implemented in C.
+-- Programs, files, folders and terminals, which are implemented in C.
 
 ---A running program. It is killed when it is closed or collected.
 ---@class moonpass.Process
@@ -40,6 +40,11 @@ function core.wait_for_any(processes, seconds) end
 ---@param stream file*
 ---@return boolean
 function core.is_terminal(stream) end
+
+---Writes a file as `Module:write` does: whatever happens, it has its old text or all of the new. Raises on failure.
+---@param path string "-" is standard output.
+---@param text string
+function core.write_file(path, text) end
 
 ---Makes a private folder, unless it exists.
 ---@param path string

@@ -1,6 +1,6 @@
 -- One self-contained HTML page that shows each function after each pass that changed it.
+local core = require "moonpass.core"
 local mp = require "moonpass"
-local save = require "moonpass.save"
 local stable_text = require "moonpass.stable_text"
 
 ---What a run has done so far.
@@ -99,7 +99,7 @@ end
 ---Ends the recording, and writes the page.
 ---@param path string
 function Page:write(path)
-  save(path, self:html())
+  core.write_file(path, self:html())
 end
 
 return page

@@ -194,7 +194,7 @@ end
 ---@param path string
 function commands.save(bench, path)
   local opening = 'local _ENV = require "moonpass.repl.workbench".new().environment\n'
-  require "moonpass.save"(path, opening .. table.concat(bench.script, "\n") .. "\n")
+  core.write_file(path, opening .. table.concat(bench.script, "\n") .. "\n")
 end
 
 ---Describes a name, a function, a pass or an object; or with nothing, the prompt.
