@@ -108,7 +108,8 @@ static void require_suitable(lua_State *L, const Attribute *attribute, const Typ
 static int add_attribute(lua_State *L) {
   Place place = check_place(L, 3);
   require_editable(L);
-  const AttributeSet *added = read_attributes(call_module(L), check_text(L, 2), place.position == OF_FUNCTION);
+  AttributePlace kind = place.position >= 0 ? ON_PARAMETER : place.position == OF_RESULT ? ON_RESULT : ON_FUNCTION;
+  const AttributeSet *added = read_attributes(call_module(L), check_text(L, 2), kind);
   const AttributeSet *set = set_at(place);
   for (uint32_t i = 0; added && i < added->count; i++) {
     if (place.position != OF_FUNCTION) require_suitable(L, &added->items[i], type_at(place));

@@ -1,5 +1,4 @@
-// A module's handle owns two objects: the Context, whose release frees the module, and a block of untouched memory as
-// large as the module, by which the collector paces itself. The handle has no finalizer, so that block goes at once.
+// A module's handle is an object that holds the Context, whose release frees the module.
 #include "binding/context.h"
 
 #include "binding/arguments.h"
@@ -8,7 +7,7 @@
 #include "binding/mentions.h"
 #include "ir/verify.h"
 
-enum { USER_VALUE_CONTEXT = 1, USER_VALUE_BALLAST = 2, EDITS_BETWEEN_REPORTS = 4096 };
+enum { EDITS_BETWEEN_REPORTS = 4096 };
 
 static void release_context(void *object) {
   Context *context = object;
@@ -18,23 +17,19 @@ static void release_context(void *object) {
   if (context->module && !context->is_borrowed) module_destroy(context->module);
 }
 
-static const Class context_class = {.name = "context", .release = release_context};
-const Class module_class = {.name = "module"};
+const Class module_class = {.name = "module", .release = release_context};
 
 static Context *push_context(lua_State *L) {
   Binding *binding = binding_of(L);
   binding->context = NULL;
-  Context *context = push_object(L, &context_class, sizeof *context);
+  Context *context = push_object(L, &module_class, sizeof *context);
   context->binding = binding;
   return context;
 }
 
-// Replaces the context at the top of the stack by its module's handle.
-static void wrap_context(lua_State *L, Context *context) {
-  ObjectHeader *header = (ObjectHeader *)push_object(L, &module_class, 0) - 1;
-  header->context = context;
-  lua_insert(L, -2);
-  lua_setiuservalue(L, -2, USER_VALUE_CONTEXT);
+// Once the context at the top of the stack has its module.
+static void adopt_module(lua_State *L, Context *context) {
+  to_header(L, -1)->context = context;
   cache_object(L, context->binding, context->module);
   context->binding->context = context;
 }
@@ -42,7 +37,7 @@ static void wrap_context(lua_State *L, Context *context) {
 Module *push_new_module(lua_State *L, Text name) {
   Context *context = push_context(L);
   context->module = module_create(name);
-  wrap_context(L, context);
+  adopt_module(L, context);
   return context->module;
 }
 
@@ -51,7 +46,7 @@ Context *push_borrowed_module(lua_State *L, Module *module) {
   context->is_borrowed = true;
   context->locks = 1;
   context->module = module;
-  wrap_context(L, context);
+  adopt_module(L, context);
   return context;
 }
 
@@ -60,10 +55,7 @@ void push_module(lua_State *L) {
   push_cached(L, binding, binding->context->module);
 }
 
-Module *check_module(lua_State *L, int index) {
-  check_object(L, index, &module_class);
-  return to_header(L, index)->context->module;
-}
+Module *check_module(lua_State *L, int index) { return ((Context *)check_object(L, index, &module_class))->module; }
 
 void context_enter(lua_State *L, Context *context) {
   Binding *binding = context->binding;
@@ -209,14 +201,8 @@ void require_complete(lua_State *L, Function *function) {
 }
 
 void report_module_size(lua_State *L) {
-  Context *context = call_context(L);
-  // The block takes address space, which a limit on memory counts, and a larger one would not pace any better.
-  enum { LARGEST_BALLAST = 128 << 20 };
-  size_t size = MIN(module_size(context->module) + context->arena.reserved + sizeof(Module), (size_t)LARGEST_BALLAST);
-  if (size <= context->reported_size + context->reported_size / 4) return;
-  context->reported_size = size;
+  const Context *context = call_context(L);
   push_module(L);
-  lua_newuserdatauv(L, size, 0);
-  lua_setiuservalue(L, -2, USER_VALUE_BALLAST);
+  report_size(L, -1, module_size(context->module) + context->arena.reserved + sizeof(Module));
   lua_pop(L, 1);
 }

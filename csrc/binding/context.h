@@ -24,7 +24,6 @@ struct Context {
   uint64_t epoch;        // Rises whenever C may have changed any function, and so around each hook.
   uint64_t edits;        // Rises with each edit from Lua, and each run that changes something.
   bool has_unverified_globals;
-  size_t reported_size;
   Arena arena;
   Map states;
   VECTOR(FunctionState *) unverified;

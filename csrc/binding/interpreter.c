@@ -192,6 +192,7 @@ static Function *run_from_stack(lua_State *L, Interpreter *interpreter) {
   Function *function = check_runnable(L, 2);
   require_valid(L, NULL);
   execute(L, interpreter, function, take_arguments(L, interpreter, function, 3));
+  report_size(L, 1, machine_size(&interpreter->machine));
   return function;
 }
 
@@ -224,6 +225,7 @@ static int function_run(lua_State *L) {
   lua_replace(L, 1);
   lua_settop(L, count);
   execute(L, interpreter, function, take_arguments(L, interpreter, function, 2));
+  if (interpreter->machine.stop != STOP_RETURNED) report_size(L, 1, machine_size(&interpreter->machine));
   int results = return_or_raise(L, interpreter, function);
   release_interpreter(interpreter);
   return results;
@@ -281,6 +283,7 @@ static int interpreter_allocate(lua_State *L) {
   Machine *machine = &check_interpreter(L)->machine;
   uint64_t address = lua_type(L, 2) == LUA_TSTRING ? memory_new_string(machine, check_text(L, 2))
                                                    : heap_allocate(machine, check_size(L, 2), 6)->address;
+  report_size(L, 1, machine_size(machine));
   lua_pushinteger(L, (lua_Integer)address);
   return 1;
 }

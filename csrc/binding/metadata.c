@@ -59,6 +59,7 @@ Metadata *check_debug_location(lua_State *L, int index) {
 static int set_metadata(lua_State *L) {
   Value *holder = check_holder(L);
   const AttachmentName *name = check_attachment_name(L, 2);
+  if (holder->kind == VALUE_ALIAS) argument_error(L, 1, "an alias cannot have metadata");
   bool is_location = name->kind == MD_DBG && as_inst(holder);
   require_editable(L);
   Metadata *node = is_location ? check_debug_location(L, 3) : check_node(L, 3);

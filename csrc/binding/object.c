@@ -5,7 +5,15 @@
 #include "binding/context.h"
 
 // Their addresses are keys in the registry.
-static const char binding_key, core_key, members_key;
+static const char binding_key, core_key, members_key, finalizer_key;
+
+// An object that has a `release` keeps its contents in a second userdata, which alone has the finalizer. Whatever a
+// finalizer can reach outlives one more cycle and counts as live, so that the collector would fall ever further behind.
+// The ballast is untouched memory as large as what the object owns, by which the collector paces itself.
+enum { USER_VALUE_CONTENTS = USER_VALUE_FREE + 1, USER_VALUE_BALLAST };
+
+// A ballast takes address space, which a limit on memory counts, and a larger one would not pace any better.
+#define LARGEST_BALLAST ((size_t)128 << 20)
 
 // The first upvalue of every function.
 typedef struct Entry {
@@ -27,6 +35,12 @@ static int release_binding(lua_State *L) {
   return 0;
 }
 
+static int release_object(lua_State *L) {
+  ObjectHeader *header = lua_touserdata(L, 1);
+  header->class->release(header + 1);
+  return 0;
+}
+
 static void set_metafield(lua_State *L, const char *name) {
   lua_createtable(L, 0, 1);
   lua_insert(L, -2);
@@ -44,6 +58,10 @@ void binding_open(lua_State *L) {
     lua_pushliteral(L, "v");
     set_metafield(L, "__mode");
     binding->cache = luaL_ref(L, LUA_REGISTRYINDEX);
+    lua_newtable(L);
+    lua_pushcfunction(L, release_object);
+    lua_setfield(L, -2, "__gc");
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &finalizer_key);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &binding_key);
   }
   lua_newtable(L);
@@ -162,12 +180,6 @@ static int set_member(lua_State *L) {
   return luaL_error(L, "cannot assign to %s member '%s'", class->name, luaL_tolstring(L, 2, NULL));
 }
 
-static int release_object(lua_State *L) {
-  ObjectHeader *header = lua_touserdata(L, 1);
-  header->class->release(header + 1);
-  return 0;
-}
-
 // The metatable is at the top of the stack.
 static void fill_members(lua_State *L, const luaL_Reg *methods, const Property *properties) {
   lua_rawgetp(L, -1, &members_key);
@@ -200,13 +212,9 @@ void push_metatable(lua_State *L, const Class *class) {
   lua_pushstring(L, class->name);
   lua_pushvalue(L, -1);
   lua_setfield(L, -3, "__name");
-  lua_setfield(L, -2, "__metatable"); // Keeps __gc out of a script's reach.
+  lua_setfield(L, -2, "__metatable"); // Keeps the accessors out of a script's reach.
   set_accessor(L, class, "__index", class->index ? class->index : get_member);
   set_accessor(L, class, "__newindex", set_member);
-  if (class->release) {
-    lua_pushcfunction(L, release_object);
-    lua_setfield(L, -2, "__gc");
-  }
   fill_members(L, class->methods, class->properties);
   lua_pushvalue(L, -1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, class);
@@ -251,19 +259,48 @@ void require_alive(lua_State *L, const Binding *binding, const void *object) {
   lua_pop(L, 2);
 }
 
+static ObjectHeader *push_zeroed(lua_State *L, ObjectHeader model, size_t size, int user_values) {
+  ObjectHeader *header = lua_newuserdatauv(L, sizeof *header + size, user_values);
+  *header = model;
+  memset(header + 1, 0, size);
+  return header;
+}
+
+// For the object at the top of the stack. Nothing fails once they have their finalizer.
+static void *add_released_contents(lua_State *L, const Binding *binding, ObjectHeader model, size_t size) {
+  void *contents = push_zeroed(L, model, size, 0) + 1;
+  lua_pushvalue(L, -2);
+  cache_object(L, binding, contents);
+  lua_pop(L, 1);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &finalizer_key);
+  lua_setmetatable(L, -2);
+  lua_setiuservalue(L, -2, USER_VALUE_CONTENTS);
+  return contents;
+}
+
 void *push_object(lua_State *L, const Class *class, size_t size) {
   const Binding *binding = binding_of(L);
-  ObjectHeader *header = lua_newuserdatauv(L, sizeof *header + size, USER_VALUE_FREE);
-  *header = (ObjectHeader){class, binding->context};
-  memset(header + 1, 0, size);
+  ObjectHeader *header = push_zeroed(L, (ObjectHeader){class, binding->context}, class->release ? sizeof(void *) : size,
+                                     class->release ? USER_VALUE_BALLAST : USER_VALUE_FREE);
   if (binding->context) {
     push_cached(L, binding, binding->context->module);
     lua_setiuservalue(L, -2, USER_VALUE_MODULE);
   }
   push_metatable(L, class);
   lua_setmetatable(L, -2);
-  if (class->release) cache_object(L, binding, header + 1);
-  return header + 1;
+  if (class->release) *(void **)(header + 1) = add_released_contents(L, binding, *header, size);
+  return contents_of(header);
+}
+
+void report_size(lua_State *L, int index, size_t size) {
+  index = lua_absindex(L, index);
+  size = MIN(size, LARGEST_BALLAST);
+  lua_getiuservalue(L, index, USER_VALUE_BALLAST);
+  size_t reported = lua_rawlen(L, -1);
+  lua_pop(L, 1);
+  if (size <= reported + reported / 4) return;
+  lua_newuserdatauv(L, size, 0);
+  lua_setiuservalue(L, index, USER_VALUE_BALLAST);
 }
 
 ObjectHeader *to_header(lua_State *L, int index) {
@@ -274,9 +311,9 @@ ObjectHeader *to_header(lua_State *L, int index) {
 void *test_object(lua_State *L, int index, const Class *class) {
   ObjectHeader *header = to_header(L, index);
   if (!header || header->class != class) return NULL;
-  if (class->release) require_alive(L, binding_of(L), header + 1);
+  if (class->release) require_alive(L, binding_of(L), contents_of(header));
   if (header->context) context_enter(L, header->context);
-  return header + 1;
+  return contents_of(header);
 }
 
 void *check_object(lua_State *L, int index, const Class *class) {

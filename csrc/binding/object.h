@@ -29,11 +29,15 @@ typedef struct Class {
   const struct Class *const *relatives; // Their fields are nil on this one, rather than unknown.
 } Class;
 
-// Precedes the contents of each of the binding's userdata.
+// Starts each of the binding's userdata.
 typedef struct ObjectHeader {
   const Class *class;
   Context *context; // NULL if it belongs to no module.
 } ObjectHeader;
+
+static inline void *contents_of(ObjectHeader *header) {
+  return header->class->release ? *(void **)(header + 1) : header + 1;
+}
 
 // The user value that keeps an object's module alive, and one for the class's own use.
 enum { USER_VALUE_MODULE = 1, USER_VALUE_FREE = 2 };
@@ -70,6 +74,8 @@ int call_with_trap(lua_State *L, lua_CFunction function);
 
 // Pushes a zeroed object. It keeps the call's module alive, if the call has one.
 void *push_object(lua_State *L, const Class *class, size_t size);
+// Tells the collector how much memory an object that has a `release` has come to own.
+void report_size(lua_State *L, int index, size_t size);
 // Its module becomes the call's. The first gives NULL for any other value, and the second raises.
 void *test_object(lua_State *L, int index, const Class *class);
 void *check_object(lua_State *L, int index, const Class *class);

@@ -122,6 +122,7 @@ static int create_plan(lua_State *L) {
   if (plan->has_module_pass && (runner->root.child_count != 1 || !runner->root.children->pass))
     argument_error(L, 2, "a module pass needs a plan of its own");
   lua_settop(L, object);
+  report_size(L, object, runner->arena.reserved);
   return 1;
 }
 
@@ -260,7 +261,7 @@ static bool start_streaming(void *state, uint32_t jobs) {
   if (streaming->has_script_error) fail(ERROR_INPUT, "the pipeline cannot run");
   ObjectHeader *header = to_header(L, -1);
   if (!header || header->class != &plan_class || header->context != call_context(L)) return false;
-  Plan *plan = (Plan *)(header + 1);
+  Plan *plan = contents_of(header);
   if (plan->runner.root.needs_calling_thread) return false;
   runner_prepare(&plan->runner, jobs);
   lock_for_run(L, plan, -1);

@@ -160,6 +160,7 @@ static int link_rules(lua_State *L) {
   lua_setiuservalue(L, -2, USER_VALUE_FREE);
   linked->is_traced = !lua_isnil(L, KEPT_TRACE);
   rule_program_link(&linked->program, &linked->arena, code);
+  report_size(L, -1, linked->arena.reserved);
   return 1;
 }
 

@@ -89,9 +89,6 @@ static void set_trait(lua_State *L, const Change *change) {
   change->inst->traits = check_boolean(L, change->index) ? others | (uint8_t)change->setting->bits : others;
 }
 
-static const char *const tail_spellings[] = {
-    [TAIL_NONE] = "", [TAIL_MAY] = "tail", [TAIL_MUST] = "musttail", [TAIL_NEVER] = "notail"};
-
 // The settings that are neither flags nor traits.
 enum { ALIGN, PREDICATE, ORDERING, FAILURE_ORDERING, OPERATION, SYNC_SCOPE, TAIL, CONVENTION };
 

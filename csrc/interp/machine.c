@@ -32,6 +32,10 @@ void machine_close(Machine *machine) {
   *machine = (Machine){0};
 }
 
+size_t machine_size(const Machine *machine) {
+  return machine->lasting.reserved + machine->code.reserved + machine->stack.reserved + machine->memory_used;
+}
+
 void machine_stop(Machine *machine, Stop stop, const char *format, ...) {
   Error error = {.kind = ERROR_INPUT};
   va_list arguments;

@@ -90,6 +90,8 @@ struct Machine {
 // afterwards.
 void machine_open(Machine *machine, Module *module);
 void machine_close(Machine *machine);
+// Roughly the bytes that closing it would free.
+size_t machine_size(const Machine *machine);
 
 // Runs a definition on its arguments, which are one row of cells. `result` is set if the run returns.
 Stop machine_run(Machine *machine, Function *function, const Cell *arguments, Cell *result);

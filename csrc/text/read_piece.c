@@ -36,7 +36,7 @@ void parse_piece(Module *module, Text text, Text name, void (*step)(Parser *pars
 // What is asked for, and the answer.
 typedef struct Request {
   const Type *type;
-  bool is_for_function;
+  AttributePlace place;
   void *result;
   uint16_t convention;
 } Request;
@@ -67,7 +67,7 @@ static void answer_constant(Parser *parser, void *state) {
 
 static void answer_attributes(Parser *parser, void *state) {
   Request *request = state;
-  request->result = (void *)parse_attributes(parser, request->is_for_function ? ON_FUNCTION : ON_PARAMETER);
+  request->result = (void *)parse_attributes(parser, request->place);
   if (*parser->at) expected(parser, "an attribute");
 }
 
@@ -95,9 +95,8 @@ Value *read_constant(Module *module, const Type *type, Text text) {
   return ask(module, text, TEXT("<constant>"), answer_constant, (Request){.type = type}).result;
 }
 
-const AttributeSet *read_attributes(Module *module, Text text, bool is_for_function) {
-  Request request = {.is_for_function = is_for_function};
-  return ask(module, text, TEXT("<attributes>"), answer_attributes, request).result;
+const AttributeSet *read_attributes(Module *module, Text text, AttributePlace place) {
+  return ask(module, text, TEXT("<attributes>"), answer_attributes, (Request){.place = place}).result;
 }
 
 Metadata *read_metadata(Module *module, Text text) {

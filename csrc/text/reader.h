@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "text/keywords.h"
 
 // Takes each body through a transformation as soon as it is read, and keeps only its text, so that the IR never leaves
 // the cache. The module can then only be written or destroyed. Its text is what reading, transforming each function,
@@ -31,7 +32,7 @@ void read_file(Module *module, const char *path, ReadOptions options);
 const Type *read_type(Module *module, Text text);
 // With its type first ("i32 7") if `type` is NULL.
 Value *read_constant(Module *module, const Type *type, Text text);
-const AttributeSet *read_attributes(Module *module, Text text, bool is_for_function);
+const AttributeSet *read_attributes(Module *module, Text text, AttributePlace place);
 Metadata *read_metadata(Module *module, Text text);
 // LLVM's number for a calling convention such as "fastcc".
 uint16_t read_convention(Module *module, Text text);

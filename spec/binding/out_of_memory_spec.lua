@@ -1,64 +1,60 @@
+-- Each allocation fails in turn. Where there are thousands, a sample does, unless MOONPASS_THOROUGH is set.
 local core = require "moonpass.core"
-local mp = require "moonpass"
+local jobs = require "spec.support.starving.jobs"
 local shell = require "spec.support.shell"
 
-local sample = shell.read "examples/sample.ll"
+local IS_THOROUGH = os.getenv "MOONPASS_THOROUGH"
 
-local pipeline = mp.pipeline {
-  mp.passes.sroa { should_split = function(candidate) return tostring(candidate.alloca.func) end },
-  function(f)
-    local at = mp.builder(f.entry.terminator)
-    for number = 1, 40 do
-      at:add(at:load("i32", at:alloca "i32"), number, "extra")
-    end
-    return #f:loops().all >= 0
-  end,
-  "sroa,instcombine,gvn-pre,simplifycfg,dce",
-}
-
-local function work(made, jobs)
-  made.m = mp.parse(sample, nil, { jobs = jobs })
-  pipeline:run(made.m, { jobs = jobs })
-  return tostring(made.m:clone())
+local function assert_many_failed(count, least)
+  assert.is_true(count >= least, count)
+  if IS_THOROUGH then print(count .. " allocations failed") end
 end
 
-describe("running out of memory", function()
+describe("when the core runs out of memory", function()
   after_each(function() core.fail_allocation_after(-1) end)
 
-  it("while a file is streamed leaves the old output", function()
-    local folder <close> = shell.folder()
-    local streamed, out, failures = mp.pipeline "sroa,instcombine,gvn-pre", folder / "out.ll", -1
-    repeat
-      failures = failures + 1
-      shell.write(out, "old")
-      core.fail_allocation_after(failures)
-      local succeeded, result = pcall(streamed.run_file, streamed, "examples/sample.ll", out, { jobs = 2 })
-      core.fail_allocation_after(-1)
-      assert.truthy(succeeded or result:find "not enough memory" and shell.read(out) == "old", result)
-    until succeeded
-    assert.is_true(failures >= 10)
-    assert.is_true(mp.read(out):verify())
+  for _, name in ipairs { "pipeline", "stream" } do
+    for threads = 1, 2 do
+      it(("the %s job on %d threads gives an error, and leaves the old output"):format(name, threads), function()
+        local folder <close> = shell.folder()
+        local expected, failures = jobs[name]({}, folder.path, threads), -1
+        repeat
+          failures = failures + 1
+          local made, output = {}, shell.write(folder / "streamed.ll", "old")
+          core.fail_allocation_after(failures)
+          local succeeded, result = pcall(jobs[name], made, folder.path, threads)
+          core.fail_allocation_after(-1)
+          jobs.check(made, expected, succeeded, result)
+          assert.is_true(succeeded or shell.read(output) == "old")
+        until succeeded
+        assert_many_failed(failures, 5)
+      end)
+    end
+  end
+end)
+
+describe("when Lua runs out of memory #interposing", function()
+  local folder
+
+  lazy_setup(function()
+    folder = shell.folder()
+    shell.output { "cc", "-D_GNU_SOURCE", "-I", os.getenv "LUA_INCDIR" or "/usr/include/lua5.4", "-shared", "-fPIC",
+      "spec/support/starving/allocator.c", "-o", folder / "allocator.so" }
   end)
 
-  for jobs = 1, 2 do
-    it(("at each allocation in turn gives an error, with %d jobs"):format(jobs), function()
-      local expected, failures = work({}, jobs), 0
-      repeat
-        local made = {}
-        core.fail_allocation_after(failures)
-        local succeeded, result = pcall(work, made, jobs)
-        core.fail_allocation_after(-1)
-        if succeeded then
-          assert.equal(expected, result)
-        else
-          failures = failures + 1
-          assert.matches("not enough memory", result)
-          -- What is left either says that it is unusable, or is whole.
-          local is_usable, text = pcall(tostring, made.m or "")
-          assert.truthy(is_usable and mp.parse(text) or text:find "half changed")
-        end
-      until succeeded
-      assert.is_true(failures >= 10)
-    end)
+  lazy_teardown(function() local _ <close> = folder end)
+
+  -- Lua collects and asks again after one failure, so that tries a collection at each point.
+  for manner, failures in pairs { ["for a moment"] = 1, once = 2, ["for good"] = math.maxinteger } do
+    for name, stride in pairs { pipeline = 11, stream = 11, workers = 41 } do
+      it(("%s, the %s job finishes or gives an error"):format(manner, name), function()
+        local count = shell.output {
+          "env", ("LD_PRELOAD=%s %s"):format(folder / "allocator.so", os.getenv "LD_PRELOAD" or ""),
+          "ASAN_OPTIONS=verify_asan_link_order=0:" .. (os.getenv "ASAN_OPTIONS" or ""),
+          "lua5.4", "spec/support/starving/run.lua", folder.path, name, failures, IS_THOROUGH and 1 or stride,
+        }
+        assert_many_failed(tonumber(count), 10)
+      end)
+    end
   end
 end)

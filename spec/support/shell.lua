@@ -24,7 +24,8 @@ function shell.run(words, input)
     quoted[index] = shell.quote(word)
   end
   -- A sanitized build preloads its runtime, which is meant for Lua alone.
-  local program = words[1] == "env" and table.concat(words, " "):match " (moonpass) " or words[1]
+  local line = words[1] == "env" and table.concat(words, " ") or ""
+  local program = line:match " (moonpass) " or line:match " (lua5%.4) " or words[1]
   local is_lua = program:match "moonpass$" or program:match "lua5%.4$"
   local command = ("%s %s <%s 2>%s"):format(is_lua and "exec" or "unset LD_PRELOAD; exec", table.concat(quoted, " "),
     source, messages)
