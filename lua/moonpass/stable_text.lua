@@ -7,7 +7,7 @@ local function renumbered(text, numbers)
     return code:gsub("%%%d+", numbers) .. quoted
   end
   return (text:gsub('([^"]*)("?[^"]*"?)', outside_quotes):gsub("\n(%d+):", function(number)
-    return "\n" .. (numbers["%" .. number] or "%" .. number):sub(2) .. ":"
+    return "\n" .. (numbers["%" .. number] or ("%" .. number)):sub(2) .. ":"
   end))
 end
 
@@ -21,7 +21,7 @@ local function printer()
   local memories = {}
   return function(f, printout)
     local identities, numbers = printout and printout.identities or core.numbered_locals(f), {}
-    local given = memories[f] or { count = 0 }
+    local given = memories[f] or { count = 0 } ---@type table
     memories[f] = given
     for at = 1, #identities, 8 do
       local identity = ("i8"):unpack(identities, at)

@@ -143,6 +143,7 @@ return function(f)
   if type(f) ~= "userdata" or expect.kind_of(f) ~= "function" then
     expect.fail("expected a function of a module, got %s", expect.kind_of(f))
   end
+  ---@cast f moonpass.Function
   local passes = require "moonpass.passes"
   local options = passes.definition "gvn-pre".prepare(passes.options "gvn-pre", {})
   local numbers, expressions, blocks = core.value_numbers(f, options.rules, options.budget)

@@ -175,7 +175,8 @@ function PassConstructor:run(unit, options)
   return self():run(unit, options)
 end
 
-expect.only_members("pass member", PassConstructor, { name = true, description = true, defaults = true })
+expect.only_members("pass member", PassConstructor --[[@as table]],
+  { name = true, description = true, defaults = true })
 
 ---The metatable of those.
 ---@type table
