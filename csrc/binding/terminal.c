@@ -1,11 +1,12 @@
 // Ctrl-C at the prompt. The standalone interpreter handles only the first one, and dies of the second.
+#include <dlfcn.h>
 #include <lauxlib.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "binding/areas.h"
-#include "binding/object.h"
+#include "binding/arguments.h"
 
 // A signal handler can reach nothing else.
 static lua_State *volatile interruptible;
@@ -62,10 +63,22 @@ static int wait_for_input(lua_State *L) {
   return 1;
 }
 
+// release_readline(path) calls the function that lua-readline, loaded from there, does not offer.
+static int release_readline(lua_State *L) {
+  void *library = dlopen(check_c_string(L, 1), RTLD_LAZY | RTLD_NOLOAD);
+  if (!library) return return_boolean(L, false);
+  void (*release_terminal)(void);
+  *(void **)&release_terminal = dlsym(library, "rl_deprep_terminal");
+  if (release_terminal) release_terminal();
+  dlclose(library);
+  return return_boolean(L, release_terminal != NULL);
+}
+
 void open_terminal(lua_State *L) {
   static const luaL_Reg functions[] = {{"call_interruptibly", call_interruptibly},
                                        {"call_uninterrupted", call_uninterrupted},
                                        {"wait_for_input", wait_for_input},
+                                       {"release_readline", release_readline},
                                        {NULL, NULL}};
   add_functions(L, functions);
 }

@@ -54,9 +54,12 @@ describe("the prompt, on a terminal #unsanitized", function()
     terminal.await "\n43\n"
   end)
 
-  it("survives Ctrl-C while it is taking keys", function()
+  it("survives Ctrl-C while it is taking keys, and leaks no descriptor", function()
     local terminal <close> = open_terminal("moonpass", "repl")
     terminal.await "\n>"
+    terminal.keys("function open_files() return #require 'moonpass.core'.list_folder '/proc/self/fd' end", "Enter",
+      "before = open_files(); print(5 * 5)", "Enter")
+    terminal.await "\n25\n"
     for round = 1, 12 do
       terminal.keys(("x"):rep(40))
       terminal.keys "C-c"
@@ -64,7 +67,7 @@ describe("the prompt, on a terminal #unsanitized", function()
       terminal.keys "Space"
       terminal.await(("interrupted.*"):rep(round) .. ">")
     end
-    terminal.keys("6 * 7", "Enter")
+    terminal.keys("42 + open_files() - before", "Enter")
     terminal.await "\n42\n"
   end)
 

@@ -19,3 +19,8 @@ function core.call_uninterrupted(work, ...) end
 ---Whether standard input can be read, after waiting a moment.
 ---@return boolean
 function core.wait_for_input() end
+
+---Makes readline put the terminal back as it found it, in the middle of a line.
+---@param path string The C part of lua-readline.
+---@return boolean done
+function core.release_readline(path) end

@@ -23,16 +23,23 @@ local function edited(readline, complete)
     return complete(line:sub(1, past_end - 1), line:sub(first, past_end - 1))
   end)
 
+  -- lua-readline opens the terminal for each line, and closes it before readline's last use of it. So a line may end
+  -- only once readline has let the terminal go, which it does by itself unless Ctrl-C came.
+  local is_reading, text = false, nil
+  local function end_line(line)
+    is_reading, text = false, line
+    readline.handler_remove()
+  end
+  local function begin_line(prompt)
+    if is_reading and core.release_readline(package.searchpath("C-readline", package.cpath) or "") then end_line() end
+    is_reading = true
+    readline.handler_install(prompt, end_line)
+  end
+
   local pasted = {}
   local function read(prompt)
     if #pasted > 0 then return table.remove(pasted, 1) end
-    -- lua-readline closes the terminal's stream before readline's last use of it, so removing the handler is safe only
-    -- here, once a line is complete. After Ctrl-C, the next handler takes its place.
-    local is_reading, text = true, nil
-    core.call_uninterrupted(readline.handler_install, prompt, function(line)
-      is_reading, text = false, line
-      readline.handler_remove()
-    end)
+    core.call_uninterrupted(begin_line, prompt)
     while is_reading do
       if core.wait_for_input() then core.call_uninterrupted(readline.read_char) end
     end
