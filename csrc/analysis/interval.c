@@ -105,28 +105,35 @@ static int overflow_direction(Opcode opcode, bool is_signed, uint32_t width, uin
   return (opcode == OP_MUL ? a ^ b : a) & sign_bit(width) ? -1 : 1;
 }
 
-// The extremes of all four operations are at the corners.
+// The extremes of all four operations are at the corners: bit 0 of one chooses the upper end of `a`, and bit 1 of `b`.
+// Gives the set of those that matter, which is two if the result only rises or falls with each operand.
+static unsigned extreme_corners(Opcode opcode, bool is_signed) {
+  if (opcode == OP_SUB) return 1 << 1 | 1 << 2;
+  return opcode == OP_ADD || !is_signed ? 1 << 0 | 1 << 3 : 15;
+}
+
 Truth range_overflow(Opcode opcode, bool is_signed, Range a, Range b) {
   if (opcode == OP_SHL) {
     if (range_unsigned_min(b) >= b.width) return TRUTH_UNKNOWN;
     b = (Range){range_unsigned_min(b), MIN(range_unsigned_max(b), b.width - 1), b.width};
   }
-  int total = 0;
-  bool overflows = false;
-  for (unsigned corner = 0; corner < 4; corner++) {
+  int least = 1, greatest = -1;
+  for (unsigned corners = extreme_corners(opcode, is_signed); corners; corners &= corners - 1) {
+    unsigned corner = trailing_zeros(corners, 4);
     int direction = overflow_direction(opcode, is_signed, a.width, end_of(a, is_signed, corner & 1),
                                        end_of(b, is_signed && opcode != OP_SHL, corner & 2));
-    total += direction;
-    overflows |= direction != 0;
+    least = MIN(least, direction);
+    greatest = MAX(greatest, direction);
   }
-  return !overflows ? TRUTH_FALSE : total == 4 || total == -4 ? TRUTH_TRUE : TRUTH_UNKNOWN;
+  return least == greatest ? truth_of(least != 0) : TRUTH_UNKNOWN;
 }
 
 // The results of an add, sub, mul or shl, each clamped to the type's range.
 static Range saturated(Opcode opcode, bool is_signed, Range a, Range b) {
   uint32_t width = a.width;
   uint128 bias = is_signed ? sign_bit(width) : 0, least = low_bits(width), greatest = 0;
-  for (unsigned corner = 0; corner < 4; corner++) {
+  for (unsigned corners = extreme_corners(opcode, is_signed); corners; corners &= corners - 1) {
+    unsigned corner = trailing_zeros(corners, 4);
     uint128 x = end_of(a, is_signed, corner & 1), y = end_of(b, is_signed && opcode != OP_SHL, corner & 2);
     if (opcode == OP_SHL) y = MIN(y, width - 1);
     int direction = overflow_direction(opcode, is_signed, width, x, y);

@@ -6,7 +6,13 @@
 #include "support/hash.h"
 
 // The rows of FEATURE_TRAITS are the subsets of these.
-enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, MAY_MAKE_IR = 1 << 2, TRAIT_ROWS = 1 << 3 };
+enum {
+  HAS_EQUAL_OPERANDS = 1 << 0,
+  REPEATS_NEARBY = 1 << 1, // Some value is twice among the operands and theirs.
+  IS_ON_BOOLS = 1 << 2,
+  MAY_MAKE_IR = 1 << 3,
+  TRAIT_ROWS = 1 << 4
+};
 
 enum { MAX_LITERAL_DEPTH = 3, FEW_LITERALS = 32 };
 
@@ -29,7 +35,13 @@ static uint32_t integer_key(const Value *constant) {
   return bits == low_bits(width) ? KEY_ALL_ONES : KEY_NUMBER;
 }
 
+static uint8_t comparison_key(Predicate predicate) {
+  if (predicate_is_equality(predicate)) return predicate == ICMP_EQ ? KEY_EQUAL : KEY_UNEQUAL;
+  return predicate_is_signed(predicate) ? KEY_SIGNED : KEY_UNSIGNED;
+}
+
 static inline uint32_t value_key(const Value *value) {
+  if (value->opcode == OP_ICMP) return comparison_key(as_inst(value)->predicate);
   if (is_local(value)) return value->opcode == OP_CALL ? KEY_FIRST_INTRINSIC + intrinsic_of(value) : value->opcode;
   value = strip_splat(value);
   switch (value->kind) {
@@ -44,6 +56,24 @@ static inline uint32_t value_key(const Value *value) {
   }
 }
 
+static inline uint64_t value_bit(const Value *value) { return (uint64_t)1 << (hash_pointer(0, value) % 64); }
+
+// It may wrongly say yes. Vectors that differ in undefined lanes can match as the same, so they always do.
+static bool may_repeat_nearby(const Inst *inst) {
+  uint64_t seen = 0, repeated = 0;
+  for (uint32_t i = 0; i < MIN(inst->operand_count, MAX_RULE_OPERANDS); i++) {
+    const Value *value = operand(inst, i);
+    repeated |= (seen & value_bit(value)) | type_is_vector(value->type);
+    seen |= value_bit(value);
+    if (!opcode_is(value->opcode, IS_PURE | IS_CALL)) continue;
+    for (uint32_t j = 0; j < MIN(as_inst(value)->operand_count, MAX_RULE_OPERANDS); j++) {
+      repeated |= seen & value_bit(operand(as_inst(value), j));
+      seen |= value_bit(operand(as_inst(value), j));
+    }
+  }
+  return repeated;
+}
+
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found) {
   const Bucket *bucket = index->buckets[intrinsic ? KEY_FIRST_INTRINSIC + intrinsic : inst->opcode];
   if (!bucket) return false;
@@ -55,6 +85,7 @@ bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, b
   }
   size_t traits = only_simple ? 0 : MAY_MAKE_IR;
   if (count > 1 && operand(inst, 0) == operand(inst, 1)) traits |= HAS_EQUAL_OPERANDS;
+  if (may_repeat_nearby(inst)) traits |= REPEATS_NEARBY;
   if (type_is_bool(operand(inst, inst->opcode == OP_SELECT)->type->scalar)) traits |= IS_ON_BOOLS;
   found->rows[FEATURE_PREDICATE] = bucket->rows[FEATURE_PREDICATE] + inst->predicate * words;
   found->rows[FEATURE_TRAITS] = bucket->rows[FEATURE_TRAITS] + traits * words;
@@ -120,8 +151,20 @@ static void want_literal(const Case *code, const Step *step, uint8_t *first, uin
     *first = KEY_ALL_ONES;
 }
 
+static void want_comparison(const Step *step, uint8_t *first, uint8_t *last) {
+  for (Predicate predicate = ICMP_EQ; predicate < PREDICATE_COUNT; predicate++) {
+    if (!step_allows(step, predicate)) continue;
+    *last = comparison_key(predicate);
+    if (!*first) *first = *last;
+  }
+}
+
 static void want_operand(const Case *code, const Step *step, uint8_t *first, uint8_t *last) {
   if (step->kind == STEP_SAME) step = &code->steps[step->detail];
+  if (step->kind == STEP_INST && step->opcode == OP_ICMP) {
+    want_comparison(step, first, last);
+    return;
+  }
   switch (step->kind) {
   case STEP_CONSTANT: *first = KEY_ZERO, *last = KEY_NUMBER; break;
   case STEP_LITERAL: want_literal(code, step, first, last); break;
@@ -150,6 +193,11 @@ static void want_uncommon_literal(const Case *code, Wants *wants) {
   }
 }
 
+static bool is_nearby(const Case *code, const Step *step) {
+  const Step *parent = &code->steps[step->parent];
+  return step != code->steps && parent->kind == STEP_INST && (step->parent == 0 || parent->parent == 0);
+}
+
 static Wants wants_of(const Entry *entry) {
   Case code = case_at(entry->header);
   const Step *root = code.steps;
@@ -158,6 +206,8 @@ static Wants wants_of(const Entry *entry) {
   want_uncommon_literal(&code, &wants);
   for (uint32_t i = 1; i < entry->header->steps; i++) {
     const Step *step = &code.steps[i];
+    if (step->kind == STEP_SAME && is_nearby(&code, step) && is_nearby(&code, &code.steps[step->detail]))
+      wants.traits |= REPEATS_NEARBY;
     if (step->parent != 0) continue;
     uint32_t place = step->operand < 2 ? step->operand ^ entry->is_swapped : step->operand;
     want_operand(&code, step, &wants.first_key[place], &wants.last_key[place]);

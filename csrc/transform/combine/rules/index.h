@@ -20,6 +20,11 @@ enum {
   KEY_UNDEF,
   KEY_POISON,
   KEY_NULL,
+  // An icmp, by what its predicate keeps when the operands change places.
+  KEY_EQUAL,
+  KEY_UNEQUAL,
+  KEY_UNSIGNED,
+  KEY_SIGNED,
   KEY_COUNT
 };
 
