@@ -22,7 +22,7 @@ void buffer_free(Buffer *buffer) {
   *buffer = (Buffer){0};
 }
 
-static size_t format_plainly(char *out, size_t size, const char *format, va_list arguments) {
+PRINTF_LIKE(3, 0) static size_t format_plainly(char *out, size_t size, const char *format, va_list arguments) {
   locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
   if (!plain) fail_out_of_memory();
   locale_t outer = uselocale(plain);

@@ -1,11 +1,10 @@
 -- IR on which a rule is likely to fire: its pattern, with types, constants and flags that a seed chooses.
 local claims = require "moonpass.rules.prover.claim"
 local instance = require "moonpass.rules.prover.instance"
+local pick = require("spec.fuzz.text").pick
 local typings = require "moonpass.rules.prover.typings"
 
 local WIDTHS = { { 1, 8 }, { 8, 32 }, { 16, 64 }, { 7, 128 }, { 65, 200 } }
-
-local function pick(list) return list[math.random(math.max(#list, 1))] end
 
 local function edge_bits(term)
   local width = term.sort == "Bool" and 1 or term.sort

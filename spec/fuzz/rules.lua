@@ -2,6 +2,7 @@
 local instances = require "spec.fuzz.instances"
 local mp = require "moonpass"
 local rewrite = require "spec.fuzz.rewrite"
+local text = require "spec.fuzz.text"
 
 local functions = { yes = function() return true end, no = function() end, one = function() return 1 end }
 
@@ -20,19 +21,14 @@ local function try(input)
   end
 end
 
-local TOKEN = "[%%@]?[%w_.]+"
-local remembered = {}
+local TOKEN, remember = "[%%@]?[%w_.]+", text.memory()
 
 -- Swaps a word for one of this input or an earlier one, which keeps the syntax far more often than a byte's change.
-local function mutate(text, seed)
+local function mutate(input, seed)
   math.randomseed(seed)
-  local places = {}
-  for from, token in text:gmatch("()(" .. TOKEN .. ")") do places[#places + 1] = { from = from, token = token } end
-  if #places == 0 or math.random(2) == 1 then return nil end
-  local place, other = places[math.random(#places)], places[math.random(#places)]
-  remembered[math.random(math.min(#remembered + 1, 1000))] = other.token
-  local token = math.random(2) == 1 and other.token or remembered[math.random(#remembered)]
-  return text:sub(1, place.from - 1) .. token .. text:sub(place.from + #place.token)
+  if math.random(2) == 1 then return nil end
+  local other = text.pick(text.matches(input, TOKEN))
+  return text.replace_one(input, TOKEN, function() return text.pick { other, remember(other) } end)
 end
 
 return { try = try, mutate = mutate, covers_lua = true }
