@@ -41,7 +41,9 @@ describe("the example", function()
     local output = shell.output { "lua5.4", "examples/search_orders.lua", SAMPLE, folder / "best.ll" }
     local first, last, order = output:match "^ *(%S+).*\n *(%S+)  (%S+)\n$"
     assert.is_true(tonumber(last) < 0.8 * first)
-    assert.equal(ir.optimize(order, shell.read(SAMPLE)), shell.read(folder / "best.ll"))
+    local expected = ir.optimize(order, shell.read(SAMPLE))
+    -- Reading puts the entries of phis in one order.
+    assert.equal(ir.optimize("", expected), (ir.optimize("", shell.read(folder / "best.ll"))))
     assert.equal(TOTAL, (ir.execute(shell.read(folder / "best.ll"))))
   end)
 

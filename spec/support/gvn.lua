@@ -12,9 +12,10 @@ function gvn.never()
   return false
 end
 
--- The body of @f after the pass, the pass's counters and the module. The policies accept everything unless given.
+-- The body of @f after the pass, the pass's counters and the module. Unless they are given, the policies accept
+-- every insertion and merge, and no rotation.
 function gvn.optimize(text, options)
-  local settings = { should_insert = gvn.always, should_merge = gvn.always }
+  local settings = { should_insert = gvn.always, should_merge = gvn.always, should_rotate = gvn.never }
   for name, value in pairs(options or {}) do
     settings[name] = value
   end

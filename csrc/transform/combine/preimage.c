@@ -258,6 +258,11 @@ static Value *test_table_index(Combiner *combiner, Inst *compare, const Inst *lo
              : NULL;
 }
 
+static bool is_next_value_of(const Value *value, const Value *variable) {
+  const Inst *phi = as_op(variable, OP_PHI);
+  return phi && phi->operand_count == 2 && (operand(phi, 0) == value || operand(phi, 1) == value);
+}
+
 Value *combine_preimage(Combiner *combiner, Inst *compare) {
   Value *subject = operand(compare, 0), *result;
   uint128 constant;
@@ -275,6 +280,7 @@ Value *combine_preimage(Combiner *combiner, Inst *compare) {
   if (!is_single && subject->opcode == OP_ADD &&
       (curve.input->opcode == OP_PHI || predicate_is_equality(compare->predicate)))
     return NULL;
+  if (!is_single && is_next_value_of(subject, curve.input)) return NULL;
   if (preimage_by_rotation(&curve, accepted, &preimage) &&
       (result = build_preimage_test(combiner, compare, curve.input, preimage, false)))
     return result;

@@ -4,40 +4,14 @@
 #include "transform/cfg/edit.h"
 #include "transform/cfg/simplify.h"
 #include "transform/gvn/candidate.h"
+#include "transform/gvn/tidy.h"
+#include "transform/loop/reshape.h"
 
 // A round that ends with the numbering has removed a phi or a branch, so such rounds cannot go on for ever. They are
 // not counted until they have covered SPARE_VALUES between them.
 enum { MAX_ROUNDS = 8, SPARE_VALUES = 1 << 18 };
 
 typedef enum Phase { NUMBERING, MERGING, INSERTION } Phase;
-
-// Straight-line code in one block gives the analyses less to walk.
-static bool merge_blocks(Function *function, uint64_t *counters) {
-  uint32_t merged = 0;
-  FOR_EACH_BLOCK(block, function) {
-    if (block->pred_count != 1 || !block_can_merge_into_predecessor(block)) continue;
-    block_merge_into_predecessor(block);
-    merged++;
-  }
-  counters[COUNT_BLOCKS_MERGED] += merged;
-  return merged;
-}
-
-// A branch on a phi's constant operand is a redundancy too: that edge has already decided it.
-static bool tidy_blocks(PassRun *run) {
-  Function *function = run->function;
-  if (function->block_count == 1) return false;
-  bool changed = merge_blocks(function, run->counters);
-  Hook *should_thread = ((const GvnOptions *)run->options)->should_thread;
-  uint64_t threaded = should_thread ? thread_through_phis(function, run->scratch, should_thread) : 0;
-  run->counters[COUNT_EDGES_THREADED] += threaded;
-  if (threaded) merge_blocks(function, run->counters);
-  dominators_ensure(function);
-  if (function->order_count == function->block_count || !remove_unreachable_blocks(function))
-    return changed || threaded;
-  merge_blocks(function, run->counters);
-  return true;
-}
 
 static void fold_branches(Gvn *gvn) {
   for (uint32_t at = 0; at < gvn->preorder.count; at++) {
@@ -70,11 +44,9 @@ static Phase run_round(Gvn *gvn, bool may_insert, bool is_last) {
 }
 
 static bool run_gvn(PassRun *run) {
-  bool changed = false, has_inserted = false;
+  bool changed = tidy_blocks(run, true), has_inserted = false;
   int64_t spare_values = SPARE_VALUES;
-  for (uint32_t round = 1;;) {
-    changed |= tidy_blocks(run);
-    if (round > MAX_ROUNDS) return changed;
+  for (uint32_t round = 1; round <= MAX_ROUNDS;) {
     ArenaMark mark = arena_mark(run->scratch);
     Gvn gvn;
     gvn_begin(&gvn, run->function, run->scratch, run->options, run->counters);
@@ -82,10 +54,12 @@ static bool run_gvn(PassRun *run) {
     has_inserted |= reached == INSERTION;
     arena_release(run->scratch, mark);
     changed |= gvn.changed;
-    if (!gvn.is_stale) return changed;
+    if (!gvn.is_stale) break;
+    changed |= tidy_blocks(run, false);
     spare_values -= run->function->value_id_limit;
     round += reached != NUMBERING || spare_values < 0;
   }
+  return changed;
 }
 
 static const char *const counters[GVN_COUNTERS + 1] = {
@@ -97,6 +71,7 @@ static const char *const counters[GVN_COUNTERS + 1] = {
     [COUNT_BRANCHES_FOLDED] = "branches_folded",
     [COUNT_BLOCKS_MERGED] = "blocks_merged",
     [COUNT_EDGES_THREADED] = "edges_threaded",
+    [COUNT_LOOPS_ROTATED] = "loops_rotated",
     [COUNT_INSERTED] = "inserted",
     [COUNT_PHIS_INSERTED] = "phis_inserted",
     [COUNT_HOISTED] = "hoisted",
@@ -113,6 +88,7 @@ static const Option options[] = {
     {"should_insert", OPTION_HOOK, offsetof(GvnOptions, should_insert), &candidate_record},
     {"should_merge", OPTION_HOOK, offsetof(GvnOptions, should_merge), &candidate_record},
     {"should_thread", OPTION_HOOK, offsetof(GvnOptions, should_thread), &threading_record},
+    {"should_rotate", OPTION_HOOK, offsetof(GvnOptions, should_rotate), &rotation_record},
     {"rules", OPTION_RULES, offsetof(GvnOptions, rules), NULL},
     {"hoist", OPTION_BOOL, offsetof(GvnOptions, hoist), NULL},
     {"budget", OPTION_INT, offsetof(GvnOptions, budget), NULL},

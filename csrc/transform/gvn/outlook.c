@@ -58,13 +58,16 @@ static Shapes *count_shapes(Gvn *gvn) {
   return shapes;
 }
 
-// Whether some edge gives the phi a constant, or leaves it as it is.
-static bool may_be_fixed(const Inst *phi, uint32_t depth) {
+// Whether some edge gives the phi a constant, or leaves it as it is. A loop variable's start does not count: what is
+// missing round the loop is not inserted there.
+static bool may_be_fixed(const Gvn *gvn, const Inst *phi, uint32_t depth) {
   if (depth && phi->operand_count > MAX_NESTED_OPERANDS) return true;
   for (uint32_t index = 0; index < phi->operand_count; index++) {
+    if (facts_of(gvn, phi->block)->heads_cycle && !closes_cycle(phi->block, index)) continue;
     const Value *value = operand(phi, index);
     if (!is_local(value) || value == &phi->value) return true;
-    if (value->opcode == OP_PHI && depth < MAX_PHI_DEPTH && may_be_fixed((const Inst *)value, depth + 1)) return true;
+    if (value->opcode == OP_PHI && depth < MAX_PHI_DEPTH && may_be_fixed(gvn, (const Inst *)value, depth + 1))
+      return true;
   }
   return false;
 }
@@ -86,7 +89,7 @@ static bool has_lookalike(Gvn *gvn, const Number *number) {
 
 static Outlook outlook_of(Gvn *gvn, const Number *number, uint32_t depth) {
   if (number->opcode == OP_PHI)
-    return inst_is_erased(number->model) || may_be_fixed(number->model, 0) ? OUTLOOK_FOLDS : OUTLOOK_RECURS;
+    return inst_is_erased(number->model) || may_be_fixed(gvn, number->model, 0) ? OUTLOOK_FOLDS : OUTLOOK_RECURS;
   if (number->state || depth == MAX_DEPTH) return OUTLOOK_FOLDS;
   for (uint32_t index = 0; index < number->count; index++) {
     Number *input = as_number(number->operands[index]);

@@ -9,7 +9,7 @@
 #include "transform/pass.h"
 
 typedef struct GvnOptions {
-  Hook *should_insert, *should_merge, *should_thread;
+  Hook *should_insert, *should_merge, *should_thread, *should_rotate;
   RuleProgram *rules;
   bool hoist;
   int64_t budget; // Steps for each instruction.
@@ -24,6 +24,7 @@ typedef enum GvnCounter {
   COUNT_BRANCHES_FOLDED,
   COUNT_BLOCKS_MERGED,
   COUNT_EDGES_THREADED,
+  COUNT_LOOPS_ROTATED,
   COUNT_INSERTED,
   COUNT_PHIS_INSERTED,
   COUNT_HOISTED,

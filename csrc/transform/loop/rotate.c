@@ -16,17 +16,18 @@ typedef struct RotateOptions {
 
 typedef struct Rotation {
   Block *header;
-  int64_t instructions, loop_depth;
+  int64_t instructions, loop_depth, blocks;
   bool optimizes_size;
 } Rotation;
 
-static const RecordType rotation_record = {
+const RecordType rotation_record = {
     "rotation",
     sizeof(Rotation),
     (const Field[]){
         RECORD_FIELD(Rotation, header, FIELD_VALUE),
         RECORD_FIELD(Rotation, instructions, FIELD_INT),
         RECORD_FIELD(Rotation, loop_depth, FIELD_INT),
+        RECORD_FIELD(Rotation, blocks, FIELD_INT),
         RECORD_FIELD(Rotation, optimizes_size, FIELD_BOOL),
         {0},
     },
@@ -46,11 +47,10 @@ static bool tests_at_top(const Loops *loops, const Loop *loop) {
   return true;
 }
 
-static bool is_wanted(const PassRun *run, const Loop *loop) {
-  Function *function = run->function;
-  Rotation rotation = {loop->header, 0, loop->depth, function_optimizes_size(function)};
+static bool is_wanted(Hook *hook, const Loop *loop) {
+  Function *function = loop->header->function;
+  Rotation rotation = {loop->header, 0, loop->depth, loop->block_count, function_optimizes_size(function)};
   FOR_EACH_INST(inst, loop->header) rotation.instructions += inst->opcode != OP_PHI && !is_lifetime_marker(inst);
-  Hook *hook = ((const RotateOptions *)run->options)->should_rotate;
   return hook && hook_ask(hook, function, &rotation);
 }
 
@@ -79,21 +79,27 @@ static uint64_t rotate(const Loops *loops, const Loop *loop, Block *preheader, A
   return clone_repair_uses(&header, 1, &map);
 }
 
-static bool run_loop_rotate(PassRun *run) {
-  Loops loops = loops_find(run->function, run->scratch);
+uint64_t rotate_loops(Function *function, Arena *scratch, Hook *should_rotate) {
+  Loops loops = loops_find(function, scratch);
   int64_t budget = (int64_t)SEARCHES_PER_BLOCK * loops.block_count;
-  bool changed = false;
+  uint64_t rotated = 0;
   for (uint32_t index = 0; index < loops.count && budget > 0; index++) {
     const Loop *loop = loops.all[index];
     if (loop->block_count > MAX_LOOP_BLOCKS || !tests_at_top(&loops, loop)) continue;
-    if (!block_can_be_copied(loop->header) || block_opens_scope(loop->header) || !is_wanted(run, loop)) continue;
+    if (!block_can_be_copied(loop->header) || block_opens_scope(loop->header) || !is_wanted(should_rotate, loop))
+      continue;
     Block *preheader = loop_make_preheader(&loops, loop);
     if (!preheader) continue;
-    budget -= (int64_t)rotate(&loops, loop, preheader, run->scratch);
-    run->counters[0]++;
-    changed = true;
+    budget -= (int64_t)rotate(&loops, loop, preheader, scratch);
+    rotated++;
   }
-  return changed;
+  return rotated;
+}
+
+static bool run_loop_rotate(PassRun *run) {
+  uint64_t rotated = rotate_loops(run->function, run->scratch, ((const RotateOptions *)run->options)->should_rotate);
+  run->counters[0] += rotated;
+  return rotated;
 }
 
 const Pass loop_rotate_pass = {

@@ -86,6 +86,8 @@
 ---@class moonpass.GvnPreOptions: moonpass.GvnOptions
 ---Asked before each insertion or hoist.
 ---@field should_insert? string|fun(candidate: moonpass.Redundancy): any
+---Asked before a loop's test moves to its bottom, so that invariants can leave it. The default accepts small loops.
+---@field should_rotate? string|fun(candidate: moonpass.Rotation): any
 ---@field hoist? boolean Whether what all successors compute moves above their branch; true.
 ---@field budget? integer Steps of anticipation, and then of insertion, for each instruction; 16.
 

@@ -8,6 +8,7 @@ return {
     should_insert = "moonpass.policy.should_insert",
     should_merge = gvn.defaults.should_merge,
     should_thread = gvn.defaults.should_thread,
+    should_rotate = "moonpass.policy.should_rotate_small",
     hoist = true,
     budget = 16,
   },

@@ -5,6 +5,7 @@
 ---@field header moonpass.Block The block that would be copied in front of the loop.
 ---@field instructions integer Its instructions, without phis.
 ---@field loop_depth integer The loop's depth; 1 for an outermost one.
+---@field blocks integer The loop's blocks, with those of the loops inside it.
 ---@field optimizes_size boolean Whether the function is marked optsize or minsize.
 
 ---Accepts a short header.

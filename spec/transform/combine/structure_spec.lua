@@ -115,6 +115,21 @@ describe("instcombine on control flow, memory and vectors:", function()
       ]])
     end)
 
+    it("tests a loop variable's next value, and not the one before", function()
+      local loop = [[
+          br label %loop
+        loop:
+          %bits = phi i8 [ %x, %0 ], [ %rest, %loop ]
+          store volatile i8 %bits, ptr %p
+          %rest = lshr i8 %bits, 1
+          %is_done = icmp eq i8 %rest, 0
+          br i1 %is_done, label %done, label %loop
+        done:
+          ret void
+      ]]
+      combine.gives("define void @f(i8 %x, ptr %p) {\n" .. loop .. "}", loop)
+    end)
+
     it("removes a counter that only feeds itself", function()
       combine.gives([[
         define void @f(i1 %c) {

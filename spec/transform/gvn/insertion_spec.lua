@@ -1,5 +1,6 @@
 local gvn = require "spec.support.gvn"
 local ir = require "spec.support.ir"
+local mp = require "moonpass"
 
 local function computed(name, operation)
   return ("%%%s = %s\ncall void @use(i32 %%%s)"):format(name, operation or "add i32 %a, %b", name)
@@ -164,5 +165,50 @@ describe("insertion on awkward edges", function()
       }]]):format(computed "x", computed "y"))
     assert.is_true(counters.eliminated > 0)
     assert.equal(0, counters.refused_budget)
+  end)
+end)
+
+describe("a loop that tests at its top", function()
+  local function loop(bound)
+    return ([[
+      define i32 @f(ptr %%p, i32 %%a, i8 %%n) {
+      entry:
+        br label %%head
+      head:
+        %%i = phi i8 [ 0, %%entry ], [ %%next, %%body ]
+        %%sum = phi i32 [ 0, %%entry ], [ %%more, %%body ]
+        %%goes_on = icmp slt i8 %%i, %s
+        br i1 %%goes_on, label %%body, label %%done
+      body:
+        %%read = load i32, ptr %%p
+        %%share = udiv i32 %%read, %%a
+        %%more = add i32 %%sum, %%share
+        %%next = add i8 %%i, 1
+        br label %%head
+      done:
+        ret i32 %%sum
+      }]]):format(bound)
+  end
+
+  it("gives up its invariants behind a copy of the test", function()
+    local _, counters, m = gvn.optimize(loop "%n", { should_rotate = gvn.always })
+    assert.same({ "icmp", "phi phi add add icmp" }, { gvn.opcodes(m, "entry"), gvn.opcodes(m, "body") })
+    assert.same({ 1, 2 }, { counters.loops_rotated, counters.inserted })
+  end)
+
+  it("needs no copy of a test that is sure to pass", function()
+    local _, _, m = gvn.optimize(loop "10", { should_rotate = gvn.always })
+    assert.equal("load udiv", gvn.opcodes(m, "entry"))
+  end)
+
+  it("is rotated by default, but not by gvn", function()
+    for passes, rotated in pairs { ["gvn-pre"] = 1, gvn = 0 } do
+      assert.equal(rotated, mp.pipeline(passes):run(mp.parse(loop "%n")).passes[1].counters.loops_rotated or 0)
+    end
+  end)
+
+  it("keeps them if the policy declines", function()
+    local _, _, m = gvn.optimize(loop "%n")
+    assert.equal("load udiv add add", gvn.opcodes(m, "body"))
   end)
 end)
