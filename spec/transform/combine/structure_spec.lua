@@ -120,7 +120,7 @@ describe("instcombine on control flow, memory and vectors:", function()
           br label %loop
         loop:
           %bits = phi i8 [ %x, %0 ], [ %rest, %loop ]
-          store volatile i8 %bits, ptr %p
+          store volatile i8 %bits, ptr %p, align 1
           %rest = lshr i8 %bits, 1
           %is_done = icmp eq i8 %rest, 0
           br i1 %is_done, label %done, label %loop
