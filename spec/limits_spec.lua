@@ -142,6 +142,13 @@ describe("IR", function()
   end)
 end)
 
+describe("a pipeline's text", function()
+  it("nests up to a limit", function()
+    assert.matches("ret void", (ir.optimize(nested("fixpoint(", "dce", ")", 150), "define void @f() { ret void }")))
+    assert.error_matches(function() mp.pipeline(nested("fixpoint(", "dce", ")", 10000)) end, "at most 200 deep")
+  end)
+end)
+
 describe("a rule", function()
   local function guarded(condition) return "rule a: add %x, C if " .. condition .. " => %x" end
 

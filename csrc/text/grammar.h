@@ -90,6 +90,8 @@ const Attachments *take_attachments(Parser *parser);
 Value *parse_tuple_operand(Parser *parser);
 // Whether a value that starts here is a node or a string rather than a type and a value.
 static inline bool is_at_metadata(const Parser *parser) { return *parser->at == '!'; }
+// What follows the "!" at which the parser is, after any gap.
+const char *past_exclamation(Parser *parser);
 
 // parse_outline.c
 // The ", { 1, 0 }" of a directive that orders a use list. Such orders are checked and dropped.

@@ -261,7 +261,7 @@ Text tidy_text(Parser *parser, Arena *arena, Text text) {
   for (const char *at = text.bytes, *end = at + text.length; at < end;) {
     const char *after = gap_end(parser, at);
     if (after != at) {
-      *out++ = ' ';
+      if (out == bytes || out[-1] != '!') *out++ = ' ';
     } else {
       after = *at == '"' ? string_end(parser, at) : at + 1;
       memcpy(out, at, (size_t)(after - at));

@@ -28,7 +28,7 @@ const MetadataOperands *metadata_operands(Metadata *node) {
   const MetadataOperands *operands = node ? atomic_load_explicit(&node->decoded, memory_order_acquire) : &none;
   if (operands) return operands;
   Text text = without_distinct(node);
-  if (!text_starts_with(text, TEXT("!{")) && !text_starts_with(text, TEXT("! {"))) return &none;
+  if (!text_starts_with(text, TEXT("!{"))) return &none;
   parse_piece(module_of(&node->value), text, TEXT("<metadata>"), decode_tuple, node);
   return atomic_load_explicit(&node->decoded, memory_order_acquire);
 }

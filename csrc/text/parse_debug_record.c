@@ -108,7 +108,8 @@ bool accept_debug_call(Parser *parser, Text callee, CallSite *site) {
   expect_char(parser, ')');
   site->attributes.function = parse_attributes(parser, ON_FUNCTION);
   record->call = take_call_site(parser, site);
-  // Like LLVM's records, these keep no attachment but their location.
+  // Like LLVM's records, these keep no bundle, and no attachment but their location.
+  if (*parser->at == '[') skip_brackets(parser);
   while (accept_char(parser, ',')) {
     bool is_location = text_equal(parse_metadata_name(parser), TEXT("!dbg"));
     Metadata *node = parse_metadata_node(parser);

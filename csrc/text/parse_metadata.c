@@ -7,11 +7,24 @@
 
 static void check_operand(Parser *parser);
 
-static bool is_at_reference(const Parser *parser) { return parser->at[0] == '!' && is_digit(parser->at[1]); }
+const char *past_exclamation(Parser *parser) {
+  const char *start = parser->at, *token_end = parser->token_end;
+  if (LIKELY(!may_start_gap(start[1]))) return start + 1;
+  advance(parser, start + 1);
+  const char *next = parser->at;
+  parser->at = start;
+  parser->token_end = token_end;
+  parser->last_gap = start + 1; // Even one space has to be tidied away.
+  return next;
+}
+
+static bool is_at_reference(Parser *parser) { return is_at_metadata(parser) && is_digit(*past_exclamation(parser)); }
+
+static bool is_at_string(Parser *parser) { return is_at_metadata(parser) && *past_exclamation(parser) == '"'; }
 
 static Metadata *parse_reference(Parser *parser) {
   const char *at = parser->at;
-  uint32_t number = (uint32_t)parse_number_at(parser, at + 1, NO_NUMBER - 1);
+  uint32_t number = (uint32_t)parse_number_at(parser, past_exclamation(parser), NO_NUMBER - 1);
   Metadata *node = metadata_find(parser->module, number);
   if (!node) parse_error(parser, at, "'!%u' is not defined", number);
   return node;
@@ -101,6 +114,12 @@ static void check_expression(Parser *parser) {
   }
 }
 
+// Outside a debug record nothing would follow a local's changes.
+static void check_argument_list(Parser *parser, Text name) {
+  if (!parser->body && parser->depth == 1) parse_error(parser, name.bytes, "a DIArgList cannot be a node of its own");
+  for (bool more = open_list(parser, '(', ')'); more; more = continue_list(parser, ')')) check_constant(parser);
+}
+
 static void check_specialized_node(Parser *parser, bool is_distinct) {
   static const NodeClass unconstrained;
   const DebugSchema *schema = &parser->text->schema;
@@ -109,7 +128,10 @@ static void check_specialized_node(Parser *parser, bool is_distinct) {
     check_expression(parser);
     return;
   }
-  if (text_equal(name, TEXT("!DIArgList"))) parse_error(parser, name.bytes, "only a debug record can hold a DIArgList");
+  if (text_equal(name, TEXT("!DIArgList"))) {
+    check_argument_list(parser, name);
+    return;
+  }
   const Keyword *word = keywords_find(&schema->words, name.bytes + 1, name.length - 1);
   const NodeClass *class = word->kind == WORD_NODE_CLASS ? &schema->classes[word->value] : &unconstrained;
   if (class->is_always_distinct && !is_distinct)
@@ -129,7 +151,7 @@ static void check_node(Parser *parser, bool is_distinct) {
   if (is_letter(parser->at[1])) {
     check_specialized_node(parser, is_distinct);
   } else {
-    advance(parser, parser->at + 1);
+    advance(parser, past_exclamation(parser));
     check_operands(parser);
   }
   leave_nesting(parser);
@@ -138,8 +160,8 @@ static void check_node(Parser *parser, bool is_distinct) {
 static void check_operand(Parser *parser) {
   if (is_at_reference(parser))
     parse_reference(parser);
-  else if (is_at_text(parser, "!\""))
-    advance(parser, string_end(parser, parser->at + 1));
+  else if (is_at_string(parser))
+    advance(parser, string_end(parser, past_exclamation(parser)));
   else if (is_at_metadata(parser))
     check_node(parser, false);
   else
@@ -178,7 +200,7 @@ Metadata *parse_metadata(Parser *parser) {
 }
 
 Metadata *parse_metadata_node(Parser *parser) {
-  if (!is_at_metadata(parser) || parser->at[1] == '"') expected(parser, "a metadata node");
+  if (!is_at_metadata(parser) || is_at_string(parser)) expected(parser, "a metadata node");
   return parse_metadata(parser);
 }
 
@@ -196,7 +218,7 @@ void parse_metadata_definition(Parser *parser, Metadata *node) {
 void skip_metadata_node(Parser *parser) {
   if (!is_at_metadata(parser)) expected(parser, "a metadata node");
   bool is_reference = is_at_reference(parser), is_specialized = is_letter(parser->at[1]);
-  advance(parser, scan_name(parser->at + 1));
+  advance(parser, scan_name(is_reference ? past_exclamation(parser) : parser->at + 1));
   if (is_reference) return;
   char open = is_specialized ? '(' : '{';
   if (*parser->at != open) expected_token(parser, (Text){&open, 1});

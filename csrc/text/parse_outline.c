@@ -45,21 +45,21 @@ static void parse_comdat(Parser *parser, Outline *outline) {
 
 static void parse_top_level_metadata(Parser *parser, Outline *outline) {
   const char *start = parser->at;
-  if (!is_digit(start[1])) {
+  if (!is_digit(*past_exclamation(parser))) {
     PUSH(&parser->arena, &outline->named_metadata, start);
     parse_metadata_name(parser);
     expect_char(parser, '=');
     skip_metadata_node(parser);
     return;
   }
-  uint32_t number = (uint32_t)parse_number_at(parser, start + 1, NO_NUMBER - 1);
+  uint32_t number = (uint32_t)parse_number_at(parser, past_exclamation(parser), NO_NUMBER - 1);
   uint32_t count = parser->module->metadata.count;
   Metadata *node = metadata_declare(parser->module, number);
   if (parser->module->metadata.count == count) parse_error(parser, start, "'!%u' is defined twice", number);
   expect_char(parser, '=');
   PUSH(&parser->arena, &outline->nodes, (NodeSource){node, parser->at});
   accept_word(parser, "distinct");
-  if (parser->at[0] == '!' && is_digit(parser->at[1])) expected(parser, "a metadata node");
+  if (is_at_metadata(parser) && is_digit(*past_exclamation(parser))) expected(parser, "a metadata node");
   skip_metadata_node(parser);
 }
 

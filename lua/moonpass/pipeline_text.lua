@@ -8,6 +8,8 @@ local groups = { fixpoint = steps.fixpoint, ["bottom-up"] = steps.bottom_up }
 
 local words = { ["true"] = true, ["false"] = false }
 
+local MAX_DEPTH = 200
+
 local function parse_options(text)
   local options = {}
   for item in text:gmatch "[^;,]+" do
@@ -24,7 +26,7 @@ end
 
 local parse_list
 
-local function parse_step(text, at)
+local function parse_step(text, at, depth)
   local name, after = text:match("^%s*([%w_-]+)%s*()", at)
   if not name then
     expect.fail("in the pipeline '%s': expected the name of a pass at column %d", text, at)
@@ -38,13 +40,16 @@ local function parse_step(text, at)
     return steps.named(name, options), after_options or after
   end
   expect.known("group", name, groups)
-  return groups[name](parse_list(list:sub(2, -2), options)), after_list
+  if depth == MAX_DEPTH then
+    expect.fail("pipelines may nest at most %d deep", MAX_DEPTH)
+  end
+  return groups[name](parse_list(list:sub(2, -2), options, depth + 1)), after_list
 end
 
-function parse_list(text, list)
+function parse_list(text, list, depth)
   local at = 1
   while at <= #text + 1 and text:find "%S" do
-    list[#list + 1], at = parse_step(text, at)
+    list[#list + 1], at = parse_step(text, at, depth)
     if at <= #text and text:sub(at, at) ~= "," then
       expect.fail("in the pipeline '%s': expected a comma at column %d", text, at)
     end
@@ -57,7 +62,7 @@ end
 ---@param text string
 ---@return moonpass.Pipeline
 function pipeline_text.parse(text)
-  return steps.pipeline(parse_list(text, {}))
+  return steps.pipeline(parse_list(text, {}, 0))
 end
 
 return pipeline_text

@@ -15,6 +15,7 @@ end
 -- Each text has a backquote before the place that the message must point to. LLVM refuses all of them too.
 local CASES = {
   { 'target datalayout = `"i8:32"', "i8 must be aligned to one byte" },
+  { "!0 = `!DIArgList(i8 1)", "a DIArgList cannot be a node of its own" },
   { "`bogus", "expected a definition or a declaration, found 'bogus'" },
   { "@g = global i32`", "expected a constant, found the end of the text" },
   { "@g = global i32 1`y", "expected the end of the constant" },

@@ -76,6 +76,41 @@ describe("reading and writing", function()
     assert.equal("", rewritten "; nothing\n\n")
   end)
 
+  it("allows a gap after the '!' of a reference, a string or a tuple", function()
+    local text = [[
+      @g = global i8 0, !note !0
+      define i1 @f(ptr %p) !note !0 {
+        %v = load i8, ptr %p, !range !1, !note !{!0, !"a ! b"}
+        %c = icmp ult i8 %v, 9
+        ret i1 %c, !dbg !2
+      }
+      !named = !{!0}
+      !0 = !{!0, !"a", !{}}
+      !1 = !{i8 3, i8 4}
+      !2 = !DILocation(line: 1, scope: !3)
+      !3 = distinct !DISubprogram(name: "f")]]
+    for _, gap in ipairs { " ", "\n", " /* */ " } do
+      local spaced = text:gsub('!([%d"{])', "!" .. gap .. "%1")
+      assert.equal(rewritten(text), rewritten(spaced))
+      assert.matches("ret i1 true", (ir.optimize("instcombine", spaced)))
+    end
+  end)
+
+  it("reads a DIArgList of constants anywhere, and drops the bundles of a debug intrinsic", function()
+    local text = [[
+      declare void @llvm.dbg.value(metadata, metadata, metadata)
+      declare void @llvm.other(metadata)
+      define void @f(i8 %x) {
+        call void @llvm.other(metadata !DIArgList(i8 1, ptr @f))
+        call void @llvm.dbg.value(metadata i8 %x, metadata !0, metadata !DIExpression()) [ "tag"(i8 %x) ]
+        ret void
+      }
+      !named = !{!0}
+      !0 = !{!DIArgList(i8 2)}]]
+    assert.not_matches("tag", rewritten(text))
+    assert.equal(as_llvm_sees(text), as_llvm_sees(rewritten(text)))
+  end)
+
   it("closes gaps in the numbers of locals", function()
     local text = rewritten "define i8 @f(i8 %4) {\n9:\n  %4000000000 = add i8 %4, 1\n  ret i8 %4000000000\n}"
     assert.equal("define i8 @f(i8 %0) {\n  %2 = add i8 %0, 1\n  ret i8 %2\n}\n", text)
