@@ -5,8 +5,15 @@ local lpeg = require "lpeg"
 local P, R, S, V = lpeg.P, lpeg.R, lpeg.S, lpeg.V
 local C, Cc, Cf, Cg, Cp, Ct = lpeg.C, lpeg.Cc, lpeg.Cf, lpeg.Cg, lpeg.Cp, lpeg.Ct
 
+-- A pattern is copied wherever it is used. The common ones become rules of the grammar, which is then quicker to make.
+local shared = {}
+local function share(name, pattern)
+  shared[name] = pattern
+  return V(name)
+end
+
 local comment = ";" * (1 - P "\n") ^ 0
-local space = (S " \t\n" + comment) ^ 0
+local space = share("space", (S " \t\n" + comment) ^ 0)
 local digits = R "09" ^ 1
 local letter = R("az", "AZ") + "_"
 local name_part = letter + R "09" + "."
@@ -48,27 +55,28 @@ for word in ("rule define family pragma for in if let to and or not"):gmatch "%a
 end
 
 local signed_operator = S "us" * (P "<=" + ">=" + ">>" + S "<>/%")
-local plain_name = -reserved * -signed_operator * name
-local word = node("word", Cg(plain_name, "name")) * space
+local plain_name = share("plain_name", -reserved * -signed_operator * name)
+local word = share("word", node("word", Cg(plain_name, "name")) * space)
 local any_word = node("word", Cg(P "@" ^ -1 * name, "name")) * space
 local local_name = "%" * name_part ^ 1
 local value = node("local", Cg(local_name, "name")) * space
-local assigns = local_name * space * "=" * -S "=>"
+local assigns = share("assigns", local_name * space * "=" * -S "=>")
 
 local exponent = S "eE" * S "+-" ^ -1 * digits
 local float = node("float", Cg(P "-" ^ -1 * (digits * ("." * digits ^ -1 * exponent ^ -1 + exponent) + "inf"), "text"))
 local integer = node("integer", Cg(P "-" ^ -1 * ("0x" * R("09", "af", "AF") ^ 1 + digits), "text"))
-local number = (float + integer) * -name_part * space
+local number = share("number", (float + integer) * -name_part * space)
 
 local vector_start = "<" * space * digits * space * keyword "x"
-local vector_type = #vector_start * node("vector", symbol "<" * Cg(digits, "lanes") * space * keyword "x"
-  * Cg(expect(word, "a type"), "element") * closing ">")
+local vector_type = share("vector_type", #vector_start * node("vector", symbol "<" * Cg(digits, "lanes") * space
+  * keyword "x" * Cg(expect(word, "a type"), "element") * closing ">"))
 local type_name = vector_type + word
 local concrete_type = vector_start * name * space * ">"
   + ("i" * digits + "half" + "bfloat" + "float" + "double" + "fp128" + "ptr") * -name_part
 
 -- A minus sign starts an operand only if it touches it: "sub -1, %x" is an instruction and "C - 1" is not.
-local operand_start = -assigns * (S "%({~@" + R "09" + "-" * (name_part + "(") + vector_start + plain_name)
+local operand_start = share("operand_start",
+  -assigns * (S "%({~@" + R "09" + "-" * (name_part + "(") + vector_start + plain_name))
 local gap = #S " \t\n;" * space
 local head = plain_name + (P "and" + "or") * -name_part + "@" * name
 
@@ -178,6 +186,9 @@ rules[1] = "entry"
 rules.entry = lpeg.Cmt(lpeg.Carg(2), function(_, _, entry) return entry == "file" end) * V "item"
   + lpeg.Cmt(lpeg.Carg(2), function(_, _, entry) return entry == "pattern" end) * V "pattern"
   + node("define", V "definition")
+for key, pattern in pairs(shared) do
+  rules[key] = pattern
+end
 local language = P(rules) * Cp()
 
 local MAX_NESTING, MAX_ITEM_KIB = 64, 256
@@ -223,7 +234,7 @@ function grammar.parse(source, entry)
   check_nesting(source, code)
   if #code > MAX_ITEM_KIB << 10 then check_lengths(source, code) end
   lpeg.setmaxstack(MAX_NESTING * 200)
-  local items, at = {}, space:match(source.text)
+  local items, at = {}, shared.space:match(source.text)
   if entry ~= "file" then return (parse_one(source, entry, at)) end
   while at <= #source.text do items[#items + 1], at = parse_one(source, entry, at) end
   return items
