@@ -42,17 +42,19 @@ bool caller_call(Caller *caller, int argument_count, int result_count) {
 typedef struct Body {
   void (*run)(lua_State *L, void *state);
   void *state;
+  Context *context;
 } Body;
 
 static int run_body(lua_State *L) {
   const Body *body = lua_touserdata(L, 2);
+  binding_enter(body->context->binding, L, body->context); // A debugger's hook may have used another module just now.
   body->run(L, body->state);
   return 0;
 }
 
 bool caller_run(Caller *caller, void (*body)(lua_State *L, void *state), void *state) {
   if (caller->has_failed) return false;
-  Body call = {body, state};
+  Body call = {body, state, caller->context};
   lua_pushcfunction(caller->L, run_body);
   lua_pushvalue(caller->L, caller->kept);
   lua_pushlightuserdata(caller->L, &call);

@@ -50,7 +50,7 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
 }
 
 void *arena_alloc_slowly(Arena *arena, size_t size) {
-  if (size > SIZE_MAX / 4) fail_out_of_memory();
+  memory_admit(size); // A sanitized build comes here for every block, so a test can fail each.
   size_t rounded = align_up(size, 8) + GAP;
   if (rounded >= (uintptr_t)arena->end - (uintptr_t)arena->next) {
     ArenaChunk *chunk = take_chunk(arena, sizeof(ArenaChunk) + rounded + 8);

@@ -29,6 +29,10 @@ static atomic_long requests_until_failure = -1;
 
 void memory_fail_after(long successes) { requests_until_failure = successes; }
 
+void memory_admit(size_t size) {
+  if (size > SIZE_MAX / 4 || (requests_until_failure >= 0 && requests_until_failure-- == 0)) fail_out_of_memory();
+}
+
 size_t memory_round_up(size_t size) { return size >= HUGE_FROM ? align_up(size, HUGE_PAGE) : size; }
 
 static void *map_huge(size_t size) {
@@ -71,7 +75,7 @@ static void give_back_to_slab(char *block) {
 }
 
 void *memory_take(size_t size) {
-  if (size > SIZE_MAX / 2 || (requests_until_failure >= 0 && requests_until_failure-- == 0)) fail_out_of_memory();
+  memory_admit(size);
   void *block = size >= HUGE_FROM          ? map_huge(memory_round_up(size))
                 : size >= SHARES_SLAB_FROM ? take_from_slab(size)
                                            : malloc(size ? size : 1);

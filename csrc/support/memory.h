@@ -14,5 +14,8 @@ void *memory_take(size_t size);
 // `size` is the one it was taken with. NULL is allowed.
 void memory_give_back(void *block, size_t size);
 
+// Counts a request, and fails with ERROR_MEMORY if it is absurdly large or the one that a test has chosen.
+void memory_admit(size_t size);
+
 // Makes the request after `successes` more fail, once. A negative count turns this off.
 void memory_fail_after(long successes);

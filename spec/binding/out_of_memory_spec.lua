@@ -15,13 +15,13 @@ describe("when the core runs out of memory", function()
 
   for _, name in ipairs { "pipeline", "stream" } do
     for threads = 1, 2 do
-      it(("the %s job on %d threads gives an error, and leaves the old output"):format(name, threads), function()
+      it(("the %s job with jobs = %d gives an error, and leaves the old output"):format(name, threads), function()
         local folder <close> = shell.folder()
-        local expected, failures = jobs[name]({}, folder.path, threads), -1
+        local expected, failures, successes = jobs[name]({}, folder.path, threads), -1, -1
         repeat
-          failures = failures + 1
+          failures, successes = failures + 1, successes + (IS_THOROUGH and 1 or 1 + (successes + 1) // 32)
           local made, output = {}, shell.write(folder / "streamed.ll", "old")
-          core.fail_allocation_after(failures)
+          core.fail_allocation_after(successes)
           local succeeded, result = pcall(jobs[name], made, folder.path, threads)
           core.fail_allocation_after(-1)
           jobs.check(made, expected, succeeded, result)
@@ -33,7 +33,7 @@ describe("when the core runs out of memory", function()
   end
 end)
 
-describe("when Lua runs out of memory #interposing", function()
+describe("when Lua runs out of memory", function()
   local folder
 
   lazy_setup(function()

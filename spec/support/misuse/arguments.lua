@@ -44,7 +44,8 @@ end
 function Arguments:operand()
   local choice = math.random(10)
   if choice <= 2 then return choice == 1 and math.random(0, 2) or pick(words.by_name.constant) end
-  local value = choice <= 5 and pick(self.near[self.latest_type]) or self:object "moonpass.Value"
+  local like = choice <= 6 and self.latest_type or choice == 7 and pick { "integer", "float", "vector" }
+  local value = pick(self.near[like]) or self:object "moonpass.Value"
   self.latest_type = self.types[value]
   return value
 end
@@ -87,10 +88,16 @@ local SHAPES = {
   inst = function(self) return self:object "moonpass.Instruction" end,
   alloca = function(self) return pick(self.near.alloca) end,
   allocas = function(self) return { pick(self.near.alloca), pick(self.near.alloca) } end,
+  blocks = function(self) return { self:object "moonpass.Block" } end,
+  map = function(self) return { [self:object "moonpass.Block"] = self:object "moonpass.Block" } end,
   address = function(self) return self:object "moonpass.Global" end,
   callee = function(self) return one_in(4) and self:operand() or self:object "moonpass.Global" end,
 }
 SHAPES.cases = SHAPES.incoming
+local KINDS = { pointer = "pointer", vector = "vector", aggregate = "struct", pad = "token", parent = "token" }
+for name, kind in pairs(KINDS) do
+  SHAPES[name] = function(self) return pick(self.near[kind]) end
+end
 
 local TYPES = {
   integer = function() return one_in(8) and math.random(15, 22) or math.random(0, 3) end,

@@ -47,6 +47,7 @@ function Monkey:look_at(f)
     types[value] = value.type
     for _, class in ipairs(catalog.lineage(class_of_handle(value))) do add(near, class, value) end
     add(near, value.type, value)
+    add(near, value.type.kind, value)
     add(near, value.opcode or "other", value)
   end
   see(f)
@@ -114,6 +115,10 @@ TAMED["moonpass.RuleSet.prove"] = function(values)
   values[1], values[2], values.n = values[1]:filter "none", { cache = false, widths = { math.random(0, 2) } }, 2
 end
 
+TAMED["moonpass.RuleSet.rules"] = function(values)
+  values[1] = #values[1] > 100 and values[1]:filter "mul_pow2" or values[1]
+end
+
 TAMED["moonpass.Prompt.rule"] = function(values)
   values[1] = type(values[1]) == "string" and values[1]:gsub("=>", "") or values[1]
 end
@@ -132,7 +137,8 @@ function Monkey:receiver(class)
     self.makers = self.makers - 1
     if is_made and getmetatable(made) then add(self.near, class, made) end
   end
-  return self:object(class) or error "nothing to use it on"
+  local favoured = class == "moonpass.Instruction" and one_in(3) and pick(self.near[pick { "phi", "switch", "call" }])
+  return favoured or self:object(class) or error "nothing to use it on"
 end
 
 function Monkey:use(entry)

@@ -1,5 +1,6 @@
 ; Something for each pass to ask its policies about.
 @counter = global i32 0
+@leaked = global ptr null
 @other = alias i32, ptr @counter
 
 declare void @trace(i32)
@@ -15,7 +16,7 @@ entry:
   store i32 %b, ptr %second
   store i32 %a, ptr %one
   store i32 %b, ptr %two
-  store ptr %escaping, ptr @counter
+  store ptr %escaping, ptr @leaked
   %either = select i1 %c, ptr %one, ptr %two
   %chosen = load i32, ptr %either
   br i1 %c, label %left, label %right

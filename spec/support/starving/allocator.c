@@ -4,6 +4,7 @@
 #include <lauxlib.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 #include <unistd.h>
 
 static atomic_long successes_left = -1, failures_in_a_row, worker_requests;
@@ -20,10 +21,16 @@ static bool should_fail(void) {
   return failures_left > 0 && failures_left--;
 }
 
+// A sanitizer calls it as a thread starts, and cannot do without.
+static bool is_in_c_library(const void *address) {
+  Dl_info facts;
+  return dladdr(address, &facts) && strstr(facts.dli_fname, "/libc.so");
+}
+
 void *realloc(void *block, size_t size) {
   static void *(*next)(void *block, size_t size);
   if (!next) next = (void *(*)(void *, size_t))dlsym(RTLD_NEXT, "realloc");
-  return should_fail() ? NULL : next(block, size);
+  return should_fail() && !is_in_c_library(__builtin_return_address(0)) ? NULL : next(block, size);
 }
 
 // fail_after(successes, failures, is_for_workers)
