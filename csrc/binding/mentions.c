@@ -60,6 +60,11 @@ static bool is_current(const Context *context) {
   return context->mentions && context->mentions_epoch == context->epoch && !context->locks;
 }
 
+void mentions_forget(Context *context) {
+  context->mentions = NULL;
+  arena_free(&context->mentions_arena);
+}
+
 void mentions_note_edit(Context *context, Global *holder) {
   if (!is_current(context)) return;
   void **slot = map_slot(&context->mentions_arena, &context->mentions->is_edited, holder->id);

@@ -13,3 +13,5 @@ const Mentioners *mentioners_of(Context *context, const Global *global);
 void mentions_add(Context *context, Value *mentioner, Value *constant);
 // Notes that what a global holds, or its body, is about to change.
 void mentions_note_edit(Context *context, Global *holder);
+// Frees the index, which a run of passes is about to make stale.
+void mentions_forget(Context *context);

@@ -5,6 +5,7 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 #include "binding/hook.h"
+#include "binding/mentions.h"
 #include "binding/module.h"
 #include "support/bits.h"
 #include "transform/inline/inline_call.h"
@@ -48,6 +49,7 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
     if (!lua_isfunction(L, index)) argument_mismatch(L, index, "function");
     const char *module_name = modules ? copy_string(L, plan, modules, option->name) : NULL;
     step->needs_calling_thread |= !module_name;
+    plan->runner.may_leak_nodes |= !module_name;
     bool keeps_records = keepers && push_option(L, keepers, option->name);
     *(Hook **)place =
         hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeps_records);
@@ -55,6 +57,7 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
     bool calls_lua = false;
     *(struct RuleProgram **)place = check_rule_program(L, index, plan->hooks.callers, &calls_lua);
     step->needs_calling_thread |= calls_lua;
+    plan->runner.may_leak_nodes |= calls_lua;
     lua_settop(L, index);
     caller_keep(plan->hooks.callers, L);
   }
@@ -148,6 +151,7 @@ static void lock_for_run(lua_State *L, Plan *plan, int index) {
   lua_getiuservalue(L, index, USER_VALUE_FREE);
   caller_attach(plan->hooks.callers, L, call_context(L));
   call_context(L)->locks++;
+  mentions_forget(call_context(L));
 }
 
 static void unlock_after_run(Plan *plan) {

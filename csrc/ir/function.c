@@ -35,7 +35,15 @@ bool null_is_valid(const Function *function, uint32_t address_space) {
 }
 
 Block *block_create(Function *function) {
-  Block *block = NEW(function_arena(function), Block);
+  Recycler *recycler = &function->worker->recycler;
+  Block *block = recycler->is_started ? recycler_take(recycler, BLOCK_POOL) : NULL;
+  if (block)
+    *block = (Block){.preds = block->preds,
+                     .succs = block->succs,
+                     .pred_capacity = block->pred_capacity,
+                     .succ_capacity = block->succ_capacity};
+  else
+    block = NEW(function_arena(function), Block);
   const Type *label = module_of(&function->value)->simple_types[TYPE_LABEL];
   block->value = (Value){.kind = VALUE_BLOCK, .id = function->block_id_limit++, .type = label};
   block->function = function;
@@ -82,6 +90,7 @@ void block_erase(Block *block) {
   block_clear(block);
   INVARIANT(block->pred_count == 0);
   unlink_block(block);
+  if (block->function->worker->recycler.is_started) recycle_block(block->function, block);
   block->function = NULL;
   block->name = NULL;
 }

@@ -4,6 +4,7 @@
 #include "ir/global.h"
 #include "ir/inst.h"
 #include "ir/intrinsic.h"
+#include "ir/recycler.h"
 #include "support/map.h"
 
 // One end of an edge: the block at the far end, and this edge's index in that block's opposite list.
@@ -39,6 +40,7 @@ typedef struct Worker {
   _Alignas(64) Arena nodes; // Lives as long as the module.
   Arena scratch;            // Mark it and release it.
   uint32_t job;
+  Recycler recycler;
 } Worker;
 
 // A definition has blocks, and a declaration has none.

@@ -12,7 +12,10 @@
 #define POSITION_STEP ((uint64_t)1 << 14)
 
 Inst *inst_create(Function *function, Opcode opcode, const Type *type, uint32_t operand_count) {
-  Inst *inst = arena_alloc(function_arena(function), sizeof(Inst) + (size_t)operand_count * sizeof(Use));
+  Recycler *recycler = &function->worker->recycler;
+  Inst *inst =
+      recycler->is_started && operand_count <= MAX_RECYCLED_OPERANDS ? recycler_take(recycler, operand_count) : NULL;
+  if (!inst) inst = arena_alloc(function_arena(function), sizeof(Inst) + (size_t)operand_count * sizeof(Use));
   Use *operands = (Use *)(inst + 1);
   inst->value = (Value){.kind = VALUE_INST, .opcode = opcode, .id = function->value_id_limit++, .type = type};
   inst->uses = inst->watchers = NULL;
@@ -106,6 +109,7 @@ void inst_erase(Inst *inst) {
   if (inst->watchers) drop_watchers(&inst->value);
   inst->name = NULL;
   unlink_inst(inst);
+  if (block->function->worker->recycler.is_started) recycle_inst(block->function, inst);
 }
 
 void inst_replace(Inst *inst, Value *replacement) {

@@ -48,6 +48,7 @@ static bool run_pass(Runner *runner, const Step *step, Function *function, uint3
   tally[TALLY_RUNS]++;
   tally[TALLY_CHANGES] += changed;
   arena_release(scratch, mark);
+  recycler_end_pass(&runner->module->workers[job].recycler);
   if (runner->verifies_each && function) verify_after(step->pass, function);
   runner->after_pass(runner->state, job);
   return changed;
@@ -92,7 +93,7 @@ typedef struct Task {
   const Step *steps;
   uint32_t step_count, job;
   Function *function;
-  bool changed;
+  bool recycles, changed;
 } Task;
 
 static void run_task_unguarded(void *state) {
@@ -106,7 +107,10 @@ static bool run_task(Task task) {
     return false;
   }
   Error error;
-  if (guarded(run_task_unguarded, &task, &error)) return task.changed;
+  if (task.recycles) recycler_start(task.function);
+  bool succeeded = guarded(run_task_unguarded, &task, &error);
+  recycler_stop(&task.function->worker->recycler);
+  if (succeeded) return task.changed;
   // Noted here, since only the first of several failures is passed on.
   if (error.kind != ERROR_INPUT) task.runner->is_damaged = true;
   fail_again(&error);
@@ -116,7 +120,7 @@ static bool run_task(Task task) {
 void runner_run_batch(Runner *runner, Function *const *functions, uint32_t count, uint32_t job) {
   for (uint32_t step = 0; step < runner->root.child_count; step++)
     for (uint32_t i = 0; i < count; i++)
-      run_task((Task){runner, &runner->root.children[step], 1, job, functions[i], false});
+      run_task((Task){runner, &runner->root.children[step], 1, job, functions[i], .recycles = false});
 }
 
 // The reader lays a body out in order. Fetching it so is much faster than missing the cache at each step along a use
@@ -144,7 +148,8 @@ static void run_stage_on(void *state, uint32_t job, size_t turn) {
   Function *function = stage->functions[index];
   prefetch_body(function);
   function->worker = &workers[job];
-  stage->changed[index] |= run_task((Task){stage->runner, stage->steps, stage->step_count, job, function, false});
+  stage->changed[index] |= run_task((Task){stage->runner, stage->steps, stage->step_count, job, function,
+                                           .recycles = !stage->runner->may_leak_nodes});
   function->worker = &workers[0];
 }
 

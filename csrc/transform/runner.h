@@ -29,6 +29,7 @@ typedef struct Runner {
   Module *module;
   Step root; // A sequence of function passes, or of one module pass.
   bool verifies_each;
+  bool may_leak_nodes;                           // It calls a script that could keep a handle to what the passes make.
   void (*after_pass)(void *state, uint32_t job); // May fail, with ERROR_INPUT.
   void *state;
 

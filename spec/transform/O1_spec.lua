@@ -31,6 +31,26 @@ local function instructions(text)
 end
 
 describe("O1", function()
+  it("reuses erased nodes only where no script can hold them, to the same effect", function()
+    local text, seen = compile "clang-22", {}
+    local function noting(candidate)
+      for inst in candidate.caller:instructions() do
+        seen[inst] = seen[inst] or { caller = candidate.caller, is_alloca = inst.opcode == "alloca" }
+      end
+      return mp.passes.inline.defaults.should_inline(candidate)
+    end
+    local function optimized(inline)
+      return (ir.optimize(mp.bottom_up { "sroa", inline, "simplifycfg,sroa,instcombine" }, text))
+    end
+    assert.are.equal(optimized "inline", optimized(mp.passes.inline { should_inline = noting }))
+    local erased = 0
+    for inst, was in pairs(seen) do
+      erased = erased + (inst.is_erased and 1 or 0)
+      assert.is_true(inst.is_erased or inst.func == was.caller and (inst.opcode == "alloca") == was.is_alloca)
+    end
+    assert.is_true(erased > 20)
+  end)
+
   it("flattens a program of small abstractions, which then does the same #unsanitized", function()
     local text = compile "clang-22"
     local optimized = ir.optimize("O1", text)
