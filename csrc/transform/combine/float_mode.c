@@ -1,5 +1,6 @@
-// Float arithmetic that the rules leave alone: NaN operands, functions that flush subnormals, and the constrained
-// intrinsics of "strictfp" code, which may be simplified only as far as their rounding mode and exceptions allow.
+// Float arithmetic that the rules leave alone: NaN operands, powers, operations that are wider than need be, functions
+// that flush subnormals, and the constrained intrinsics of "strictfp" code, which may be simplified only as far as
+// their rounding mode and exceptions allow.
 #include "analysis/float_class.h"
 #include "text/metadata.h"
 #include "transform/combine/transforms.h"
@@ -32,6 +33,11 @@ static bool match_float(const Value *value, uint128 *bits) {
   value = strip_splat(value);
   if (value->kind == VALUE_FLOAT) *bits = const_bits(value);
   return value->kind == VALUE_FLOAT && value->type->kind != TYPE_PPC_FP128;
+}
+
+static bool match_number(const Value *value, double *number) {
+  uint128 bits;
+  return match_float(value, &bits) && float_to_double(value->type->scalar, bits, number);
 }
 
 static Value *fold_flushing(const Function *function, const Inst *inst, Opcode opcode) {
@@ -80,6 +86,51 @@ Value *combine_canonicalize(Combiner *combiner, Inst *call) {
              : NULL;
 }
 
+// The value of the narrower type that `value` is an extension of, or NULL.
+static Value *unextended(Value *value, const Type *narrow) {
+  const Inst *extension = as_op(value, OP_FPEXT);
+  if (extension) return operand(extension, 0)->type == narrow ? operand(extension, 0) : NULL;
+  uint128 bits;
+  double number;
+  bool is_exact = match_number(value, &number) && float_from_double(narrow->scalar, number, &bits);
+  return is_exact ? const_float_bits(narrow, bits) : NULL;
+}
+
+// A type with over twice the precision and range of another rounds a basic operation so finely that rounding the
+// result again gives what the narrower type would have computed.
+Value *combine_narrowed_arithmetic(Combiner *combiner, Inst *cast) {
+  const Inst *wide = as_inst(operand(cast, 0));
+  Variant variant;
+  if (!wide || !has_one_use(&wide->value) || !floats_are_plain(combiner)) return NULL;
+  TypeKind from = wide->type->scalar->kind, to = cast->type->scalar->kind;
+  bool is_basic = (wide->opcode >= OP_FADD && wide->opcode <= OP_FDIV) || as_intrinsic(&wide->value, INTRINSIC_SQRT);
+  bool is_fine_enough = (from == TYPE_FLOAT || from == TYPE_DOUBLE) && (to == TYPE_HALF || to == TYPE_FLOAT);
+  if (!is_basic || !is_fine_enough || !variant_of(wide, &variant)) return NULL;
+  for (uint32_t index = 0; index < variant.operation.count; index++) {
+    variant.operands[index] = unextended(variant.operands[index], cast->type);
+    if (!variant.operands[index]) return NULL;
+  }
+  variant.operation.type = cast->type;
+  variant.operation.flags &= ~FLAG_NINF; // The narrower result may overflow where the wider did not.
+  return build_operation(&combiner->builder, &variant.operation);
+}
+
+// The powers that one exact operation gives, or none.
+Value *combine_power(Combiner *combiner, Inst *call) {
+  Value *base = operand(call, 0);
+  uint128 bits;
+  double exponent;
+  if (!floats_are_plain(combiner) || !float_from_double(call->type->scalar, 1, &bits)) return NULL;
+  Value *one = const_float_bits(call->type, bits);
+  if (base == one) return one;
+  if (!match_number(operand(call, 1), &exponent)) return NULL;
+  if (exponent == 0 || exponent == 1) return exponent == 0 ? one : base;
+  if (exponent == -1) return build_binary(&combiner->builder, OP_FDIV, one, base, call->flags);
+  return exponent == 2 && is_never_undef(base, call)
+             ? build_binary(&combiner->builder, OP_FMUL, base, base, call->flags)
+             : NULL;
+}
+
 typedef struct Constraints {
   Opcode opcode;
   bool rounds_to_nearest, never_rounds_down;
@@ -109,13 +160,12 @@ static bool read_constraints(const Inst *call, Text name, Constraints *constrain
 
 // Whether the operation gives its other operand exactly. Zeros of unlike sign add up to -0 only when rounding down.
 static bool is_identity(const Inst *call, const Constraints *constraints, uint32_t index) {
-  uint128 bits;
   double number;
-  if (!match_float(operand(call, index), &bits) || !float_to_double(call->type->scalar, bits, &number)) return false;
+  if (!match_number(operand(call, index), &number)) return false;
   Opcode opcode = constraints->opcode;
   if (opcode == OP_FREM || (index == 0 && !opcode_is(opcode, IS_COMMUTATIVE))) return false;
   if (opcode == OP_FMUL || opcode == OP_FDIV) return number == 1;
-  bool adds_negative_zero = (bits != 0) == (opcode == OP_FADD);
+  bool adds_negative_zero = !is_zero(operand(call, index)) == (opcode == OP_FADD);
   if (number != 0 || (call->flags & FLAG_NSZ)) return number == 0;
   return constraints->never_rounds_down &&
          (adds_negative_zero || float_is_never(operand(call, 1 - index), CLASS_NEGATIVE_ZERO, call));

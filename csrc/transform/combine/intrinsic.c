@@ -197,6 +197,8 @@ Value *combine_intrinsic(Combiner *combiner, Inst *call) {
     result = combine_canonicalize(combiner, call);
   else if (intrinsic == INTRINSIC_FMA || intrinsic == INTRINSIC_FMULADD)
     result = combine_float_constants(combiner, call);
+  else if (intrinsic == INTRINSIC_POW)
+    result = combine_power(combiner, call);
   else if (intrinsic == INTRINSIC_IS_FPCLASS)
     result = combine_class_test(combiner, call);
   else if (intrinsic_is(intrinsic, INTRINSIC_ON_INTS))

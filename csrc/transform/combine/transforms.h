@@ -106,7 +106,7 @@ Transform combine_library_call;
 void combine_scope_declarations(Combiner *combiner, const InstVector *declarations);
 
 // float_mode.c
-Transform combine_float_constants, combine_canonicalize;
+Transform combine_float_constants, combine_canonicalize, combine_narrowed_arithmetic, combine_power;
 // `name` is what follows "llvm.experimental.constrained.".
 Value *combine_constrained(Combiner *combiner, Inst *call, Text name);
 

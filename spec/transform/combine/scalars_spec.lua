@@ -357,6 +357,57 @@ describe("instcombine on scalars:", function()
     end)
   end)
 
+  describe("arithmetic that is wider than its operands and result", function()
+    local function through_double(operation, narrow, wide)
+      return (([[
+        define NARROW @f(NARROW %x, NARROW %y) {
+          %a = fpext NARROW %x to WIDE
+          %b = fpext NARROW %y to WIDE
+          %w = OPERATION
+          %r = fptrunc WIDE %w to NARROW
+          ret NARROW %r
+        }
+      ]]):gsub("%u+", { NARROW = narrow or "float", WIDE = wide or "double", OPERATION = operation }))
+    end
+
+    it("is done in the narrow type, where it may overflow", function()
+      combine.gives(through_double "fdiv nnan ninf double %a, %b", "%r = fdiv nnan float %x, %y\nret float %r")
+      combine.gives(through_double "fmul double %a, 0.5", "%r = fmul float %x, 5.000000e-01\nret float %r")
+      combine.gives(through_double("fadd float %a, %b", "half", "float"), "%r = fadd half %x, %y\nret half %r")
+      combine.gives(
+        through_double "call double @llvm.sqrt.f64(double %a)",
+        "%r = call float @llvm.sqrt.f32(float %x)\nret float %r"
+      )
+    end)
+
+    it("stays where the narrow type would round otherwise", function()
+      assert.matches("fmul double", combine.run(through_double "fmul double %a, 0.1"))
+      assert.matches("fmul float", combine.run(through_double("fmul float %a, %b", "bfloat", "float")))
+      assert.matches("exp.f64", combine.run(through_double "call double @llvm.exp.f64(double %a)"))
+    end)
+  end)
+
+  describe("powers", function()
+    local function power(base, exponent, promise)
+      return ([[
+        define double @f(double %s %%x) {
+          %%r = call double @llvm.pow.f64(double %s, double %s)
+          ret double %%r
+        }
+      ]]):format(promise or "", base, exponent)
+    end
+
+    it("take one operation or none for -1, 0, 1 and 2", function()
+      combine.gives(power("%x", "-1.0"), "%r = fdiv double 1.000000e+00, %x\nret double %r")
+      combine.gives(power("%x", "-0.0"), "ret double 1.000000e+00")
+      combine.gives(power("1.0", "%x"), "ret double 1.000000e+00")
+      combine.gives(power("%x", "1.0"), "ret double %x")
+      combine.gives(power("%x", "2.0", "noundef"), "%r = fmul double %x, %x\nret double %r")
+    end)
+
+    it("do not read an undef twice", function() combine.keeps(power("%x", "2.0")) end)
+  end)
+
   describe("floating-point modes", function()
     it("flushes a subnormal result as the function says", function()
       combine.prints([[
