@@ -18,9 +18,25 @@ static bool spend(Walk *walk, uint32_t cost) {
   return walk->steps;
 }
 
-static bool may_clobber(Walk *walk, const MemoryState *state, const Location *location) {
+static bool is_gone(const Value *value) { return as_inst(value) && inst_is_erased((const Inst *)value); }
+
+// Many walks pass one store. Its address is taken apart again only when a part of it has been replaced.
+static const Location *stored_location(Arena *arena, MemoryState *state) {
+  if (state->stored && !is_gone(state->stored->base) && !is_gone(state->stored->object)) return state->stored;
+  if (!state->stored) state->stored = UNSET_ARRAY(arena, Location, 1);
+  *state->stored = location_of_access(state->writer);
+  return state->stored;
+}
+
+static bool may_clobber(Walk *walk, MemoryState *state, const Location *location) {
+  Aliases *aliases = walk->memory->aliases;
+  const Inst *writer = state->writer;
   if (!spend(walk, 1)) return true;
-  return !inst_is_erased(state->writer) && inst_may_write_location(walk->memory->aliases, state->writer, location);
+  if (inst_is_erased(writer)) return false;
+  if (writer->opcode != OP_STORE || !access_is_simple(writer))
+    return inst_may_write_location(aliases, writer, location);
+  return alias(aliases, stored_location(aliases->arena, state), location) != ALIAS_NO &&
+         !location_is_constant(location);
 }
 
 // Whether nothing on any way from the dominator of a phi's block to that phi may write the location. What the walk has

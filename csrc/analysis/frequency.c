@@ -8,7 +8,8 @@
 #include "ir/constant.h"
 
 static const double MAX_TRIPS = 4096, MAX_FREQUENCY = 1e100;
-static const double EXIT_WEIGHT = 1.0 / 31, COLD_WEIGHT = 1.0 / 16, DOOMED_WEIGHT = 1e-6, UNLIKELY_WEIGHT = 0.6;
+static const double EXIT_WEIGHT = 1.0 / 31, SKIP_WEIGHT = 1.0 / 5;
+static const double COLD_WEIGHT = 1.0 / 16, DOOMED_WEIGHT = 1e-6, UNLIKELY_WEIGHT = 0.6;
 
 typedef struct Link {
   const Loop *outer; // NULL until the loop is placed in its parent.
@@ -55,6 +56,12 @@ static int unlikely_successor(const Inst *branch) {
   return -1;
 }
 
+// Whether the way from `from` to `to` enters a loop, at once or through a block that only leads there.
+static bool enters_loop(const Loops *loops, const Block *from, const Block *to) {
+  if (to->succ_count == 1 && to->pred_count == 1) to = successor(to, 0);
+  return is_loop_header(loops, to) && !loop_contains(loops, loop_of(loops, to), from);
+}
+
 static void guess_weights(const Estimate *estimate, const Block *block, double *weights) {
   const Loop *loop = loop_of(estimate->loops, block);
   bool are_even = true;
@@ -64,7 +71,14 @@ static void guess_weights(const Estimate *estimate, const Block *block, double *
     if (loop && !loop_contains(estimate->loops, loop, to)) weights[index] *= EXIT_WEIGHT;
     are_even &= weights[index] == weights[0];
   }
-  int unlikely = are_even ? unlikely_successor(block->last) : -1;
+  if (!are_even) return;
+  // A loop is seldom skipped.
+  bool guards_first = block->succ_count == 2 && enters_loop(estimate->loops, block, successor(block, 0));
+  if (block->succ_count == 2 && guards_first != enters_loop(estimate->loops, block, successor(block, 1))) {
+    weights[guards_first] *= SKIP_WEIGHT;
+    return;
+  }
+  int unlikely = unlikely_successor(block->last);
   if (unlikely >= 0) weights[unlikely] *= UNLIKELY_WEIGHT;
 }
 

@@ -12,6 +12,7 @@ typedef struct MemoryState {
   struct MemoryState *previous;  // The state before a writer. For a phi, the state that leaves the block's dominator.
   struct MemoryState **incoming; // Of a phi, as its block's `preds`; NULL for an unreachable predecessor.
   struct MemoryState *merge;     // The nearest phi or entry, from this state upwards.
+  Location *stored;              // What a plain store writes, once the walk has asked.
   uint32_t id;                   // Dense, and higher than that of any state that dominates it.
   uint32_t visit;                // Private to the walk.
 } MemoryState;

@@ -75,6 +75,22 @@ describe("on random graphs", function()
 end)
 
 describe("frequencies", function()
+  it("expect a loop to be entered and not skipped", function()
+    for _, targets in ipairs { "label %before, label %done", "label %done, label %before" } do
+      local f = mp.parse(([[
+        define void @f(i1 %%c, i1 %%d) {
+          br i1 %%c, %s
+        before:
+          br label %%loop
+        loop:
+          br i1 %%d, label %%loop, label %%done
+        done:
+          ret void
+        }]]):format(targets)):get "f"
+      assert.is_near(5 / 6, f:frequencies():of(f:block "before"), 1e-9)
+    end
+  end)
+
   it("follow branch weights", function()
     local f = mp.parse [[
       define void @f(i1 %c) {

@@ -3,6 +3,8 @@
 local mp = require "moonpass"
 local shell = require "spec.support.shell"
 
+local SCALAR_PASSES = "sroa,instcombine<no-verify-fixpoint>"
+
 local POLICIES = {
   function() return false end,
   mp.passes.gvn_pre.defaults.should_insert,
@@ -20,11 +22,15 @@ local function execute(bench, text)
   return printed, tonumber((log:match "I +refs: +([%d,]+)":gsub(",", "")))
 end
 
-return function(bench)
-  local row = bench.table("Executed instructions, ours / opt's gvn", { "never", "default", "always" })
+-- Prints a table, in which `prepare` names the passes of opt that each module goes through first.
+local function compare(bench, title, modules, prepare)
+  local print_row = bench.table(title .. ": executed, ours / opt's gvn", { "never", "default", "always" })
+  local function row(name, never, default, always)
+    print_row(name, ("%.3f"):format(never), ("%.3f"):format(default), ("%.3f"):format(always))
+  end
   local shares = { {}, {}, {} }
-  for index, module in ipairs(bench.modules()) do
-    local input = shell.output { "opt-22", "-S", "-passes=sroa,instcombine<no-verify-fixpoint>", module.path }
+  for index, module in ipairs(modules) do
+    local input = shell.output { "opt-22", "-S", "-passes=" .. prepare, module.path }
     local expected, theirs = execute(bench, shell.output({ "opt-22", "-S", "-passes=gvn" }, input))
     for column, policy in ipairs(POLICIES) do
       local m = mp.parse(input)
@@ -37,4 +43,13 @@ return function(bench)
   end
   local mean = bench.geometric_mean
   row("geometric mean", mean(shares[1]), mean(shares[2]), mean(shares[3]))
+end
+
+return function(bench)
+  local kernels = {}
+  for source in shell.output { "ls", "spec/programs/kernels" }:gmatch "%S+" do
+    kernels[#kernels + 1] = bench.module("kernels/" .. source)
+  end
+  compare(bench, "Kernels", kernels, ("always-inline,cgscc(inline),globaldce,function(%s)"):format(SCALAR_PASSES))
+  compare(bench, "Libraries", bench.modules(), SCALAR_PASSES)
 end

@@ -5,12 +5,13 @@
 #include "transform/gvn/place.h"
 #include "transform/gvn/translate.h"
 
-enum { MAX_GENERATIONS = 4 };
+enum { MAX_GENERATIONS = 4, FREE_GUESSES = 4096, GUESSES_PER_FIND = 16 };
 
 typedef struct Solver {
   Gvn *gvn;
   bool admits_all;
   int64_t budget;
+  int64_t guesses;  // How many more translations that no instruction computes may be carried further.
   NumberVector set; // The one being built.
 } Solver;
 
@@ -76,6 +77,15 @@ static bool survives_back_edges(Solver *solver, Number *number) {
   return true;
 }
 
+// In a huge function, translations that are not computed go on only as long as others turn out to be.
+static bool is_worth_carrying(Solver *solver, const Number *translated) {
+  if (translated->is_computed) solver->guesses += GUESSES_PER_FIND;
+  if (translated->is_computed || translated->is_pinned || translated->state || solver->admits_all) return true;
+  if (!solver->guesses) return false;
+  solver->guesses--;
+  return true;
+}
+
 // What a member of the set at an edge's target is called at its source, or NULL if it does not cross.
 static Number *carry(Solver *solver, Number *number, Edge edge) {
   if (!number_changes_at(number, edge.block)) return number;
@@ -91,7 +101,8 @@ static Number *carry(Solver *solver, Number *number, Edge edge) {
   // Few values are found again after several phis have changed them into what no instruction computes.
   if (!number->occurrences.count && number->generation >= MAX_GENERATIONS && number->opcode != OP_LOAD) return NULL;
   Value *translated = translate_at_cost(solver, number, edge.block, edge.index);
-  return translated ? as_number(translated) : NULL;
+  Number *carried = translated ? as_number(translated) : NULL;
+  return carried && is_worth_carrying(solver, carried) ? carried : NULL;
 }
 
 // Builds in `solver->set` what all the successors anticipate.
@@ -163,7 +174,7 @@ static bool *find_sources(Solver *solver) {
 void anticipate(Gvn *gvn, bool admits_all) {
   enum { BLOCKS_SKIPPED_PER_STEP = 4 };
   const Function *function = gvn->function;
-  Solver solver = {.gvn = gvn, .admits_all = admits_all, .budget = gvn_budget(gvn)};
+  Solver solver = {.gvn = gvn, .admits_all = admits_all, .budget = gvn_budget(gvn), .guesses = FREE_GUESSES};
   gvn->anticipated = NEW_ARRAY(gvn->arena, Anticipated, function->block_id_limit);
   bool *is_pending = find_sources(&solver);
   bool is_unsettled;

@@ -207,6 +207,7 @@ static void sweep(Inserter *inserter) {
 void insert_anticipated(Gvn *gvn) {
   Inserter inserter = {.gvn = gvn, .search = {.gvn = gvn}, .budget = gvn_budget(gvn)};
   gvn->first_inserted_id = gvn->function->value_id_limit;
+  grant_search_steps(gvn);
   do {
     sweep(&inserter);
   } while (gvn->has_cycles && inserter.has_inserted && inserter.sweeps < MAX_SWEEPS);

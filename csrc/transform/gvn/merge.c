@@ -6,7 +6,7 @@
 #include "transform/gvn/outlook.h"
 #include "transform/gvn/translate.h"
 
-enum { OWN_SEARCH_STEPS = 48 };
+enum { OWN_SEARCH_STEPS = 48, SPARE_STEPS = 20000, SPARE_STEPS_PER_INST = 4 };
 
 // The highest merge, from `merge` upwards, that comes after that place in the preorder.
 static Block *first_merge_after(const Gvn *gvn, Block *merge, uint32_t enter) {
@@ -145,10 +145,15 @@ static bool search_from(Search *search, Number *number, const Block *block, cons
   return is_found;
 }
 
+void grant_search_steps(Gvn *gvn) {
+  gvn->spare_search_steps = SPARE_STEPS + SPARE_STEPS_PER_INST * MIN(gvn->inst_count, 1U << 28);
+}
+
 bool can_merge(Search *search, Number *number, const Block *block) { return search_from(search, number, block, NULL); }
 
 void merge_full_redundancies(Gvn *gvn) {
   Search search = {.gvn = gvn};
+  grant_search_steps(gvn);
   gvn->first_inserted_id = gvn->function->value_id_limit;
   for (uint32_t at = 0; at < gvn->expressions.count; at++) {
     Number *number = gvn->expressions.items[at].number;

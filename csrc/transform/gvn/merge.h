@@ -20,6 +20,8 @@ typedef struct Search {
   uint32_t constants;
 } Search;
 
+// Fills the steps that a phase's searches share, beyond the few that each has. One whose phis are built repays them.
+void grant_search_steps(Gvn *gvn);
 // Whether phis alone can give a number a leader at the end of a block, where it has none.
 bool can_merge(Search *search, Number *number, const Block *block);
 // Makes those phis, directly after a search that has succeeded.

@@ -3,7 +3,7 @@
 
 #include "transform/dead_code.h"
 
-enum { SPARE_STEPS = 20000, SPARE_STEPS_PER_VALUE = 8, SMALL_FUNCTION = 256 };
+enum { SMALL_FUNCTION = 256 };
 
 void gvn_begin(Gvn *gvn, Function *function, Arena *arena, const GvnOptions *options, uint64_t *counters) {
   dominators_ensure(function);
@@ -13,8 +13,7 @@ void gvn_begin(Gvn *gvn, Function *function, Arena *arena, const GvnOptions *opt
                .counters = counters,
                .numbers = numbers_create(function, arena),
                .blocks = NEW_ARRAY(arena, BlockFacts, function->block_id_limit),
-               .aliases = {.function = function, .arena = arena, .fixed_id_limit = function->value_id_limit},
-               .spare_search_steps = SPARE_STEPS + SPARE_STEPS_PER_VALUE * MIN(function->value_id_limit, 1U << 28)};
+               .aliases = {.function = function, .arena = arena, .fixed_id_limit = function->value_id_limit}};
   if (options->rules) gvn->rules = rules_begin(options->rules, function);
 }
 

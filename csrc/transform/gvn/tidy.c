@@ -29,10 +29,22 @@ static void fold_guard(Block *guard, uint64_t *counters) {
   counters[COUNT_BRANCHES_FOLDED]++;
 }
 
+// Most functions have none, and this is cheaper than to find their loops.
+static bool has_back_edge(Function *function) {
+  dominators_ensure(function);
+  for (uint32_t order = 1; order < function->order_count; order++) {
+    const Block *block = function->order[order];
+    for (uint32_t pred = 0; block->pred_count > 1 && pred < block->pred_count; pred++)
+      if (is_back_edge(block, pred)) return true;
+  }
+  return false;
+}
+
 // A loop that tests at its top may not run its body, so nothing there is anticipated at its header. Behind a copy of
 // the test, the body is sure to run, and what does not change can leave it.
 static bool guard_loops(PassRun *run, Hook *should_rotate) {
   Function *function = run->function;
+  if (!has_back_edge(function)) return false;
   uint32_t first_new_id = function->block_id_limit;
   ArenaMark mark = arena_mark(run->scratch);
   uint64_t rotated = rotate_loops(function, run->scratch, should_rotate);

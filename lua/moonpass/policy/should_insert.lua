@@ -3,7 +3,7 @@ local redundancy = require "moonpass.policy.redundancy"
 
 local is_comparison, is_free, is_costly = redundancy.is_comparison, redundancy.is_free, redundancy.is_costly
 local LOW, HIGH = redundancy.low_pressure, redundancy.high_pressure
-local FEW_COPIES = 4
+local FEW_COPIES, MOSTLY = 4, 0.75
 
 -- The edges that have the value save its instructions. A split edge adds a jump to those that lack it, and each copy
 -- adds code.
@@ -18,6 +18,10 @@ local function partial_redundancy_pays(candidate, opcode)
   if pressure > HIGH then
     return false
   elseif is_load then
+    -- One that is nearly always missing would only move, perhaps an iteration early, and no longer fold into its user.
+    if candidate.missing_frequency > MOSTLY * candidate.frequency then
+      return false
+    end
     return pressure <= LOW and candidate.missing_count <= FEW_COPIES or saves_work(candidate)
   elseif candidate.loop_depth > 0 then
     return pressure <= LOW and not is_free[opcode] and saves_work(candidate)

@@ -79,6 +79,26 @@ describe("the default policies", function()
       { inserted(under_pressure("add", 2)), inserted(under_pressure("add", 20)), inserted(under_pressure("udiv", 20)) })
   end)
 
+  it("do not move a load that only the first iteration has to the iteration before", function()
+    local body = gvn.optimize([[
+      define i32 @f(ptr %p, i8 %n) {
+      entry:
+        store i32 7, ptr %p
+        br label %loop
+      loop:
+        %at = phi ptr [ %p, %entry ], [ %next, %loop ]
+        %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+        %read = load i32, ptr %at
+        %next = getelementptr i32, ptr %at, i32 %read
+        %j = add i8 %i, 1
+        %goes_on = icmp ult i8 %j, %n
+        br i1 %goes_on, label %loop, label %done
+      done:
+        ret i32 %read
+      }]], { should_insert = "moonpass.policy.should_insert" })
+    assert.matches("%%read = load i32, ptr %%at", body)
+  end)
+
   it("do not split a hot edge to spare a cold one", function()
     local function weighted(has, lacks)
       return (under_pressure("add", 4):gsub("label %%right\n",
