@@ -127,18 +127,41 @@ describe("IR", function()
   end)
 
   it("refines the attributes of only so many parameters, since each change copies them all", function()
-    local parameters = ("ptr, "):rep(299) .. "ptr"
-    local written = ir.optimize("infer-attributes", "define void @f(" .. parameters .. ") { ret void }")
-    assert.equal(256, ir.count(written, "captures%(none%)"))
+    for count, refined in pairs { [256] = 256, [257] = 0 } do
+      local written = ir.optimize("infer-attributes", "define void @f(" .. ("ptr"):rep(count, ", ") .. ") { ret void }")
+      assert.equal(refined, ir.count(written, "captures%(none%)"))
+    end
   end)
 
-  it("is refused within 1 GB when a type nests a million deep", function()
+  it("does not fold a chain of instructions into one deep constant", function()
+    local step = [[
+      %q$n = addrspacecast ptr %p$p to ptr addrspace(1)
+      %r$n = getelementptr i8, ptr addrspace(1) %q$n, i64 1
+      %p$n = addrspacecast ptr addrspace(1) %r$n to ptr]]
+    assert_survives("@g = global i8 0\ndefine ptr @f() {\n"
+      .. chain("%p0 = getelementptr i8, ptr @g, i64 1", step, 1000) .. "ret ptr %p1000 }")
+  end)
+
+  it("does not let a script deepen a constant without end", function()
+    local m = mp.parse(chain("@user = global ptr @g1", "@g$n = external global i8", 9))
+    assert.error_matches(function()
+      for index = 1, 8 do
+        local deep = nested("getelementptr (i8, ptr ", "@g" .. index + 1, ", i64 ptrtoint (ptr @user to i64))", 900)
+        m:get("g" .. index):replace_with(m:constant("ptr", deep))
+      end
+    end, "constants nest deeper than the limit")
+  end)
+
+  it("is refused within 1 GB when a type nests a million deep #unsanitized", function()
+    local named = chain("%t0 = type { i8 }", "%t$n = type { %t$p }", MILLION)
     -- A sanitizer needs far more address space than that.
-    local limit = os.getenv "LD_PRELOAD" and "" or "ulimit -v 1000000; "
-    local _, errors, status = shell.run({ "sh", "-c", limit .. 'LD_PRELOAD=$0 moonpass opt -',
-      os.getenv "LD_PRELOAD" or "" }, nestings.arrays(MILLION))
-    assert.equal(1, status)
-    assert.matches("^<stdin>:1:5022: error: nesting is deeper", errors)
+    local command = os.getenv "LD_PRELOAD" and { "moonpass", "opt", "-" }
+      or { "sh", "-c", "ulimit -v 1000000; exec moonpass opt -" }
+    for place, text in pairs { ["1:5022"] = nestings.arrays(MILLION), ["1000:1"] = named } do
+      local _, errors, status = shell.run(command, text)
+      assert.equal(1, status)
+      assert.matches("^<stdin>:" .. place .. ": error: .* deeper than the limit", errors)
+    end
   end)
 end)
 

@@ -27,12 +27,6 @@ static bool mentions(Search *search, Value *value) {
 }
 
 // NULL unless it is a constant that has parts.
-static const CompoundConstant *as_any_compound(const Value *value) {
-  bool has_parts = value->kind == VALUE_SPLAT || value->kind == VALUE_AGGREGATE || value->kind == VALUE_EXPRESSION ||
-                   value->kind == VALUE_SPELLED;
-  return has_parts ? (const CompoundConstant *)value : NULL;
-}
-
 enum { MOST_HELD_CONSTANTS = 3 };
 
 // The places of the constants that a global holds outside its body.

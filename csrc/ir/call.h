@@ -44,6 +44,7 @@ MemoryEffects call_effects(const Inst *call);
 // Gives the call a copy of its site that the caller may change at once.
 CallSite *call_edit_site(Function *function, Inst *call);
 void call_set_argument_attributes(Function *function, Inst *call, uint32_t index, const AttributeSet *set);
-// `list`, with the attributes of one parameter replaced. It copies them all, so a pass stops at so many.
+// Each change of one parameter's attributes copies them all, so passes leave a longer list alone.
 enum { MAX_REFINED_PARAMETERS = 256 };
+// `list`, with the attributes of one parameter replaced.
 AttributeList attribute_list_with(Arena *arena, AttributeList list, uint32_t index, const AttributeSet *set);

@@ -83,7 +83,13 @@ static bool compound_matches(const void *object, const void *key) {
 }
 
 static void *create_compound(Arena *arena, const void *key) {
+  // Folding can put an expression that is as deep as the reader allows into an aggregate that is as deep again.
+  enum { MAX_DEPTH = 2 * MAX_TYPE_DEPTH + 1 };
   CompoundConstant *constant = arena_copy(arena, key, sizeof *constant);
+  uint32_t depth = 1;
+  for (uint32_t i = 0; i < constant->count; i++) depth = MAX(depth, const_depth(constant->parts[i]) + 1);
+  if (depth > MAX_DEPTH) fail(ERROR_INPUT, "constants nest deeper than the limit of %d", MAX_TYPE_DEPTH);
+  constant->depth = (uint16_t)depth;
   constant->parts = arena_copy(arena, constant->parts, constant->count * sizeof(Value *));
   if (constant->spelling.length) constant->spelling = arena_copy_text(arena, constant->spelling);
   return constant;

@@ -25,6 +25,7 @@ typedef struct CompoundConstant {
   IS_A_VALUE;          // An expression's flags are in `flags`.
   Opcode operation;    // Of an expression.
   Predicate predicate; // Of a comparison, which LLVM allowed until 18.
+  uint16_t depth;      // 1 more than its deepest part's.
   uint32_t count;
   const Type *source_type; // Of a getelementptr.
   Text spelling; // A getelementptr's inrange, if any. A spelled constant's digits, or the word before its parts.
@@ -76,6 +77,17 @@ Value *const_part(const Value *constant, uint64_t index);
 
 static inline CompoundConstant *as_compound(const Value *value, ValueKind kind) {
   return value->kind == kind ? (CompoundConstant *)value : NULL;
+}
+
+static inline const CompoundConstant *as_any_compound(const Value *value) {
+  bool has_parts = value->kind == VALUE_SPLAT || value->kind == VALUE_AGGREGATE || value->kind == VALUE_EXPRESSION ||
+                   value->kind == VALUE_SPELLED;
+  return has_parts ? (const CompoundConstant *)value : NULL;
+}
+
+static inline uint32_t const_depth(const Value *value) {
+  const CompoundConstant *compound = as_any_compound(value);
+  return compound ? compound->depth : 0;
 }
 
 // The lane of a splat; any other value as it is.

@@ -15,13 +15,26 @@ static uint64_t droppable_from(const AttributeSet *set, uint64_t kinds) {
   return set && (set->present & in_memory) ? kinds & ~ATTR_BIT(ATTR_ALIGN) : kinds;
 }
 
+// Gives the call its own copy of its parameters' attributes, so that any number can change at the cost of one.
+static const AttributeSet **edit_parameters(Function *function, Inst *call) {
+  AttributeList *list = &call_edit_site(function, call)->attributes;
+  size_t size = list->parameter_count * sizeof(AttributeSet *);
+  const AttributeSet **copy = (const AttributeSet **)arena_copy(function_arena(function), list->parameters, size);
+  list->parameters = copy;
+  return copy;
+}
+
 static void drop_call_attributes(Function *function, Inst *call, uint64_t kinds) {
   Module *module = module_of(&call->value);
   const AttributeSet *result = attributes_without(module, call->call->attributes.result, kinds);
   if (result != call->call->attributes.result) call_edit_site(function, call)->attributes.result = result;
+  const AttributeSet **edited = NULL;
   for (uint32_t i = 0; i < call->call->attributes.parameter_count; i++) {
     const AttributeSet *set = call->call->attributes.parameters[i];
-    call_set_argument_attributes(function, call, i, attributes_without(module, set, droppable_from(set, kinds)));
+    const AttributeSet *kept = attributes_without(module, set, droppable_from(set, kinds));
+    if (kept == set) continue;
+    if (!edited) edited = edit_parameters(function, call);
+    edited[i] = kept;
   }
 }
 
@@ -90,11 +103,9 @@ static void merge_sites(Function *function, Inst *survivor, const CallSite *othe
   site->tail = MIN(site->tail, other->tail);
   site->attributes.function = shared_attributes(module, site->attributes.function, other->attributes.function);
   site->attributes.result = shared_attributes(module, site->attributes.result, other->attributes.result);
-  for (uint32_t i = 0; i < site->attributes.parameter_count; i++) {
-    const AttributeSet *theirs = parameter_attributes(&other->attributes, i);
-    call_set_argument_attributes(function, survivor, i,
-                                 shared_attributes(module, site->attributes.parameters[i], theirs));
-  }
+  const AttributeSet **parameters = edit_parameters(function, survivor);
+  for (uint32_t i = 0; i < site->attributes.parameter_count; i++)
+    parameters[i] = shared_attributes(module, parameters[i], parameter_attributes(&other->attributes, i));
 }
 
 void inst_merge_promises(Function *function, Inst *survivor, const Inst *other) {

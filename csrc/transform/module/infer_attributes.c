@@ -235,8 +235,8 @@ static bool infer_for_group(PassRun *run, Function *const *functions, uint32_t c
   uint64_t *counters = run->counters, before = counters[FUNCTION_ATTRIBUTES] + counters[PARAMETER_ATTRIBUTES];
   for (uint32_t at = 0; at < group.count; at++) {
     counters[FUNCTION_ATTRIBUTES] += infer_for_function(group.items[at], &behaviour, run->scratch);
-    uint32_t refined = MIN(function_argument_count(group.items[at]), (uint32_t)MAX_REFINED_PARAMETERS);
-    for (uint32_t index = 0; index < refined; index++)
+    if (function_argument_count(group.items[at]) > MAX_REFINED_PARAMETERS) continue;
+    for (uint32_t index = 0; index < function_argument_count(group.items[at]); index++)
       counters[PARAMETER_ATTRIBUTES] += infer_for_parameter(group.items[at], index, run->scratch);
   }
   arena_release(run->scratch, mark);

@@ -121,7 +121,8 @@ static bool is_plain(const Argument *parameter) {
 
 static void propagate_into(Propagation *propagation, Function *function) {
   const InstVector *calls = &propagation->callees[function->id].calls;
-  for (uint32_t index = 0; index < MIN(function_argument_count(function), (uint32_t)MAX_REFINED_PARAMETERS); index++) {
+  if (function_argument_count(function) > MAX_REFINED_PARAMETERS) return;
+  for (uint32_t index = 0; index < function_argument_count(function); index++) {
     Argument *parameter = &function->arguments[index];
     if (!is_plain(parameter)) continue;
     Value *constant = parameter->uses ? shared_constant(parameter, calls) : NULL;
