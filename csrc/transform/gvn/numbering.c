@@ -12,7 +12,8 @@ static void replace_known_operand(Gvn *gvn, Inst *user, uint32_t index) {
   const Value *numbered = gvn->numbers.slots[value->id].number;
   const Number *number = numbered ? as_number(numbered) : NULL;
   if (!number || !number->fact) return;
-  Value *equal = known_equal(number, user->opcode == OP_ICMP || user->opcode == OP_PTRTOADDR);
+  bool only_address_counts = user->opcode == OP_ICMP || user->opcode == OP_PTRTOADDR;
+  Value *equal = value_now(&gvn->numbers, known_equal(number, only_address_counts));
   if (!equal || equal == value || gvn->is_read_only || operand_is_fixed(user, index)) return;
   set_operand(user, index, equal);
   gvn_suspect(gvn, value);
@@ -87,11 +88,10 @@ static void link_merge(Gvn *gvn, Block *merge) {
 
 // Returns whether the block can be reached, and adds the facts of the edge if only one leads to it.
 static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
-  uint32_t ways = 0, way = 0;
-  bool heads_cycle = false;
+  uint32_t ways = 0, way = 0, closing = 0;
   for (uint32_t index = 0; index < block->pred_count; index++) {
     if (!edge_may_be_taken(gvn, block, index)) continue;
-    heads_cycle |= closes_cycle(block, index);
+    closing += closes_cycle(block, index);
     if (is_back_edge(block, index)) continue;
     ways++;
     way = index;
@@ -100,11 +100,21 @@ static bool enter_block(Gvn *gvn, Block *block, BlockVector *headers) {
   // An edge's facts may name any value that dominates its source.
   if (ways == 1 && predecessor(block, way) == block->dominator)
     assume_edge(gvn, block->dominator, block->preds[way].index);
-  facts_of(gvn, block)->heads_cycle = heads_cycle;
-  if (heads_cycle) PUSH(gvn->arena, headers, block);
+  facts_of(gvn, block)->heads_cycle = closing;
+  facts_of(gvn, block)->open_edges = closing;
+  if (closing) PUSH(gvn->arena, headers, block);
   facts_of(gvn, block)->merge = block->pred_count > 1 ? block : facts_of(gvn, block->dominator)->merge;
   if (block->pred_count > 1) link_merge(gvn, block);
   return true;
+}
+
+// A loop's phis are looked at again as soon as it has been numbered, so that what follows it can use the outcome.
+static void close_loops(Gvn *gvn, const Block *block) {
+  for (uint32_t index = 0; index < block->succ_count; index++) {
+    Block *header = successor(block, index);
+    uint32_t *open_edges = &facts_of(gvn, header)->open_edges;
+    if (*open_edges && header->order <= block->order && !--*open_edges) revisit_loop_phis(gvn, header);
+  }
 }
 
 static void number_block(Gvn *gvn, Block *block) {
@@ -115,7 +125,9 @@ static void number_block(Gvn *gvn, Block *block) {
   number_insts(gvn, block);
   if (!gvn->is_read_only) facts->live_edge = constant_successor(block);
   gvn->has_constant_branches |= facts->live_edge > 0;
-  if (leads_to_phis(block)) apply_facts_to_phis(gvn, block);
+  if (!leads_to_phis(block)) return;
+  apply_facts_to_phis(gvn, block);
+  if (!gvn->is_read_only) close_loops(gvn, block);
 }
 
 void number_values(Gvn *gvn) {
@@ -138,5 +150,8 @@ void number_values(Gvn *gvn) {
   }
   forget_facts(gvn, 0);
   gvn->has_cycles = headers.count > 0;
-  while (headers.count && !gvn->is_read_only) revisit_loop_phis(gvn, POP(&headers));
+  while (headers.count && !gvn->is_read_only) {
+    Block *header = POP(&headers);
+    if (facts_of(gvn, header)->open_edges) revisit_loop_phis(gvn, header);
+  }
 }

@@ -55,11 +55,12 @@ typedef struct BlockFacts {
   Block *merge;     // The nearest dominator, itself included, that has several predecessors.
   Block *far_merge; // Of such a merge: one further up, or itself, so spaced that a search takes logarithmic time.
   uint32_t merge_depth;
-  bool is_live;       // The numbering has found a way to it.
-  bool heads_cycle;   // A predecessor comes after it.
-  uint32_t live_edge; // One more than the only successor that can be taken, or 0.
-  uint32_t mark;      // For whoever is walking the graph.
-  uint32_t slot;      // Likewise.
+  bool is_live;        // The numbering has found a way to it.
+  bool heads_cycle;    // A predecessor comes after it.
+  uint32_t open_edges; // Those from such predecessors that the numbering has yet to reach.
+  uint32_t live_edge;  // One more than the only successor that can be taken, or 0.
+  uint32_t mark;       // For whoever is walking the graph.
+  uint32_t slot;       // Likewise.
 } BlockFacts;
 
 // An instruction that stands at the end of a predecessor until the critical edge that it is meant for is split.

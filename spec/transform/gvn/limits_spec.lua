@@ -207,6 +207,30 @@ describe("GVN on long functions", function()
     end
   end)
 
+  it("uses what an equality says of a loop variable that turns out to be needless", function()
+    local body = gvn.optimize [[
+      declare i32 @next(i32)
+      define i32 @f(i32 %a) {
+      entry:
+        br label %loop
+      loop:
+        %same = phi i32 [ %a, %entry ], [ %copy, %again ]
+        %got = call i32 @next(i32 %same)
+        %is_equal = icmp eq i32 %got, %same
+        br i1 %is_equal, label %again, label %differs
+      again:
+        %copy = or i32 %same, 0
+        %more = call i32 @next(i32 1)
+        %goes_on = icmp eq i32 %more, 7
+        br i1 %goes_on, label %loop, label %done
+      done:
+        ret i32 %got
+      differs:
+        ret i32 0
+      }]]
+    assert.matches("done:\nret i32 %a", body, 1, true)
+  end)
+
   it("follows a constant through a long chain of loops", function()
     local text = ir.optimize("gvn", ([[
       declare i1 @again()
@@ -216,7 +240,7 @@ describe("GVN on long functions", function()
         br label %%after0
       after0:
       %s
-        ret i32 %%v30
+        ret i32 %%v2000
       }]]):format(repeated([[
         br label %loop#
       loop#:
@@ -224,7 +248,7 @@ describe("GVN on long functions", function()
         %v# = mul i32 %i#, %v$
         %c# = call i1 @again()
         br i1 %c#, label %loop#, label %after#
-      after#:]], 30)))
+      after#:]], 2000)))
     assert.matches("ret i32 1", text, 1, true)
   end)
 end)

@@ -226,6 +226,14 @@ describe("GVN-PRE does not miscompile", function()
     end)
   end)
 
+  it("rule loops: rules that undo each other end, since only existing values are taken", function()
+    local rules = require "moonpass".rules.parse [[
+      rule there: mul %x, 2 => shl %x, 1
+      rule back: shl %x, 1 => mul %x, 2]]
+    local body = gvn.optimize("define i32 @f(i32 %a) {\n%r = mul i32 %a, 2\nret i32 %r\n}", { rules = rules })
+    assert.equal("%r = mul i32 %a, 2\nret i32 %r", body)
+  end)
+
   it("self-replacement, in unreachable code or round a loop", function()
     assert.matches("ret i32 %a", straight [[
     entry:
