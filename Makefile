@@ -15,15 +15,14 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-proto
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Icsrc -isystem $(LUA_INCDIR)
 REQUIRED = $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fno-strict-aliasing -ffp-contract=off -pthread
 
+# gcc 12's sanitizers crash on the thread-local data of a loaded library, unless they are told not to track that.
+UNTRACKED = intercept_tls_get_addr=0
+
 ifdef SANITIZE
 REQUIRED += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
-ifeq ($(SANITIZE),thread)
-# gcc 12's runtime cannot start where the kernel randomizes addresses widely.
-RUNTIME = setarch -R env TSAN_OPTIONS=halt_on_error=1 LD_PRELOAD=$(shell $(CC) -print-file-name=libtsan.so)
-else
+ifneq ($(SANITIZE),thread)
 REQUIRED += -DMOONPASS_SANITIZE
-# gcc 12's leak checker crashes on the thread-local data of a loaded library, unless it is told not to track that.
-RUNTIME = ASAN_OPTIONS=intercept_tls_get_addr=0 LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so)
+RUNTIME = ASAN_OPTIONS=$(UNTRACKED) LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so)
 endif
 endif
 
@@ -105,10 +104,18 @@ test: all
 test-sanitized: $(filter setup,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' LTO=
 
-THREADED_SPECS = $(shell grep -rlE --include='*_spec.lua' 'jobs = |"-j' spec)
+THREADED_LUA = $(ROOT)/threads/bin/lua5.4
+THREADED_SPECS = spec/threads_spec.lua spec/pipeline spec/text spec/cli/opt_spec.lua
 
-test-threads: $(filter setup,$(MAKECMDGOALS))
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O0 -g' LTO= \
+# LD_PRELOAD would put ThreadSanitizer in the shell too, which crashes. gcc 12's needs addresses not to be random.
+$(THREADED_LUA): Makefile
+	@mkdir -p $(@D)
+	@printf '#!/bin/sh\nTSAN_OPTIONS=halt_on_error=1:$(UNTRACKED) exec setarch -R ld.so --preload %s %s "$$@"\n' \
+	  "$$($(CC) -print-file-name=libtsan.so)" $(LUA) > $@
+	@chmod +x $@
+
+test-threads: $(filter setup,$(MAKECMDGOALS)) $(THREADED_LUA)
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS='-O0 -g' LTO= LUA=$(THREADED_LUA) \
 	  SPECS='--exclude-tags=unsanitized $(or $(SPECS),$(THREADED_SPECS))'
 
 COVERED = $(ROOT)/coverage

@@ -11,6 +11,7 @@ local Monkey = setmetatable({}, { __index = Arguments })
 Monkey.__index = Monkey
 
 local MAX_NESTING, MAX_KEPT, MAX_STEPS, RETRIES = 3, 12, 3000, 10
+local FAULTS = { "internal error", "half changed", "not enough memory" }
 
 -- `tally` counts the calls, and has the labels of the names that were `reached` and `accepted`.
 function Monkey.new(sources, tally)
@@ -133,7 +134,7 @@ function Monkey:receiver(class)
   if catalog.namespaces[class] then return catalog.namespaces[class] end
   if not self.near[class] and MAKERS[class] and self.makers < MAX_NESTING then
     self.makers = self.makers + 1
-    local is_made, made = pcall(self.use, self, pick(MAKERS[class]))
+    local is_made, made = self:try(pick(MAKERS[class]))
     self.makers = self.makers - 1
     if is_made and getmetatable(made) then add(self.near, class, made) end
   end
@@ -192,9 +193,8 @@ end
 -- What happens here depends on the threads' timing, so it is kept from the rest, which repeats with its seed.
 function ACTS:run_on_workers()
   local pipeline, seed = mp.pipeline { self.hooked_pass "spec.support.misuse.policy", "instcombine" }, math.random(0)
-  local _, problem = pcall(pipeline.run, pipeline, mp.parse(pick(self.sources)), { jobs = 3 })
+  self:judge("a worker", pcall(pipeline.run, pipeline, mp.parse(pick(self.sources)), { jobs = 3 }))
   math.randomseed(seed)
-  self:judge(problem, "a worker")
 end
 
 function ACTS:load_rules()
@@ -227,7 +227,7 @@ function ACTS:finish_block()
   if block.terminator then block.terminator:erase() end
   self.near["moonpass.Builder"] = { mp.builder(block) }
   for _ = 1, 60 do
-    if not block.terminator then pcall(self.use, self, pick(catalog.entries_of["moonpass.Builder"])) end
+    if not block.terminator then self:try(pick(catalog.entries_of["moonpass.Builder"])) end
   end
   self:look_at(self.f)
 end
@@ -248,26 +248,29 @@ function Monkey:act()
   local entry = pick(catalog.entries)
   entry = entry.takes and entry or pick(catalog.entries)
   for _ = 1, RETRIES do
-    local succeeded, problem = pcall(self.use, self, entry)
-    if succeeded then return end
-    self:judge(problem, entry.label)
+    if self:try(entry) then return end
   end
 end
 
-function Monkey:judge(problem, place)
-  if type(problem) == "string" and (problem:find "internal error" or problem:find "half changed") then
-    self.fault = self.fault or ("%s: %s"):format(place, problem)
+-- Passes on what pcall has returned, but notes an error that is the library's fault.
+function Monkey:judge(place, succeeded, result)
+  for _, fault in ipairs(not succeeded and type(result) == "string" and FAULTS or {}) do
+    if result:find(fault) then self.fault = self.fault or ("%s: %s"):format(place, result) end
   end
+  return succeeded, result
+end
+
+function Monkey:try(entry)
+  return self:judge(entry.label, pcall(self.use, self, entry))
 end
 
 function Monkey:attempt()
   if self.depth >= MAX_NESTING or self.budget <= 0 then return end
   local depth, thread = self.depth, coroutine.create(self.act)
   self.depth, self.budget = depth + 1, self.budget - 1
-  local succeeded, problem = coroutine.resume(thread, self)
+  self:judge("a turn", coroutine.resume(thread, self))
   self.depth = depth
   if coroutine.status(thread) == "suspended" then self:keep(thread) end
-  if not succeeded then self:judge(problem, "a turn") end
 end
 
 -- Works on a fresh module for a while. Most of a longer life would be spent invalid.
