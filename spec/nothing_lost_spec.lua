@@ -31,6 +31,8 @@ local function bash(script, input)
     cd "$0"; exec 2>&1; export LC_ALL=C
     moonpass() { LD_PRELOAD=$RUNTIME command moonpass "$@"; }
     lua5.4() { LD_PRELOAD=$RUNTIME command lua5.4 "$@"; }
+    # Under `make coverage`, the counts would have no room either.
+    no_room() { unset LUA_INIT_5_4; export GCOV_PREFIX=/dev/null; ulimit -f 0; }
   ]]
   local words = { "env", "RUNTIME=" .. (os.getenv "LD_PRELOAD" or ""), "bash", "-c", prelude .. script, folder.path }
   if shell.output { "id", "-u" } == "0\n" then
@@ -48,7 +50,7 @@ for _, writer in ipairs(WRITERS) do
 
     it("says so, and leaves the old file and no other, if there is no room", function()
       check("out.ll: error: cannot write it: File too large.*status 1\n; old\nin.ll\nout.ll\n$",
-        "(ulimit -f 0; write out.ll; echo status $?); cat out.ll; ls -A")
+        "(no_room; write out.ll; echo status $?); cat out.ll; ls -A")
       check("No space left on device.*status 1\n$", "write /dev/full; echo status $?")
     end)
 
@@ -136,15 +138,15 @@ describe("the prover #unsanitized", function()
 
   it("works with a cache that has no room, or whose last line was cut short", function()
     assert.equal("3\n", bash(RULES .. [[
-      prove() { moonpass prove --widths 4 a.rules; }
-      { (ulimit -f 0; trap '' XFSZ; prove); prove; truncate -s -3 cache/*; prove; } | grep -c 'right: proved'
+      prove() { moonpass prove --widths 4 a.rules 2>&1; }
+      { (no_room; trap '' XFSZ; prove); prove; truncate -s -3 cache/*; prove; } | grep -c 'right: proved'
     ]]))
   end)
 
   it("leaves an old counterexample if there is no room for the new", function()
     assert.matches("File too large\n.*; old\n$", bash [[
       echo 'rule out: sub %x, %x => 1' >a.rules
-      (ulimit -f 0; MOONPASS_CACHE=$PWD moonpass prove --widths 4 a.rules --counterexamples .); cat out.ll
+      (no_room; MOONPASS_CACHE=$PWD moonpass prove --widths 4 a.rules --counterexamples .); cat out.ll
     ]])
   end)
 end)

@@ -169,7 +169,7 @@ describe("insertion on awkward edges", function()
 end)
 
 describe("a loop that tests at its top", function()
-  local function loop(bound)
+  local function top_tested(bound)
     return ([[
       define i32 @f(ptr %%p, i32 %%a, i8 %%n) {
       entry:
@@ -191,24 +191,24 @@ describe("a loop that tests at its top", function()
   end
 
   it("gives up its invariants behind a copy of the test", function()
-    local _, counters, m = gvn.optimize(loop "%n", { should_rotate = gvn.always })
+    local _, counters, m = gvn.optimize(top_tested "%n", { should_rotate = gvn.always })
     assert.same({ "icmp", "phi phi add add icmp" }, { gvn.opcodes(m, "entry"), gvn.opcodes(m, "body") })
     assert.same({ 1, 2 }, { counters.loops_rotated, counters.inserted })
   end)
 
   it("needs no copy of a test that is sure to pass", function()
-    local _, _, m = gvn.optimize(loop "10", { should_rotate = gvn.always })
+    local _, _, m = gvn.optimize(top_tested "10", { should_rotate = gvn.always })
     assert.equal("load udiv", gvn.opcodes(m, "entry"))
   end)
 
   it("is rotated by default, but not by gvn", function()
     for passes, rotated in pairs { ["gvn-pre"] = 1, gvn = 0 } do
-      assert.equal(rotated, mp.pipeline(passes):run(mp.parse(loop "%n")).passes[1].counters.loops_rotated or 0)
+      assert.equal(rotated, mp.pipeline(passes):run(mp.parse(top_tested "%n")).passes[1].counters.loops_rotated or 0)
     end
   end)
 
   it("keeps them if the policy declines", function()
-    local _, _, m = gvn.optimize(loop "%n")
+    local _, _, m = gvn.optimize(top_tested "%n")
     assert.equal("load udiv add add", gvn.opcodes(m, "body"))
   end)
 end)

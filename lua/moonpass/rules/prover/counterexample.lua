@@ -189,6 +189,18 @@ local function pinned(encoder, mask)
   return pins
 end
 
+---A counterexample in which some values are pinned.
+---@param solver moonpass.prover.Solver
+---@param claim moonpass.prover.Claim
+---@param doubt moonpass.prover.Term
+---@param pins moonpass.prover.Term
+---@param limits moonpass.prover.Limits
+---@return moonpass.Counterexample?
+function counterexample.among(solver, claim, doubt, pins, limits)
+  if solver:check(doubt & pins, limits) ~= "sat" then return nil end
+  return (select(2, counterexample.find(solver, claim, claim:refutation() & pins, limits)))
+end
+
 ---A counterexample among a few arbitrary values. Most wrong rules are wrong for most, and z3 need only compute.
 ---@param solver moonpass.prover.Solver
 ---@param claim moonpass.prover.Claim
@@ -197,11 +209,8 @@ end
 ---@return moonpass.Counterexample?
 function counterexample.guess(solver, claim, doubt, limits)
   for _, mask in ipairs { 0x1f, 0xfff, -1 } do
-    local pins = pinned(claim.encoder, mask)
-    if solver:check(doubt & pins, limits) == "sat" then
-      local _, found = counterexample.find(solver, claim, claim:refutation() & pins, limits)
-      if found then return found end
-    end
+    local found = counterexample.among(solver, claim, doubt, pinned(claim.encoder, mask), limits)
+    if found then return found end
   end
 end
 

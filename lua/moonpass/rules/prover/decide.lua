@@ -98,13 +98,15 @@ local function power_of_two_in(encoder, doubt)
   end
 end
 
--- For each power of two in turn, a product is as easy as a shift.
+-- For each power of two in turn, a product is as easy as a shift. The second result pins the first power that is in
+-- doubt.
 function Search:holds_for_each_power(encoder, doubt)
   local variable, sign = power_of_two_in(encoder, doubt)
   for exponent = 0, variable and variable.sort - 1 or -1 do
-    local one_case = terms.rewrite(doubt, { [variable] = terms.int(variable.sort, sign << exponent) })
-    local formula = abstraction.weaken(encoder, algebra.simplify(one_case), true)
-    if self.solver:check(formula, self:limits(EFFORT.hopeful)) ~= "unsat" then return false end
+    local power = terms.int(variable.sort, sign << exponent)
+    local formula = abstraction.weaken(encoder, algebra.simplify(terms.rewrite(doubt, { [variable] = power })), true)
+    local answer = self.solver:check(formula, self:limits(EFFORT.hopeful))
+    if answer ~= "unsat" then return false, answer == "sat" and terms.equal(variable, power) or nil end
   end
   return variable ~= nil
 end
@@ -121,10 +123,9 @@ function Search:examine(typing, is_extra)
   local encoder, doubt, is_exact = claim.encoder, claim:doubt()
   doubt = algebra.simplify(doubt)
   local costly, is_wide_product, unknown = survey(doubt)
-  if not is_extra and (costly > NARROW and self:holds_for_each_power(encoder, doubt)
-    or self:holds_by_shortcut(encoder, doubt, costly)) then
-    return "held"
-  end
+  local holds, suspect
+  if not is_extra and costly > NARROW then holds, suspect = self:holds_for_each_power(encoder, doubt) end
+  if holds or not is_extra and self:holds_by_shortcut(encoder, doubt, costly) then return "held" end
   local is_optional = is_extra or is_wide_product and self.fires_narrow
   local answer = self.solver:check(unknown and abstraction.weaken(encoder, doubt, false) or doubt,
     self:limits(self:effort_for(typing, is_optional)))
@@ -137,7 +138,9 @@ function Search:examine(typing, is_extra)
   end
   local excuse = self.solver.excuse
   if answer == "unknown" and not unknown then
-    self.verdict.counterexample = counterexample.guess(self.solver, claim, doubt, self:limits(EFFORT.token))
+    self.verdict.counterexample = suspect
+      and counterexample.among(self.solver, claim, doubt, suspect, self:limits(EFFORT.shortcut))
+      or counterexample.guess(self.solver, claim, doubt, self:limits(EFFORT.token))
     if self.verdict.counterexample then return "refuted" end
   end
   return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, excuse
