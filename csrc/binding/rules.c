@@ -7,7 +7,7 @@
 #include "binding/handle.h"
 #include "ir/dominators.h"
 #include "ir/eval.h"
-#include "text/source.h"
+#include "support/mapped_file.h"
 #include "transform/combine/rules/program.h"
 
 // The items of the table that a program keeps as its user value.
@@ -16,7 +16,7 @@ enum { KEPT_CODE = 1, KEPT_FUNCTIONS, KEPT_TRACE };
 typedef struct LinkedProgram {
   RuleProgram program;
   Arena arena;
-  Source image; // If it was restored from one.
+  Text image; // If it was restored from one.
   bool is_traced;
 } LinkedProgram;
 
@@ -170,10 +170,9 @@ static int restore_rules(lua_State *L) {
   LinkedProgram *linked = push_object(L, &program_class, sizeof *linked);
   lua_newtable(L);
   lua_setiuservalue(L, -2, USER_VALUE_FREE);
-  source_load(&linked->image, text_of(path), path, false);
-  if (!rule_program_restore(&linked->program, &linked->arena, linked->image.bytes, linked->image.length) ||
-      linked->program.calls_script)
-    fail(ERROR_INPUT, "%s: error: it is damaged; build or install moonpass again", path);
+  linked->image = installed_file_map(path);
+  if (!rule_program_restore(&linked->program, &linked->arena, linked->image) || linked->program.calls_script)
+    fail(ERROR_INPUT, "%s: error: it is damaged or missing; build or install moonpass again", path);
   return 1;
 }
 
@@ -195,7 +194,7 @@ static void release_program(void *object) {
   LinkedProgram *linked = object;
   rule_program_release(&linked->program);
   arena_free(&linked->arena);
-  source_free(&linked->image);
+  installed_file_unmap(linked->image);
 }
 
 static int take_firings(lua_State *L) {

@@ -100,6 +100,17 @@ void arena_release(Arena *arena, ArenaMark mark) {
   resume_at(arena, chunk, mark.chunk ? mark.next : chunk->bytes);
 }
 
+void arena_pass_spares(Arena *from, Arena *to) {
+  while (from->spare) {
+    ArenaChunk *chunk = from->spare;
+    from->spare = chunk->older;
+    from->reserved -= chunk->size;
+    chunk->older = to->spare;
+    to->spare = chunk;
+    to->reserved += chunk->size;
+  }
+}
+
 static void free_chunks(ArenaChunk *chunk) {
   while (chunk) {
     ArenaChunk *older = chunk->older;

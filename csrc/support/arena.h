@@ -53,4 +53,6 @@ static inline ArenaMark arena_mark(const Arena *arena) { return (ArenaMark){aren
 
 // Frees all that came after the mark, including the storage of an older vector or map that grew since.
 void arena_release(Arena *arena, ArenaMark mark);
+// Lets another arena use the chunks that this one has released.
+void arena_pass_spares(Arena *from, Arena *to);
 void arena_free(Arena *arena);

@@ -60,8 +60,10 @@ void *text_map_get(const TextMap *map, Text key) {
   return map->capacity ? find_text_entry(map, key, hash_name(key))->value : NULL;
 }
 
-static void grow_text_map(Arena *arena, TextMap *map) {
-  TextMap larger = {.count = map->count, .capacity = next_capacity(map->capacity)};
+void text_map_reserve(Arena *arena, TextMap *map, size_t count) {
+  TextMap larger = {.count = map->count, .capacity = map->capacity};
+  while (larger.capacity / 8 * 5 < count) larger.capacity = next_capacity(larger.capacity);
+  if (larger.capacity == map->capacity) return;
   larger.entries = NEW_ARRAY(arena, TextMapEntry, larger.capacity);
   for (uint32_t at = 0; at < map->capacity; at++) {
     const TextMapEntry *entry = &map->entries[at];
@@ -72,7 +74,7 @@ static void grow_text_map(Arena *arena, TextMap *map) {
 
 void **text_map_slot(Arena *arena, TextMap *map, Text key) {
   if (key.length > UINT32_MAX) fail_out_of_memory();
-  if (map->count >= map->capacity / 2) grow_text_map(arena, map);
+  if (map->count >= map->capacity / 8 * 5) text_map_reserve(arena, map, map->count + 1);
   uint32_t hash = hash_name(key);
   TextMapEntry *entry = find_text_entry(map, key, hash);
   if (!entry->hash) {

@@ -25,3 +25,5 @@ typedef struct TextMap {
 
 void *text_map_get(const TextMap *map, Text key);
 void **text_map_slot(Arena *arena, TextMap *map, Text key);
+// Makes room for so many entries in all, which is cheaper than growing step by step.
+void text_map_reserve(Arena *arena, TextMap *map, size_t count);

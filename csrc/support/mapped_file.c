@@ -30,8 +30,7 @@ static void blank_missing_pages(int signal, siginfo_t *fault, void *context) {
 static bool fill_mapping(size_t length) {
   size_t shared = mapping.shared_size;
   return fstat(mapping.descriptor, &mapping.status) == 0 &&
-         mmap(mapping.bytes, shared, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, mapping.descriptor, 0) !=
-             MAP_FAILED &&
+         mmap(mapping.bytes, shared, PROT_READ, MAP_PRIVATE | MAP_FIXED, mapping.descriptor, 0) != MAP_FAILED &&
          pread(mapping.descriptor, mapping.bytes + shared, length - shared, (off_t)shared) ==
              (ssize_t)(length - shared);
 }
@@ -65,4 +64,17 @@ void mapped_file_close(void) {
   sigaction(SIGBUS, &mapping.earlier_action, NULL);
   if (mapping.descriptor >= 0) close(mapping.descriptor);
   is_taken = false;
+}
+
+Text installed_file_map(const char *path) {
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return (Text){0};
+  size_t length = (size_t)lseek(descriptor, 0, SEEK_END);
+  const char *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+  close(descriptor);
+  return bytes == MAP_FAILED ? (Text){0} : (Text){bytes, length};
+}
+
+void installed_file_unmap(Text mapped) {
+  if (mapped.length) munmap((void *)mapped.bytes, mapped.length);
 }

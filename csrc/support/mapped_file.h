@@ -12,3 +12,7 @@ bool mapped_file_has_changed(void);
 bool mapped_file_is_at(const char *path);
 // Lets go of the file. The caller still has to unmap the bytes.
 void mapped_file_close(void);
+
+// For a part of moonpass itself, which like a library is only ever replaced, and so needs no guard. Empty if it fails.
+Text installed_file_map(const char *path);
+void installed_file_unmap(Text mapped);

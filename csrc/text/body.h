@@ -35,11 +35,13 @@ typedef struct PendingPhi {
 // The vectors and maps are in the parser's scratch memory.
 struct Body {
   Function *function;
+  Text text;
   Block *block; // The one being read.
   ValueVector numbered;
   Map sparsely_numbered; // From `dense_limit` on, so that a gap costs no huge array.
   uint32_t dense_limit;
   TextMap named;
+  uint32_t name_count; // Of the values defined so far.
   uint64_t next_number;
   Mentions early_mentions;     // Of what was not defined at the time.
   VECTOR(const char *) places; // Of each instruction, by id.

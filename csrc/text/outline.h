@@ -3,6 +3,7 @@
 #pragma once
 
 #include "text/body.h"
+#include "text/scout.h"
 
 // What follows a variable's type or a function's parameters.
 typedef struct Tail {
@@ -27,7 +28,7 @@ typedef struct Outline {
   TextVector parameter_names; // Of the function being read.
   uint64_t next_global_number;
   uint32_t target_line_count;
-
+  Scout scout;
 } Outline;
 
 // parse_outline.c: a step for `parser_run` on an Outline.

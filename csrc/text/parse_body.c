@@ -182,7 +182,8 @@ static void parse_blocks(Parser *parser, BodySource *source) {
 void parse_body(Parser *parser, void *state) {
   BodySource *source = state;
   Function *function = source->function;
-  Body body = {.function = function, .dense_limit = (uint32_t)(source->text.length / SHORTEST_DEFINITION)};
+  Body body = {
+      .function = function, .text = source->text, .dense_limit = (uint32_t)(source->text.length / SHORTEST_DEFINITION)};
   parser->body = &body;
   function->worker = parser->worker;
   function_create_arguments(function);

@@ -267,15 +267,13 @@ void parse_function(Parser *parser, Outline *outline, bool is_definition) {
   if (!is_definition) return;
   if (*parser->at != '{') expected_token(parser, TEXT("{"));
   const Text *names = arena_copy(&parser->arena, outline->parameter_names.items, count * sizeof(Text));
-  const char *start = parser->at;
-  parser->has_skipped_block_address = false;
-  skip_brackets(parser);
+  Sighting body = skip_body(parser, &outline->scout);
   function->has_text_body = true;
   PUSH(&parser->arena, &outline->bodies,
        (BodySource){.function = function,
-                    .text = text_between(start, parser->token_end),
+                    .text = text_between(body.start, body.end),
                     .argument_names = names,
-                    .has_block_address = parser->has_skipped_block_address});
+                    .has_block_address = body.has_block_address});
 }
 
 void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail) {

@@ -108,6 +108,16 @@ static _Noreturn void refuse_definition(Parser *parser, LocalName name, Value *e
   parse_error(parser, name.at, "'%.*s' is defined twice", TEXT_ARGS(spelling));
 }
 
+// A long body's names are taken to go on as densely as they began.
+static void name_local(Parser *parser, Local *local, Text name) {
+  enum { SAMPLE = 2048 };
+  Body *body = parser->body;
+  local->name = name_create(&parser->worker->nodes, name);
+  if (++body->name_count == SAMPLE)
+    text_map_reserve(&parser->scratch, &body->named,
+                     body->text.length * SAMPLE / (size_t)MAX(parser->at - body->text.bytes, 16 * SAMPLE));
+}
+
 void define_local(Parser *parser, LocalName name, Value *local) {
   Value **slot = slot_to_define(parser, &name);
   if (*slot) {
@@ -117,7 +127,7 @@ void define_local(Parser *parser, LocalName name, Value *local) {
     replace_uses(*slot, local);
   }
   *slot = local;
-  if (name.name.length) as_local(local)->name = name_create(&parser->worker->nodes, name.name);
+  if (name.name.length) name_local(parser, as_local(local), name.name);
 }
 
 uint32_t define_block(Parser *parser, LocalName name) {

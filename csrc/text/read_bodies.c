@@ -98,8 +98,13 @@ static void transform(const Turn *turn) {
 static void read_transform_and_print(void *state) {
   const Turn *turn = state;
   ReadJob *job = turn->job;
+  // The three steps use the same scratch memory in turn.
+  Arena *scratch = &job->parser.worker->scratch;
+  arena_pass_spares(&job->printer.scratch, &job->parser.scratch);
   read_batch(turn);
+  arena_pass_spares(&job->parser.scratch, scratch);
   transform(turn);
+  arena_pass_spares(scratch, &job->printer.scratch);
   // A module has only one of the two forms, and a function without either gets none.
   job->printer.has_debug_calls = job->parser.first_debug_call;
   for (uint32_t i = 0; i < turn->batch.count; i++) {
@@ -148,12 +153,16 @@ static void take_batch(void *state, uint32_t job, size_t index) {
     stream_batch(&turn);
 }
 
+// With several threads the last batches are smaller, so that all finish together.
 static void form_batches(Arena *arena, Schedule *schedule) {
-  size_t bytes = 0;
+  size_t bytes = 0, left = 0, shares = 4 * (schedule->reader->job_count - 1) + 1;
+  for (uint32_t index = 0; index < schedule->bodies.count; index++) left += schedule->bodies.items[index]->text.length;
   for (uint32_t index = 0; index < schedule->bodies.count; index++) {
     BodySource **body = &schedule->bodies.items[index];
     bytes += (*body)->text.length;
-    if (index == 0 || bytes > BATCH_BYTES || LAST(&schedule->batches).count == MOST_BATCHED_BODIES) {
+    size_t limit = shares == 1 ? BATCH_BYTES : MIN(left / shares + BATCH_BYTES / 16, (size_t)BATCH_BYTES);
+    left -= (*body)->text.length;
+    if (index == 0 || bytes > limit || LAST(&schedule->batches).count == MOST_BATCHED_BODIES) {
       PUSH(arena, &schedule->batches, (Batch){body, 0});
       bytes = (*body)->text.length;
     }
@@ -165,7 +174,7 @@ static void form_batches(Arena *arena, Schedule *schedule) {
 static void take_bodies(Reader *reader, bool have_block_addresses) {
   Arena *arena = &reader->jobs[0].parser.arena;
   Schedule schedule = {.reader = reader};
-  size_t large = MAX(reader->source.length / LARGE_SHARE, (size_t)BATCH_BYTES);
+  size_t large = reader->source.length / LARGE_SHARE;
   for (int round = 0; round < 2; round++) {
     for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
       BodySource *body = &reader->outline.bodies.items[index];

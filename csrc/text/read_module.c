@@ -7,6 +7,7 @@
 #include "text/phrases.h"
 
 enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, NODES_PER_BATCH = 2048 };
+enum { SMALLEST_SCOUTED = 768 << 10 };
 
 static void parse_tails(Parser *parser, void *state) {
   const Outline *outline = state;
@@ -129,14 +130,26 @@ static void start_jobs(Reader *reader) {
   }
 }
 
+static void outline_or_scout(void *state, uint32_t job, size_t index) {
+  (void)job;
+  Reader *reader = state;
+  if (index == 1) {
+    scout_ahead(&reader->outline.scout, &reader->jobs[1].parser);
+    return;
+  }
+  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_outline, &reader->outline);
+  scout_recall(&reader->outline.scout);
+  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_tails, &reader->outline);
+}
+
 static void read_parts(void *state) {
   Reader *reader = state;
   start_jobs(reader);
   Parser *first = &reader->jobs[0].parser;
   Outline *outline = &reader->outline;
   const char *start = reader->source.bytes;
-  parser_run(first, start, parse_outline, outline);
-  parser_run(first, start, parse_tails, outline);
+  bool has_scout = reader->job_count > 1 && reader->source.length >= SMALLEST_SCOUTED;
+  parallel_for(reader->job_count, 1 + has_scout, outline_or_scout, reader);
   parallel_for(reader->job_count, (outline->nodes.count + NODES_PER_BATCH - 1) / NODES_PER_BATCH, parse_node_batch,
                reader);
   parser_run(first, start, parse_all_named_metadata, reader);

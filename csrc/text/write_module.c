@@ -7,11 +7,12 @@
 
 // A batch is about this many instructions, so that its text stays in the cache.
 enum {
-  BATCH_WEIGHT = 8192,
+  BATCH_WEIGHT = 4096,
   BYTES_PER_WEIGHT = 48,
+  BATCH_BYTES = BATCH_WEIGHT * BYTES_PER_WEIGHT,
   LINE_WEIGHT = 3,
   NODES_PER_BATCH = BATCH_WEIGHT / LINE_WEIGHT,
-  BATCHES_PER_JOB = 4
+  BATCHES_PER_JOB = 8
 };
 
 typedef struct Job {
@@ -68,11 +69,28 @@ static void plan_batches(Writer *writer) {
   PUSH(&writer->arena, &writer->batch_ends, writer->globals.count);
 }
 
-static void put_lines(Printer *printer, const TextVector *lines) {
+// Each section starts with an empty line, which the first of them does not need.
+static void flush(Writer *writer, Printer *printer) {
+  finish_output(printer);
+  Text piece = buffer_text(printer->out);
+  printer->out->length = 0;
+  if (!writer->has_started && text_starts_with(piece, TEXT("\n"))) piece = text_after(piece, 1);
+  if (!piece.length) return;
+  writer->has_started = true;
+  writer->sink(writer->state, piece);
+}
+
+// Only for the thread whose turn it is.
+static void flush_if_full(Writer *writer, Printer *printer) {
+  if (printer->at && printer->at - printer->out->bytes > BATCH_BYTES) flush(writer, printer);
+}
+
+static void put_lines(Writer *writer, Printer *printer, const TextVector *lines) {
   if (lines->count) put_char(printer, '\n');
   for (uint32_t index = 0; index < lines->count; index++) {
     put_text(printer, lines->items[index]);
     put_char(printer, '\n');
+    flush_if_full(writer, printer);
   }
 }
 
@@ -102,7 +120,8 @@ static void put_type_definition(Printer *printer, Text spelling, const Type *typ
   put_char(printer, '\n');
 }
 
-static void put_preamble(Printer *printer, const ModuleText *text) {
+static void put_preamble(Writer *writer, Printer *printer) {
+  const ModuleText *text = writer->text;
   const Module *module = printer->module;
   if (text->source_name.length) {
     PUT(printer, "source_filename = ");
@@ -112,18 +131,18 @@ static void put_preamble(Printer *printer, const ModuleText *text) {
   if (has_written_layout(module, text))
     put_target_property(printer, TEXT("target datalayout = "), module->layout.spelling);
   put_target_property(printer, TEXT("target triple = "), module->triple);
-  put_lines(printer, &text->assembly);
+  put_lines(writer, printer, &text->assembly);
   if (text->types.count || module->named_types.count) put_char(printer, '\n');
   for (uint32_t index = 0; index < text->types.count; index++)
     put_type_definition(printer, text->types.items[index]->spelling, text->types.items[index]->type);
   for (uint32_t index = text->read_struct_count; index < module->named_types.count; index++)
     put_type_definition(printer, module->named_types.items[index]->spelling, module->named_types.items[index]);
-  put_lines(printer, &text->comdats);
+  put_lines(writer, printer, &text->comdats);
 }
 
-static void put_globals(Printer *printer, const Writer *writer, size_t batch) {
+static void put_globals(Printer *printer, Writer *writer, size_t batch) {
   const Global *const *globals = writer->globals.items;
-  if (batch == 0) put_preamble(printer, writer->text);
+  if (batch == 0) put_preamble(writer, printer);
   for (uint32_t index = batch ? writer->batch_ends.items[batch - 1] : 0; index < writer->batch_ends.items[batch];
        index++) {
     if (index == 0 || globals[index]->kind == VALUE_FUNCTION || globals[index - 1]->kind == VALUE_FUNCTION)
@@ -158,11 +177,12 @@ static void put_groups(Printer *printer, const AttributeGroups *groups) {
   }
 }
 
-static void put_groups_and_named_metadata(Printer *printer, const ModuleText *text) {
+static void put_groups_and_named_metadata(Writer *writer, Printer *printer) {
+  const ModuleText *text = writer->text;
   if (text->groups.count) put_char(printer, '\n');
   put_groups(printer, &text->groups);
   if (printer->module->uses_own_groups) put_groups(printer, &text->own_groups);
-  put_lines(printer, &text->named_metadata);
+  put_lines(writer, printer, &text->named_metadata);
   if (printer->module->metadata.count) put_char(printer, '\n');
 }
 
@@ -194,17 +214,6 @@ static void put_debug_declarations(Printer *printer, const Writer *writer) {
   }
 }
 
-// Each section starts with an empty line, which the first of them does not need.
-static void flush(Writer *writer, Printer *printer) {
-  finish_output(printer);
-  Text piece = buffer_text(printer->out);
-  printer->out->length = 0;
-  if (!writer->has_started && text_starts_with(piece, TEXT("\n"))) piece = text_after(piece, 1);
-  if (!piece.length) return;
-  writer->has_started = true;
-  writer->sink(writer->state, piece);
-}
-
 typedef struct Batch {
   Writer *writer;
   Job *job;
@@ -225,13 +234,15 @@ static void format_and_flush(void *state) {
   Writer *writer = batch->writer;
   Printer *printer = &batch->job->printer;
   size_t middle = writer->batch_ends.count;
+  // Growing to this size step by step would touch twice the memory.
+  buffer_reserve(printer->out, 2 * (size_t)BATCH_BYTES);
   if (batch->index < middle) put_globals(printer, writer, batch->index);
   if (batch->index > middle) put_nodes(printer, batch->index - middle - 1);
   if (!await_turn(writer, batch->index)) return;
   // Only now have all functions been written.
   if (batch->index == middle) {
     put_debug_declarations(printer, writer);
-    put_groups_and_named_metadata(printer, writer->text);
+    put_groups_and_named_metadata(writer, printer);
   }
   flush(writer, printer);
 }
@@ -259,7 +270,7 @@ static void write_batches(void *state) {
     *job = (Job){.printer = {.out = &job->buffer, .module = module, .has_debug_calls = module->has_debug_intrinsics}};
   }
   parallel_for(writer->job_count, count, write_batch, writer);
-  put_lines(&writer->jobs[0].printer, &writer->text->summaries);
+  put_lines(writer, &writer->jobs[0].printer, &writer->text->summaries);
   flush(writer, &writer->jobs[0].printer);
 }
 

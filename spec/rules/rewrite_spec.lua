@@ -183,7 +183,7 @@ describe("bytecode", function()
     local code, path = mp.rules.standard:entries()[1].code, os.tmpname()
     finally(function() os.remove(path) end)
     local function restore(image)
-      assert(io.open(path, "wb")):write(image):close()
+      core.write_file(path, image)
       return core.restore_rules(path)
     end
     local image = core.link_rules(code, {}):image()

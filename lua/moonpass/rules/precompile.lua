@@ -14,11 +14,5 @@ for index, topic in ipairs(standard.topics) do
   end
 end
 
-local function write(name, bytes)
-  local file <close> = assert(io.open(arg[1] .. "/" .. name, "wb"))
-  assert(file:write(bytes))
-  assert(file:flush())
-end
-
-write("standard.directory", table.concat(directory))
-write("standard.image", core.link_rules(table.concat(code), {}):image())
+core.write_file(arg[1] .. "/standard.directory", table.concat(directory))
+core.write_file(arg[1] .. "/standard.image", core.link_rules(table.concat(code), {}):image())

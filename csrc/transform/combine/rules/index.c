@@ -77,10 +77,10 @@ static bool may_repeat_nearby(const Inst *inst) {
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found) {
   const Bucket *bucket = index->buckets[intrinsic ? KEY_FIRST_INTRINSIC + intrinsic : inst->opcode];
   if (!bucket) return false;
-  size_t words = bucket->words;
+  size_t words = bucket->sizes.words;
   uint32_t count = inst->operand_count;
   for (uint32_t i = 0; i < MAX_RULE_OPERANDS; i++) {
-    size_t row = i < count ? bucket->layout.row_of_key[i][value_key(operand(inst, i))] : 0;
+    size_t row = i < count ? bucket->row_of_key[i][value_key(operand(inst, i))] : 0;
     found->rows[i] = bucket->rows[i] + row * words;
   }
   size_t traits = only_simple ? 0 : MAY_MAKE_IR;
@@ -113,12 +113,12 @@ static void add_hashes(const Inst *inst, uint32_t depth, uint64_t *hashes) {
 
 uint64_t keep_by_literal(Candidates *found, uint32_t word, uint64_t bits) {
   const uint64_t *column = found->bucket->rows[BY_LITERAL] + word;
-  size_t words = found->bucket->words;
+  size_t words = found->bucket->sizes.words;
   uint64_t kept = ~column[LITERAL_ROWS * words];
   if (!(bits & ~kept)) return bits;
   if (!found->has_hashes) {
     memset(found->hashes, 0, sizeof found->hashes);
-    add_hashes(found->inst, found->bucket->layout.literal_depth, found->hashes);
+    add_hashes(found->inst, found->bucket->sizes.literal_depth, found->hashes);
     found->has_hashes = true;
   }
   for (size_t part = 0; part < COUNT_OF(found->hashes); part++)
@@ -198,13 +198,13 @@ static bool is_nearby(const Case *code, const Step *step) {
   return step != code->steps && parent->kind == STEP_INST && (step->parent == 0 || parent->parent == 0);
 }
 
-static Wants wants_of(const Entry *entry) {
-  Case code = case_at(entry->header);
+static Wants wants_of(const char *bytecode, const Entry *entry) {
+  Case code = case_at(entry_case(bytecode, entry));
   const Step *root = code.steps;
   Wants wants = {.traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
   if (root->kind == STEP_SPLAT) return wants;
   want_uncommon_literal(&code, &wants);
-  for (uint32_t i = 1; i < entry->header->steps; i++) {
+  for (uint32_t i = 1; i < code.header->steps; i++) {
     const Step *step = &code.steps[i];
     if (step->kind == STEP_SAME && is_nearby(&code, step) && is_nearby(&code, &code.steps[step->detail]))
       wants.traits |= REPEATS_NEARBY;
@@ -221,21 +221,21 @@ static Wants wants_of(const Entry *entry) {
 static bool is_number_key(uint32_t key) { return key >= KEY_ZERO && key <= KEY_NUMBER; }
 
 static uint64_t *add_rows(Arena *arena, Bucket *bucket, uint32_t set, size_t count) {
-  bucket->layout.counts[set] = (uint32_t)count;
-  return bucket->rows[set] = NEW_ARRAY(arena, uint64_t, count * bucket->words);
+  bucket->sizes.rows[set] = (uint32_t)count;
+  return bucket->rows[set] = NEW_ARRAY(arena, uint64_t, count * bucket->sizes.words);
 }
 
 static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, uint32_t place) {
-  uint8_t *row_of_key = bucket->layout.row_of_key[place];
-  size_t row_count = 1, words = bucket->words;
-  for (uint32_t i = 0; i < bucket->count; i++) {
+  uint8_t *row_of_key = bucket->row_of_key[place];
+  size_t row_count = 1, words = bucket->sizes.words;
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) {
     uint32_t first = wants[i].first_key[place];
     for (uint32_t key = first; key && key <= wants[i].last_key[place]; key++)
       if (!row_of_key[key]) row_of_key[key] = (uint8_t)row_count++;
     if (is_number_key(first) && !row_of_key[KEY_ANY_NUMBER]) row_of_key[KEY_ANY_NUMBER] = (uint8_t)row_count++;
   }
   uint64_t *rows = add_rows(arena, bucket, place, row_count);
-  for (uint32_t i = 0; i < bucket->count; i++) {
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) {
     uint32_t first = wants[i].first_key[place];
     for (uint32_t key = first; key <= wants[i].last_key[place]; key++) bitset_add(rows + row_of_key[key] * words, i);
     if (is_number_key(first)) bitset_add(rows + row_of_key[KEY_ANY_NUMBER] * words, i);
@@ -244,105 +244,109 @@ static void fill_operand_rows(Arena *arena, Bucket *bucket, const Wants *wants, 
     for (size_t word = 0; word < words; word++) rows[row * words + word] |= rows[word];
 }
 
-static void fill_predicate_rows(Arena *arena, Bucket *bucket, uint32_t key) {
-  size_t words = bucket->words;
+static void fill_predicate_rows(Arena *arena, const char *code, Bucket *bucket, uint32_t key) {
+  size_t words = bucket->sizes.words;
   bool compares = key == OP_ICMP || key == OP_FCMP;
   uint64_t *rows = add_rows(arena, bucket, FEATURE_PREDICATE, compares ? PREDICATE_COUNT : 1);
   if (!compares) memset(rows, 0xff, words * sizeof *rows);
   uint32_t first = key == OP_ICMP ? ICMP_EQ : 0, limit = key == OP_FCMP ? ICMP_EQ : compares ? PREDICATE_COUNT : 0;
   for (uint32_t predicate = first; predicate < limit; predicate++) {
     const Predicate seen[2] = {(Predicate)predicate, predicate_swapped((Predicate)predicate)};
-    for (uint32_t i = 0; i < bucket->count; i++) {
+    for (uint32_t i = 0; i < bucket->sizes.entries; i++) {
       const Entry *entry = &bucket->entries[i];
-      if (step_allows(case_steps(entry->header), seen[entry->is_swapped])) bitset_add(rows + predicate * words, i);
+      if (step_allows(case_steps(entry_case(code, entry)), seen[entry->is_swapped]))
+        bitset_add(rows + predicate * words, i);
     }
   }
 }
 
 static void fill_trait_rows(Arena *arena, Bucket *bucket, const Wants *wants) {
-  size_t words = bucket->words;
+  size_t words = bucket->sizes.words;
   uint64_t *rows = add_rows(arena, bucket, FEATURE_TRAITS, TRAIT_ROWS);
-  for (uint32_t i = 0; i < bucket->count; i++) bitset_add(rows + wants[i].traits * words, i);
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) bitset_add(rows + wants[i].traits * words, i);
   for (size_t word = 0; word < words; word++)
     for (size_t trait = 1; trait < TRAIT_ROWS; trait *= 2)
       for (size_t row = 0; row < TRAIT_ROWS; row++) rows[(row | trait) * words + word] |= rows[row * words + word];
 }
 
 static void fill_literal_rows(Arena *arena, Bucket *bucket, const Wants *wants) {
-  size_t count = 0, words = bucket->words;
-  for (uint32_t i = 0; i < bucket->count; i++) count += wants[i].literal_depth > 0;
+  size_t count = 0, words = bucket->sizes.words;
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) count += wants[i].literal_depth > 0;
   if (count <= FEW_LITERALS) return;
   uint64_t *rows = add_rows(arena, bucket, BY_LITERAL, LITERAL_ROWS + 1);
-  for (uint32_t i = 0; i < bucket->count; i++) {
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) {
     if (!wants[i].literal_depth) continue;
     bitset_add(rows + wants[i].literal_row * words, i);
     bitset_add(rows + LITERAL_ROWS * words, i);
-    bucket->layout.literal_depth = MAX(bucket->layout.literal_depth, wants[i].literal_depth);
+    bucket->sizes.literal_depth = MAX(bucket->sizes.literal_depth, wants[i].literal_depth);
   }
 }
 
-static void fill_rows(Arena *arena, Bucket *bucket, uint32_t key, Wants *wants) {
-  for (uint32_t i = 0; i < bucket->count; i++) wants[i] = wants_of(&bucket->entries[i]);
+static void fill_rows(Arena *arena, const char *code, Bucket *bucket, uint32_t key, Wants *wants) {
+  bucket->sizes.words = (uint32_t)bitset_words(bucket->sizes.entries);
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) wants[i] = wants_of(code, &bucket->entries[i]);
   for (uint32_t place = 0; place < MAX_RULE_OPERANDS; place++) fill_operand_rows(arena, bucket, wants, place);
-  fill_predicate_rows(arena, bucket, key);
+  fill_predicate_rows(arena, code, bucket, key);
   fill_trait_rows(arena, bucket, wants);
   fill_literal_rows(arena, bucket, wants);
 }
 
-void index_fill_rows(Arena *arena, RuleIndex *index) {
-  uint32_t largest = 0;
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
-    if (index->buckets[key]) largest = MAX(largest, index->buckets[key]->count);
-  Wants *wants = UNSET_ARRAY(arena, Wants, largest);
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
-    if (index->buckets[key]) fill_rows(arena, index->buckets[key], key, wants);
-}
+enum { KEY_TABLE_BYTES = MAX_RULE_OPERANDS * KEY_COUNT };
 
-static size_t row_bytes(const Bucket *bucket, uint32_t set) {
-  return (size_t)bucket->layout.counts[set] * bucket->words * sizeof(uint64_t);
-}
-
-void index_save_rows(const RuleIndex *index, Buffer *out) {
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
-    const Bucket *bucket = index->buckets[key];
-    if (!bucket) continue;
-    buffer_add(out, (Text){(const char *)&bucket->layout, sizeof bucket->layout});
-    for (uint32_t set = 0; set < ROW_SET_COUNT; set++)
-      buffer_add(out, (Text){(const char *)bucket->rows[set], row_bytes(bucket, set)});
-  }
-}
-
-void index_restore_rows(RuleIndex *index, char *saved) {
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
-    Bucket *bucket = index->buckets[key];
-    if (!bucket) continue;
-    memcpy(&bucket->layout, saved, sizeof bucket->layout);
-    saved += sizeof bucket->layout;
-    for (uint32_t set = 0; set < ROW_SET_COUNT; set++) {
-      if (bucket->layout.counts[set]) bucket->rows[set] = (uint64_t *)saved;
-      saved += row_bytes(bucket, set);
-    }
-  }
-}
-
-RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count) {
+RuleIndex *index_create(Arena *arena, const char *code, const Entry *cases, uint32_t count) {
   RuleIndex *index = NEW(arena, RuleIndex);
-  uint32_t sizes[OPERATION_KEY_COUNT] = {0};
+  index->code = code;
+  uint32_t sizes[OPERATION_KEY_COUNT] = {0}, largest = 0;
   for (uint32_t i = 0; i < count; i++) {
-    const Step *root = case_steps(cases[i].header);
-    sizes[step_key(root)] += root->traits & STEP_COMMUTES ? 2 : 1;
+    const Step *root = case_steps(entry_case(code, &cases[i]));
+    uint32_t size = sizes[step_key(root)] += root->traits & STEP_COMMUTES ? 2 : 1;
+    largest = MAX(largest, size);
   }
   for (uint32_t i = 0; i < count; i++) {
-    const Step *root = case_steps(cases[i].header);
+    const Step *root = case_steps(entry_case(code, &cases[i]));
     Bucket **bucket = &index->buckets[step_key(root)];
     if (!*bucket) {
       *bucket = NEW(arena, Bucket);
       (*bucket)->entries = UNSET_ARRAY(arena, Entry, sizes[step_key(root)]);
-      (*bucket)->words = (uint32_t)bitset_words(sizes[step_key(root)]);
+      (*bucket)->row_of_key = arena_zeroed(arena, KEY_TABLE_BYTES);
     }
-    (*bucket)->entries[(*bucket)->count++] = cases[i];
+    (*bucket)->entries[(*bucket)->sizes.entries++] = cases[i];
     if (root->traits & STEP_COMMUTES)
-      (*bucket)->entries[(*bucket)->count++] = (Entry){cases[i].header, cases[i].rule, true};
+      (*bucket)->entries[(*bucket)->sizes.entries++] = (Entry){cases[i].offset, cases[i].rule, true};
+  }
+  Wants *wants = UNSET_ARRAY(arena, Wants, largest);
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
+    if (index->buckets[key]) fill_rows(arena, code, index->buckets[key], key, wants);
+  return index;
+}
+
+static size_t row_bytes(const BucketSizes *sizes, uint32_t set) {
+  return (size_t)sizes->rows[set] * sizes->words * sizeof(uint64_t);
+}
+
+void index_save(const RuleIndex *index, Buffer *image) {
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
+    const Bucket *bucket = index->buckets[key];
+    image_add(image, bucket ? &bucket->sizes : &(BucketSizes){0}, sizeof(BucketSizes));
+    if (!bucket) continue;
+    image_add(image, bucket->entries, bucket->sizes.entries * sizeof(Entry));
+    image_add(image, bucket->row_of_key, KEY_TABLE_BYTES);
+    for (uint32_t set = 0; set < ROW_SET_COUNT; set++)
+      image_add(image, bucket->rows[set], row_bytes(&bucket->sizes, set));
+  }
+}
+
+RuleIndex *index_restore(Arena *arena, const char *code, const char *part) {
+  RuleIndex *index = NEW(arena, RuleIndex);
+  index->code = code;
+  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
+    const BucketSizes *sizes = image_take(&part, sizeof *sizes);
+    if (!sizes->entries) continue;
+    Bucket *bucket = index->buckets[key] = NEW(arena, Bucket);
+    bucket->sizes = *sizes;
+    bucket->entries = image_take(&part, sizes->entries * sizeof(Entry));
+    bucket->row_of_key = image_take(&part, KEY_TABLE_BYTES);
+    for (uint32_t set = 0; set < ROW_SET_COUNT; set++) bucket->rows[set] = image_take(&part, row_bytes(sizes, set));
   }
   return index;
 }

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "ir/inst.h"
-#include "support/buffer.h"
 #include "transform/combine/rules/bytecode.h"
+#include "transform/combine/rules/image.h"
 
 // What a value is, at a glance: its opcode, or one of these.
 enum {
@@ -35,27 +35,31 @@ enum { LITERAL_ROWS = 256 };
 
 // A case, with the root's operands in one order.
 typedef struct Entry {
-  const CaseHeader *header;
-  uint32_t rule;
-  bool is_swapped;
+  uint32_t offset; // In the bytecode.
+  uint32_t rule : 31, is_swapped : 1;
 } Entry;
 
-typedef struct RowLayout {
-  _Alignas(uint64_t) uint32_t counts[ROW_SET_COUNT];
-  uint32_t literal_depth;                           // How far below the root the literals lie.
-  uint8_t row_of_key[MAX_RULE_OPERANDS][KEY_COUNT]; // Row 0 is for keys that no pattern names.
-} RowLayout;
+typedef struct BucketSizes {
+  uint32_t entries, words;
+  uint32_t rows[ROW_SET_COUNT];
+  uint32_t literal_depth; // How far below the root the literals lie.
+} BucketSizes;
 
 typedef struct Bucket {
+  BucketSizes sizes;
   Entry *entries;
-  uint32_t count, words;
+  uint8_t (*row_of_key)[KEY_COUNT]; // For each operand. Row 0 is for keys that no pattern names.
   uint64_t *rows[ROW_SET_COUNT];
-  RowLayout layout;
 } Bucket;
 
 typedef struct RuleIndex {
+  const char *code;
   Bucket *buckets[OPERATION_KEY_COUNT];
 } RuleIndex;
+
+static inline const CaseHeader *entry_case(const char *code, const Entry *entry) {
+  return (const CaseHeader *)(code + entry->offset);
+}
 
 typedef struct Candidates {
   const Bucket *bucket;
@@ -65,12 +69,11 @@ typedef struct Candidates {
   uint64_t hashes[LITERAL_ROWS / 64]; // Of the integers near the instruction, once they are needed.
 } Candidates;
 
-// `cases` have no swapped entries, and are valid. The index has no rows until they are filled or restored.
-RuleIndex *index_create(Arena *arena, const Entry *cases, uint32_t count);
-void index_fill_rows(Arena *arena, RuleIndex *index);
-void index_save_rows(const RuleIndex *index, Buffer *out);
-// The index borrows `saved`, which is aligned for words, and came from an index of the same cases.
-void index_restore_rows(RuleIndex *index, char *saved);
+// `cases` have no swapped entries, and are valid.
+RuleIndex *index_create(Arena *arena, const char *code, const Entry *cases, uint32_t count);
+void index_save(const RuleIndex *index, Buffer *image);
+// The index borrows the parts of the image, which start at `part`.
+RuleIndex *index_restore(Arena *arena, const char *code, const char *part);
 
 // False if there are none. With `only_simple`, just those whose result is a constant or a matched value.
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found);

@@ -11,7 +11,7 @@ bool match_fail(Match *match, MatchStage stage, uint32_t place) {
   if (LIKELY(!attempt) || stage < attempt->stage || (stage == attempt->stage && place < attempt->place)) return false;
   attempt->stage = stage;
   attempt->place = place;
-  uint32_t count = stage == STAGE_STRUCTURE ? place + 1 : match->entry->header->steps;
+  uint32_t count = stage == STAGE_STRUCTURE ? place + 1 : match->header->steps;
   for (uint32_t i = 0; i < count; i++) {
     attempt->values[i] = match->values[i];
     attempt->predicates[i] = matched_predicate(match, i);
@@ -38,14 +38,14 @@ static Value *usable_lanes(const Value *vector, bool may_fill, bool may_differ) 
 
 static inline bool match_constant(Match *match, const Step *step, Value **value) {
   if (LIKELY(is_number(strip_splat(*value)))) return true;
-  bool may_differ = step->kind != STEP_LITERAL && (match->entry->header->traits & CASE_PER_LANE);
+  bool may_differ = step->kind != STEP_LITERAL && (match->header->traits & CASE_PER_LANE);
   Value *usable = usable_lanes(*value, step->traits & STEP_FILLS_LANES, may_differ);
   if (usable) *value = usable;
   return usable;
 }
 
 static bool is_literal(const Match *match, const Step *step, const Value *number) {
-  Case code = case_at(match->entry->header);
+  Case code = case_at(match->header);
   const Term *term = &code.terms[step->detail];
   if (term->op == TERM_SMALL && number->kind == VALUE_SPELLED && type_is_int(number->type))
     return number == const_signed(number->type, (int128)literal_bits(&code, term));
@@ -185,7 +185,7 @@ static bool bind_types(Match *match) {
 
 // All that follows the structure.
 static bool finish_match(Match *match) {
-  const CaseHeader *header = match->entry->header;
+  const CaseHeader *header = match->header;
   match->code = case_at(header);
   if (!bind_types(match)) return false;
   if ((header->traits & CASE_COMPUTES_FLOATS) &&
@@ -201,8 +201,9 @@ static bool finish_match(Match *match) {
 }
 
 static bool match_entry(Match *match, const Entry *entry) {
-  const Step *steps = case_steps(entry->header);
-  uint32_t count = entry->header->steps, choices = 0;
+  const CaseHeader *header = match->header = entry_case(match->program->code.bytes, entry);
+  const Step *steps = case_steps(header);
+  uint32_t count = header->steps, choices = 0;
   match->entry = entry;
   match->swapped = entry->is_swapped;
   if (!match_step(match, steps, 0)) return match_fail(match, STAGE_STRUCTURE, 0);
@@ -247,10 +248,10 @@ static Value *rewrite(RuleRun *run, Inst *root, Intrinsic intrinsic, const Inst 
   Match match;
   begin_match(&match, run->program, run->function, root, intrinsic);
   match.place = place;
-  for (uint32_t word = 0; word < found.bucket->words; word++) {
+  for (uint32_t word = 0; word < found.bucket->sizes.words; word++) {
     for (uint64_t bits = candidates_word(&found, word); bits; bits &= bits - 1) {
       const Entry *entry = &found.bucket->entries[word * 64 + trailing_zeros(bits, 64)];
-      if (!match_entry(&match, entry) || entry->header->result == ABSENT) continue;
+      if (!match_entry(&match, entry) || match.header->result == ABSENT) continue;
       Value *replacement = build_result(&match, builder);
       if (!replacement) continue;
       run->last_rule = entry->rule;
@@ -287,9 +288,9 @@ Attempt rule_attempt(RuleProgram *program, const Entry *entry, Inst *inst) {
   Match match;
   begin_match(&match, program, function_of(inst), inst, plain_intrinsic(inst));
   match.attempt = &attempt;
-  Entry swapped = {entry->header, entry->rule, true};
+  Entry swapped = {entry->offset, entry->rule, true};
   if (match_entry(&match, entry) ||
-      ((case_steps(entry->header)->traits & STEP_COMMUTES) && match_entry(&match, &swapped)))
+      ((case_steps(match.header)->traits & STEP_COMMUTES) && match_entry(&match, &swapped)))
     match_fail(&match, STAGE_MATCHED, 0);
   return attempt;
 }

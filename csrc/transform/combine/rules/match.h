@@ -26,7 +26,8 @@ typedef struct Match {
   Remembered remembered[REMEMBERED_FACTS];
 
   const Entry *entry;
-  Case code; // Set once the structure has matched.
+  const CaseHeader *header; // The entry's.
+  Case code;                // Set once the structure has matched.
   Value *values[MAX_STEPS];
   const Use *operands[MAX_STEPS]; // Of each step that has any.
   uint32_t swapped;               // A bit for each step.

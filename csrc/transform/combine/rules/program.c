@@ -1,7 +1,6 @@
 // A program points into its bytecode, and adds only the index and the counters.
 #include "transform/combine/rules/program.h"
 
-#include "support/bits.h"
 #include "support/hash.h"
 #include "support/memory.h"
 
@@ -19,78 +18,74 @@ static const uint8_t *take(Cursor *cursor, size_t size) {
 }
 
 // Counts the rules and cases, and lists them too if there is room.
-static void scan(RuleProgram *program, Text *names, Entry *cases) {
+static void scan(RuleProgram *program, uint32_t *names, Entry *cases) {
   Cursor cursor = {(const uint8_t *)program->code.bytes, program->code.length};
   program->rule_count = program->case_count = 0;
   while (cursor.left) {
-    size_t length = *take(&cursor, 1);
-    Text name = {(const char *)take(&cursor, length), length};
+    if (names) names[program->rule_count] = (uint32_t)(program->code.length - cursor.left);
+    take(&cursor, *take(&cursor, 1));
     for (uint32_t count = read_two(take(&cursor, 2)); count > 0; count--) {
+      uint32_t offset = (uint32_t)(program->code.length - cursor.left);
       const CaseHeader *header = (const CaseHeader *)take(&cursor, sizeof *header);
       take(&cursor, case_size(header) - sizeof *header);
-      if (cases) cases[program->case_count] = (Entry){header, program->rule_count, false};
+      if (cases) cases[program->case_count] = (Entry){offset, program->rule_count, false};
       program->case_count++;
     }
-    if (names) names[program->rule_count] = name;
     program->rule_count++;
   }
-}
-
-static void list_cases(RuleProgram *program, Arena *arena) {
-  Text *names = UNSET_ARRAY(arena, Text, program->rule_count);
-  Entry *cases = UNSET_ARRAY(arena, Entry, program->case_count);
-  scan(program, names, cases);
-  program->names = names;
-  program->cases = cases;
-  program->firings = NEW_ARRAY(arena, uint64_t *, MAX_JOBS);
 }
 
 void rule_program_link(RuleProgram *program, Arena *arena, Text code) {
   if (code.length > INT32_MAX) fail(ERROR_INPUT, "the compiled rules are too large");
   *program = (RuleProgram){.code = code};
   scan(program, NULL, NULL);
-  list_cases(program, arena);
-  for (const Entry *entry = program->cases; entry < program->cases + program->case_count; entry++) {
-    if (!case_is_valid(entry->header))
-      fail(ERROR_INPUT, "the compiled rule %.*s is not valid", TEXT_ARGS(program->names[entry->rule]));
-    program->calls_script |= case_calls_script(entry->header);
+  uint32_t *names = UNSET_ARRAY(arena, uint32_t, program->rule_count);
+  Entry *cases = UNSET_ARRAY(arena, Entry, program->case_count);
+  scan(program, names, cases);
+  program->names = names;
+  program->cases = cases;
+  for (const Entry *entry = cases; entry < cases + program->case_count; entry++) {
+    const CaseHeader *header = entry_case(code.bytes, entry);
+    if (!case_is_valid(header))
+      fail(ERROR_INPUT, "the compiled rule %.*s is not valid", TEXT_ARGS(rule_name(program, entry->rule)));
+    program->calls_script |= case_calls_script(header);
   }
-  RuleIndex *index = index_create(arena, program->cases, program->case_count);
-  index_fill_rows(arena, index);
-  program->index = index;
+  program->index = index_create(arena, code.bytes, cases, program->case_count);
+  program->firings = NEW_ARRAY(arena, uint64_t *, MAX_JOBS);
 }
 
-// An image is this, the bytecode, and the index's rows.
 typedef struct ImageHeader {
   uint64_t checksum; // Of all that follows it.
   uint32_t code_length, rule_count, case_count, calls_script;
 } ImageHeader;
 
 static uint64_t image_checksum(Text image) {
-  return hash_mix(sizeof(RowLayout), hash_text(text_after(image, sizeof(uint64_t))));
+  return hash_mix(KEY_COUNT, hash_text(text_after(image, sizeof(uint64_t))));
 }
 
 void rule_program_save(const RuleProgram *program, Buffer *image) {
   ImageHeader header = {0, (uint32_t)program->code.length, program->rule_count, program->case_count,
                         program->calls_script};
-  buffer_add(image, (Text){(const char *)&header, sizeof header});
-  buffer_add(image, program->code);
-  while (image->length % sizeof(uint64_t)) buffer_add_char(image, 0);
-  index_save_rows(program->index, image);
+  image_add(image, &header, sizeof header);
+  image_add(image, program->code.bytes, program->code.length);
+  image_add(image, program->names, program->rule_count * sizeof(uint32_t));
+  image_add(image, program->cases, program->case_count * sizeof(Entry));
+  index_save(program->index, image);
   ((ImageHeader *)image->bytes)->checksum = image_checksum(buffer_text(image));
 }
 
-bool rule_program_restore(RuleProgram *program, Arena *arena, char *image, size_t length) {
-  const ImageHeader *header = (const ImageHeader *)image;
-  if (length < sizeof *header || header->checksum != image_checksum((Text){image, length})) return false;
-  *program = (RuleProgram){.code = {image + sizeof *header, header->code_length},
-                           .rule_count = header->rule_count,
-                           .case_count = header->case_count,
-                           .calls_script = header->calls_script};
-  list_cases(program, arena);
-  RuleIndex *index = index_create(arena, program->cases, program->case_count);
-  index_restore_rows(index, image + sizeof *header + align_up(header->code_length, sizeof(uint64_t)));
-  program->index = index;
+bool rule_program_restore(RuleProgram *program, Arena *arena, Text image) {
+  const char *part = image.bytes;
+  if (image.length < sizeof(ImageHeader)) return false;
+  const ImageHeader *header = image_take(&part, sizeof *header);
+  if (header->checksum != image_checksum(image)) return false;
+  *program = (RuleProgram){
+      .rule_count = header->rule_count, .case_count = header->case_count, .calls_script = header->calls_script};
+  program->code = (Text){image_take(&part, header->code_length), header->code_length};
+  program->names = image_take(&part, header->rule_count * sizeof(uint32_t));
+  program->cases = image_take(&part, header->case_count * sizeof(Entry));
+  program->index = index_restore(arena, program->code.bytes, part);
+  program->firings = NEW_ARRAY(arena, uint64_t *, MAX_JOBS);
   return true;
 }
 
@@ -118,7 +113,10 @@ RuleRun rules_begin(RuleProgram *program, Function *function) {
   return (RuleRun){.program = program, .function = function, .firings = *firings};
 }
 
-Text rule_name(const RuleProgram *program, uint32_t rule) { return program->names[rule]; }
+Text rule_name(const RuleProgram *program, uint32_t rule) {
+  const char *start = program->code.bytes + program->names[rule];
+  return (Text){start + 1, (uint8_t)*start};
+}
 
 bool rule_program_calls_script(const RuleProgram *program) {
   return program->calls_script || (program->host && program->host->trace);

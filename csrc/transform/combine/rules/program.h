@@ -35,7 +35,7 @@ struct RuleProgram {
   Text code;
   const RuleIndex *index;
   const Entry *cases;
-  const Text *names;
+  const uint32_t *names; // Where each rule starts in the bytecode, with the length of its name.
   uint32_t case_count, rule_count;
   uint64_t **firings; // For each job, its counts once it has any. They are on the heap.
   bool calls_script;
@@ -47,7 +47,7 @@ void rule_program_link(RuleProgram *program, Arena *arena, Text code);
 // An image spares the same build of the core the checking and indexing. `image` is empty.
 void rule_program_save(const RuleProgram *program, Buffer *image);
 // The program borrows the image, which is aligned for words. False if that is damaged.
-bool rule_program_restore(RuleProgram *program, Arena *arena, char *image, size_t length);
+bool rule_program_restore(RuleProgram *program, Arena *arena, Text image);
 void rule_program_release(RuleProgram *program);
 // How often a rule has fired since this was last asked. Not while a pass runs on other threads.
 uint64_t rule_program_take_firings(RuleProgram *program, uint32_t rule);
