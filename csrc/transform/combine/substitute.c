@@ -37,10 +37,13 @@ static bool may_create_poison(const Inst *inst, const Operation *operation) {
 // Whether simplifying `inst` with these operands gave up nothing but what its flags promise.
 static bool is_exact(Substitution *substitution, Inst *inst, const Operation *operation) {
   if (type_is_float(inst->type->scalar) || may_create_poison(inst, operation)) return false;
+  uint32_t maybe_undef = 0;
   for (uint32_t index = 0; index < operation->count; index++) {
     const Value *part = operation->operands[index];
     if (is_constant(part) ? !is_well_defined(part, NULL) : !poison_is_excused(substitution, part)) return false;
+    maybe_undef += part != substitution->to && !is_never_undef(part, substitution->place);
   }
+  if (maybe_undef > 1) return false; // `x ^ x` is 0 only if both read alike. Were `to` undef, the condition could fail.
   return !inst_can_create_poison(inst, true) || weaken(substitution, inst);
 }
 

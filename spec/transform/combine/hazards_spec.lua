@@ -166,6 +166,25 @@ describe("instcombine avoids the usual miscompiles:", function()
       ]])
     end)
 
+    it("keeps a select whose arms agree only if an undef is read alike twice", function()
+      combine.keeps([[
+        define i8 @f(i1 %k, i8 noundef %x) {
+          br i1 %k, label %side, label %join
+        side:
+          %q = call noundef i8 @g()
+          br label %join
+        join:
+          %z = phi i8 [ undef, %0 ], [ %q, %side ]
+          %c = icmp eq i8 %x, 0
+          %a = add i8 %z, %x
+          %b = xor i8 %a, %z
+          %s = select i1 %c, i8 0, i8 %b
+          ret i8 %s
+        }
+        declare i8 @g()
+      ]])
+    end)
+
     it("keeps a bound that holds only if an undef is read alike twice", function()
       combine.keeps([[
         define i8 @f(i8 %x, i8 %y, i8 %z, ptr %out) {
