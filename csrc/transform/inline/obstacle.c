@@ -82,6 +82,9 @@ const char *inline_obstacle(Inst *call) {
   const char *obstacle = inline_quick_obstacle(call);
   if (obstacle) return obstacle;
   const Function *callee = call_target(call);
+  // It is valid there, with no values, but inlining puts code before the start of both entries.
+  if (callee->entry->first->opcode == OP_PHI || function_of(call)->entry->first->opcode == OP_PHI)
+    return "an entry block has a phi";
   bool has_same_features = have_same_features(function_of(call), callee);
   FOR_EACH_BLOCK(block, callee) {
     if (block->is_address_taken || block->last->opcode == OP_INDIRECTBR || block->last->opcode == OP_CALLBR)

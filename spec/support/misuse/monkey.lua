@@ -74,6 +74,15 @@ function Monkey:look_around()
   self:look_at(not one_in(4) and self.f or pick(definitions))
 end
 
+-- The order of `pairs` differs from run to run, and a seed must not.
+local function sorted_fields(record)
+  local fields = {}
+  for name in pairs(record) do fields[#fields + 1] = name end
+  table.sort(fields)
+  for index, name in ipairs(fields) do fields[index] = record[name] end
+  return fields
+end
+
 function Monkey:callback()
   local boldness = math.random(0, 6)
   return function(...)
@@ -81,7 +90,7 @@ function Monkey:callback()
     for _, value in ipairs { ... } do
       self:keep(value)
       if getmetatable(value) == "builder" then self.near["moonpass.Builder"] = { value } end
-      for _, field in pairs(getmetatable(value) == "record" and value or {}) do
+      for _, field in ipairs(getmetatable(value) == "record" and sorted_fields(value) or {}) do
         self:keep(field)
         if getmetatable(field) == "instruction" and self.budget > 0 then pcall(self.look_at, self, field.func) end
       end
@@ -186,8 +195,10 @@ function ACTS:read_record()
 end
 
 function ACTS:run_passes()
-  local options = { jobs = math.random(3), verify_each = one_in(2) }
-  self:keep(mp.pipeline { self:step(), self:step() }:run(one_in(2) and self.m or self.f, options), "moonpass.Report")
+  local pipeline, m = mp.pipeline { self:step(), self:step() }, self.m
+  local succeeded, result = pcall(pipeline.run, pipeline, one_in(2) and m or self.f, { jobs = 2, verify_each = true })
+  self:judge(type(result) == "string" and result or "a run", pcall(m.verify, m))
+  self:keep(succeeded and result, "moonpass.Report")
 end
 
 -- What happens here depends on the threads' timing, so it is kept from the rest, which repeats with its seed.

@@ -42,6 +42,15 @@ describe("inline", function()
     check("inline", calling {}):is { "%y = add i32 %x, 1", "ret i32 %y" }
   end)
 
+  it("leaves a call alone if either entry block has a phi", function()
+    local in_caller = calling { body = "%slot = alloca i32" }:gsub("%%r = call", "%%none = phi i32\n%0")
+    for _, text in ipairs { calling { body = "%none = phi i32" }, in_caller } do
+      local m = mp.parse(text)
+      mp.pipeline { eager }:run(m, { verify_each = true })
+      assert.matches("call i32 @g", tostring(m))
+    end
+  end)
+
   it("joins several returns, and copes with none", function()
     local text = check("inline", [[
       define i32 @g(i32 %x) {
