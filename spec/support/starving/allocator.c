@@ -54,8 +54,12 @@ static int stop(lua_State *L) {
 
 // Holds the calling thread back until a worker has work, since it might otherwise do all of it.
 static int await_worker(lua_State *L) {
+  enum { REQUESTS_OF_A_NEW_THREAD = 10, TURNS = 200000 };
   (void)L;
-  for (int turn = 0; is_calling_thread && !worker_requests && turn < 50000; turn++) usleep(100);
+  for (int turn = 0; is_calling_thread && turn < TURNS; turn++) {
+    if (has_failed || worker_requests > REQUESTS_OF_A_NEW_THREAD) break;
+    usleep(100);
+  }
   return 0;
 }
 
