@@ -136,12 +136,23 @@ static inline Block *use_block(const Use *use) {
   return use->user->opcode == OP_PHI ? predecessor(use->user->block, use_index(use)) : use->user->block;
 }
 
+enum { CACHED_VALUES = 1 << 14, SWEEP_DISTANCE = 4096, SWEEP_BYTES = 512, CACHE_LINE = 64 };
+
+// For a walk forwards (1) or backwards (-1). A huge function does not fit in the cache. It lies mostly in the order of
+// its text, but with gaps where instructions were erased, and those defeat the processor's own prefetching.
+PREFETCHER void sweep_ahead(const Inst *inst, ptrdiff_t direction) {
+  if (LIKELY(inst->id < CACHED_VALUES)) return;
+  for (ptrdiff_t at = 0; at < SWEEP_BYTES; at += CACHE_LINE)
+    __builtin_prefetch((const char *)inst + direction * (SWEEP_DISTANCE + at));
+}
+
 // A body may erase the current item, but not the one after it, and does not see what it adds directly after it.
 #define FOR_EACH_BLOCK(block, function) \
   for (Block *block = (function)->entry, *next_##block; block && (next_##block = block->next, true); \
        block = next_##block)
 #define FOR_EACH_INST(inst, block) \
-  for (Inst *inst = (block)->first, *next_##inst; inst && (next_##inst = inst->next, true); inst = next_##inst)
+  for (Inst *inst = (block)->first, *next_##inst; inst && (sweep_ahead(inst, 1), next_##inst = inst->next, true); \
+       inst = next_##inst)
 #define FOR_EACH_PHI(phi, block) \
   for (Inst *phi = (block)->first, *next_##phi; phi && phi->opcode == OP_PHI && (next_##phi = phi->next, true); \
        phi = next_##phi)

@@ -10,6 +10,9 @@
 __extension__ typedef unsigned __int128 uint128 __attribute__((aligned(8)));
 __extension__ typedef __int128 int128 __attribute__((aligned(8)));
 
+// For a function that only prefetches. gcc takes a call to one for dead code, unless it is inlined first.
+#define PREFETCHER static inline __attribute__((always_inline))
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))

@@ -62,6 +62,7 @@ static bool run_dce(PassRun *run) {
   InstVector doubtful = {0}, scope_markers = {0};
   for (Block *block = run->function->last_block; block; block = block->previous) {
     for (Inst *inst = block->last; inst; inst = inst->previous) {
+      sweep_ahead(inst, -1);
       if (bitset_has(marking.live, inst->id) || !inst_is_removable(inst)) {
         bitset_add(marking.live, inst->id);
         mark_operands(&marking, inst);

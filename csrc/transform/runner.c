@@ -125,7 +125,7 @@ void runner_run_batch(Runner *runner, Function *const *functions, uint32_t count
 
 // The reader lays a body out in order. Fetching it so is much faster than missing the cache at each step along a use
 // list.
-static void prefetch_body(const Function *function) {
+PREFETCHER void prefetch_body(const Function *function) {
   const char *first = (const char *)function->entry->first;
   size_t length = (uintptr_t)function->last_block->last - (uintptr_t)first;
   if (length > MIN((size_t)function->value_id_limit * MOST_BYTES_PER_VALUE, (size_t)MOST_PREFETCHED_BYTES)) return;

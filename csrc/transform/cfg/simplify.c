@@ -107,6 +107,7 @@ static bool visit(Simplifier *simplifier, Block *block) {
 static bool scan_instructions(Simplifier *simplifier, const Block *block) {
   bool changed = false;
   for (Inst *inst = block->first; inst; inst = inst->next) {
+    sweep_ahead(inst, 1);
     if (inst_is_erased(inst)) continue;
     if ((inst->opcode == OP_STORE || inst->opcode == OP_CALL) && cut_at_dead_stop(inst)) return true;
     Value *constant = inst_is(inst, IS_PURE) && is_constant(operand(inst, 0)) ? fold_inst(inst) : NULL;

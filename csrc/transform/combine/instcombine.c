@@ -212,6 +212,7 @@ static void queue_function(Run *run) {
   for (uint32_t index = combiner->function->order_count; index--;) {
     for (Inst *inst = combiner->function->order[index]->last, *previous; inst; inst = previous) {
       previous = inst->previous;
+      sweep_ahead(inst, -1);
       if (!inst->uses && !type_is_void(inst->type) && inst_is_removable(inst)) {
         inst_erase(inst);
         combiner->erased++;

@@ -43,6 +43,7 @@ uint32_t combine_sink(Combiner *combiner) {
     Block *block = function->order[index];
     for (Inst *inst = block->succ_count ? block->last->previous : NULL, *previous; inst; inst = previous) {
       previous = inst->previous;
+      sweep_ahead(inst, -1);
       if (!inst->uses || inst->uses->user->block == block || !sink(combiner, inst)) continue;
       combine_queue_users(combiner, &inst->value);
       combine_queue(combiner, &inst->value);

@@ -113,9 +113,11 @@ static bool has_body_to_inline(const Inst *inst) {
 
 static void collect_sites(Inliner *inliner) {
   FOR_EACH_BLOCK(block, inliner->caller) {
-    for (Inst *inst = block->first; inst; inst = inst->next, inliner->caller_size++)
+    FOR_EACH_INST(inst, block) {
+      inliner->caller_size++;
       if (has_body_to_inline(inst))
         PUSH(inliner->arena, &inliner->sites, (Site){.call = inst, .is_cold = is_cold_call(inst)});
+    }
   }
   if (!inliner->sites.count || inliner->caller->block_count == 1) return;
   Loops loops = loops_find(inliner->caller, inliner->arena);
