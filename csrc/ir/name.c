@@ -105,16 +105,17 @@ void local_take_name(Function *function, Value *to, Value *from) {
   if (function->names) add_name(function, to);
 }
 
-static bool is_bare(char byte) {
-  return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || (byte >= '0' && byte <= '9') || byte == '.' || byte == '_' ||
-         byte == '-';
+// Without branches, since names mix letters and digits.
+static bool is_bare(uint8_t byte) {
+  return ((uint8_t)((byte | 0x20) - 'a') < 26) | ((uint8_t)(byte - '0') < 10) | ((uint8_t)(byte - '-') < 2) |
+         (byte == '_');
 }
 
 bool name_needs_quotes(Text name) {
   if (name.length == 0 || (name.bytes[0] >= '0' && name.bytes[0] <= '9')) return true;
-  for (size_t i = 0; i < name.length; i++)
-    if (!is_bare(name.bytes[i])) return true;
-  return false;
+  uint8_t has_others = false;
+  for (size_t i = 0; i < name.length; i++) has_others |= !is_bare((uint8_t)name.bytes[i]);
+  return has_others;
 }
 
 char *escape_into(char *out, Text text) {

@@ -235,7 +235,7 @@ static void format_and_flush(void *state) {
   Printer *printer = &batch->job->printer;
   size_t middle = writer->batch_ends.count;
   // Growing to this size step by step would touch twice the memory.
-  buffer_reserve(printer->out, 2 * (size_t)BATCH_BYTES);
+  if (middle > 1) buffer_reserve(printer->out, 2 * (size_t)BATCH_BYTES);
   if (batch->index < middle) put_globals(printer, writer, batch->index);
   if (batch->index > middle) put_nodes(printer, batch->index - middle - 1);
   if (!await_turn(writer, batch->index)) return;

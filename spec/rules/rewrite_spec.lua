@@ -189,7 +189,7 @@ describe("bytecode", function()
     local image = core.link_rules(code, {}):image()
     assert.equal(code, restore(image):code())
     assert.equal(image, restore(image):image())
-    for _, damaged in ipairs { "", image:sub(1, -9), image:sub(1, 30) .. "\255" .. image:sub(32) } do
+    for _, damaged in ipairs { "", image:sub(1, -9), image:sub(1, 10) .. "\255" .. image:sub(12) } do
       assert.error_matches(function() restore(damaged) end, "it is damaged")
     end
   end)

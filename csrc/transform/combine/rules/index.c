@@ -152,9 +152,9 @@ static void want_literal(const Case *code, const Step *step, uint8_t *first, uin
 }
 
 static void want_comparison(const Step *step, uint8_t *first, uint8_t *last) {
-  for (Predicate predicate = ICMP_EQ; predicate < PREDICATE_COUNT; predicate++) {
-    if (!step_allows(step, predicate)) continue;
-    *last = comparison_key(predicate);
+  for (uint32_t predicate = ICMP_EQ; predicate < PREDICATE_COUNT; predicate++) {
+    if (!step_allows(step, (Predicate)predicate)) continue;
+    *last = comparison_key((Predicate)predicate);
     if (!*first) *first = *last;
   }
 }

@@ -55,12 +55,14 @@ void rule_program_link(RuleProgram *program, Arena *arena, Text code) {
 }
 
 typedef struct ImageHeader {
-  uint64_t checksum; // Of all that follows it.
+  uint64_t seal;
   uint32_t code_length, rule_count, case_count, calls_script;
 } ImageHeader;
 
-static uint64_t image_checksum(Text image) {
-  return hash_mix(KEY_COUNT, hash_text(text_after(image, sizeof(uint64_t))));
+// Tells an image from what is not one, or is cut short. Hashing all of it would show in the start-up.
+static uint64_t image_seal(Text image) {
+  return hash_mix(image.length * KEY_COUNT,
+                  hash_text((Text){image.bytes + sizeof(uint64_t), sizeof(ImageHeader) - sizeof(uint64_t)}));
 }
 
 void rule_program_save(const RuleProgram *program, Buffer *image) {
@@ -71,14 +73,14 @@ void rule_program_save(const RuleProgram *program, Buffer *image) {
   image_add(image, program->names, program->rule_count * sizeof(uint32_t));
   image_add(image, program->cases, program->case_count * sizeof(Entry));
   index_save(program->index, image);
-  ((ImageHeader *)image->bytes)->checksum = image_checksum(buffer_text(image));
+  ((ImageHeader *)image->bytes)->seal = image_seal(buffer_text(image));
 }
 
 bool rule_program_restore(RuleProgram *program, Arena *arena, Text image) {
   const char *part = image.bytes;
   if (image.length < sizeof(ImageHeader)) return false;
   const ImageHeader *header = image_take(&part, sizeof *header);
-  if (header->checksum != image_checksum(image)) return false;
+  if (header->seal != image_seal(image)) return false;
   *program = (RuleProgram){
       .rule_count = header->rule_count, .case_count = header->case_count, .calls_script = header->calls_script};
   program->code = (Text){image_take(&part, header->code_length), header->code_length};
