@@ -82,6 +82,7 @@ static int make_gep(lua_State *L) {
   lua_settop(L, 5);
   Draft draft = draft_start(L, OP_GEP);
   Operation operation = {.source_type = check_type(L, 2)};
+  if (type_is_void(operation.source_type)) argument_error(L, 2, "void cannot be indexed");
   Value **operands = room_for_indices(L, 4, 1, &operation.count);
   operands[0] = draft_operand(&draft, 3, NULL);
   if (!type_is_pointer(operands[0]->type->scalar)) argument_error(L, 3, "expected a pointer");
