@@ -41,9 +41,12 @@ describe("the example", function()
     local output = shell.output { "lua5.4", "examples/search_orders.lua", SAMPLE, folder / "best.ll" }
     local first, last, order = output:match "^ *(%S+).*\n *(%S+)  (%S+)\n$"
     assert.is_true(tonumber(last) < 0.8 * first)
-    local expected = ir.optimize(order, shell.read(SAMPLE))
-    -- Reading puts the entries of phis in one order.
-    assert.equal(ir.optimize("", expected), (ir.optimize("", shell.read(folder / "best.ll"))))
+    -- A clone is the module's text read again, so the passes are replayed one at a time.
+    local expected = ir.optimize("", shell.read(SAMPLE))
+    for pass in order:gmatch "[^,]+" do
+      expected = ir.optimize(pass, expected)
+    end
+    assert.equal(expected, shell.read(folder / "best.ll"))
     assert.equal(TOTAL, (ir.execute(shell.read(folder / "best.ll"))))
   end)
 

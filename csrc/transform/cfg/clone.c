@@ -135,32 +135,66 @@ void clone_blocks(Block *const *blocks, uint32_t count, Function *target, Block 
   for (uint32_t at = 0; at < count && repeats_scope; at++) forget_scopes(copy_of(map, blocks[at]));
 }
 
-typedef VECTOR(Use *) UseVector;
+typedef struct Repair {
+  Block *const *blocks;
+  uint32_t count;
+  const ValueMap *map;
+  VECTOR(Use *) outside;
+  Map homes; // The block of each debug record that has been listed. Such a block maps to itself.
+} Repair;
 
-static uint32_t repair_uses_of(Inst *inst, const ValueMap *map, UseVector *outside) {
+static void list_records(Repair *repair, Block *const *blocks, uint32_t count) {
+  Arena *arena = repair->map->arena;
+  for (uint32_t at = 0; at < count; at++) {
+    if (map_get(&repair->homes, (uintptr_t)blocks[at])) continue;
+    *map_slot(arena, &repair->homes, (uintptr_t)blocks[at]) = blocks[at];
+    FOR_EACH_INST(inst, blocks[at])
+      FOR_EACH_RECORD(record, inst) *map_slot(arena, &repair->homes, (uintptr_t)record) = blocks[at];
+  }
+}
+
+// A record must not cause a phi. So outside the blocks it shows what a use has found there, or else nothing.
+static void repair_records_of(Repair *repair, const Inst *inst, const SsaUpdater *updater) {
+  if (!repair->homes.count) list_records(repair, repair->blocks, repair->count);
+  BlockVector known = ssa_known_blocks(updater);
+  list_records(repair, known.items, known.count);
+  for (Use *watcher = inst->watchers, *next; watcher; watcher = next) {
+    next = watcher->next;
+    const Block *home = map_get(&repair->homes, (uintptr_t)watcher->record);
+    if (!watcher->record || (home && value_map_find(repair->map, &home->value))) continue;
+    Value *value = home ? ssa_known_at_start(updater, home) : NULL;
+    if (value != &inst->value) watcher_set(watcher, value ? value : inst->type->poison);
+  }
+}
+
+static uint32_t repair_uses_of(Repair *repair, Inst *inst) {
+  const ValueMap *map = repair->map;
   Block *copy = copy_of(map, inst->block);
-  outside->count = 0;
+  repair->outside.count = 0;
   FOR_EACH_USE(use, inst)
-    if (use_block(use) != inst->block && use_block(use) != copy) PUSH(map->arena, outside, use);
-  if (!outside->count) return 0;
+    if (use_block(use) != inst->block && use_block(use) != copy) PUSH(map->arena, &repair->outside, use);
+  bool is_watched = inst->watchers;
+  if (!repair->outside.count && !is_watched) return 0;
 
   ArenaMark mark = arena_mark(map->arena);
   SsaUpdater updater = ssa_updater(copy->function, map->arena, inst->type, name_text(inst->name));
   ssa_define(&updater, inst->block, &inst->value);
   ssa_define(&updater, copy, value_map_get(map, &inst->value));
-  for (uint32_t at = 0; at < outside->count; at++) ssa_rewrite_use(&updater, outside->items[at]);
-  uint32_t searched = updater.blocks.count;
+  for (uint32_t at = 0; at < repair->outside.count; at++) ssa_rewrite_use(&updater, repair->outside.items[at]);
+  uint32_t searched = repair->outside.count ? updater.blocks.count : 0;
+  if (is_watched) repair_records_of(repair, inst, &updater);
   ssa_updater_release(&updater);
-  arena_release(map->arena, mark);
+  if (!is_watched) arena_release(map->arena, mark); // Otherwise `homes` has grown there.
   return searched;
 }
 
 uint64_t clone_repair_uses(Block *const *blocks, uint32_t count, const ValueMap *map) {
   // Phis that the repair adds have no copy, and need none.
-  UseVector outside = {0};
+  Repair repair = {blocks, count, map, .homes = {0}};
   uint64_t searched = 0;
   for (uint32_t at = 0; at < count; at++)
     FOR_EACH_INST(inst, blocks[at])
-      if (inst->uses && value_map_find(map, &inst->value)) searched += repair_uses_of(inst, map, &outside);
+      if ((inst->uses || inst->watchers) && value_map_find(map, &inst->value))
+        searched += repair_uses_of(&repair, inst);
   return searched;
 }

@@ -44,5 +44,6 @@ bool block_opens_scope(const Block *block);
 void clone_blocks(Block *const *blocks, uint32_t count, Function *target, Block *before, ValueMap *map);
 
 // After the copies have been given their edges: makes each use outside the blocks read the original or its copy,
-// whichever ran last, with new phis where both may have. Returns how many blocks it had to search.
+// whichever ran last, with new phis where both may have. Debug records follow where that needs no further phi, and
+// otherwise become poison. Returns how many blocks it had to search.
 uint64_t clone_repair_uses(Block *const *blocks, uint32_t count, const ValueMap *map);

@@ -112,6 +112,8 @@ Value *combine_narrowed_arithmetic(Combiner *combiner, Inst *cast) {
   }
   variant.operation.type = cast->type;
   variant.operation.flags &= ~FLAG_NINF; // The narrower result may overflow where the wider did not.
+  // Likewise it may underflow, to a zero whose sign counts.
+  if (wide->opcode == OP_FMUL || wide->opcode == OP_FDIV) variant.operation.flags &= ~FLAG_NSZ;
   return build_operation(&combiner->builder, &variant.operation);
 }
 

@@ -5,6 +5,7 @@
 #include "transform/ssa/phi_web.h"
 
 typedef struct SsaBlock {
+  const Block *block;
   Use definition, start; // Watchers; empty if there is none.
   const Inst *defining;  // The instruction that the definition was at first, if any.
   uint64_t start_epoch;  // When `start` was remembered.
@@ -35,6 +36,7 @@ static SsaBlock *state_of(SsaUpdater *updater, const Block *block) {
   SsaBlock **slot = (SsaBlock **)map_slot(updater->arena, &updater->blocks, block->id);
   if (!*slot) {
     *slot = NEW(updater->arena, SsaBlock);
+    (*slot)->block = block;
     (*slot)->older = updater->newest;
     updater->newest = *slot;
   }
@@ -141,6 +143,18 @@ Value *ssa_value_at_start(SsaUpdater *updater, Block *block) {
 Value *ssa_value_at_end(SsaUpdater *updater, Block *block) {
   Value *defined = definition_in(updater, state_of(updater, block));
   return defined ? defined : ssa_value_at_start(updater, block);
+}
+
+Value *ssa_known_at_start(const SsaUpdater *updater, const Block *block) {
+  const SsaBlock *state = map_get(&updater->blocks, block->id);
+  return state ? remembered_start(updater, state) : NULL;
+}
+
+BlockVector ssa_known_blocks(const SsaUpdater *updater) {
+  BlockVector known = {0};
+  for (const SsaBlock *state = updater->newest; state; state = state->older)
+    if (remembered_start(updater, state)) PUSH(updater->arena, &known, (Block *)state->block);
+  return known;
 }
 
 void ssa_set_use(Use *use, Value *value) {

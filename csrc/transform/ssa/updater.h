@@ -35,6 +35,10 @@ bool ssa_has_value(const SsaUpdater *updater, const Block *block);
 Value *ssa_value_at_end(SsaUpdater *updater, Block *block);
 // Above the block's own definition.
 Value *ssa_value_at_start(SsaUpdater *updater, Block *block);
+// The same if an earlier query has found it, and else NULL. It adds no phi, so it suits debug records.
+Value *ssa_known_at_start(const SsaUpdater *updater, const Block *block);
+// The blocks for which that is not NULL.
+BlockVector ssa_known_blocks(const SsaUpdater *updater);
 
 // Sets an operand, and a phi's other entries for the same predecessor.
 void ssa_set_use(Use *use, Value *value);

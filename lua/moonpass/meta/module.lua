@@ -43,7 +43,7 @@ function Module:globals() end
 ---@return moonpass.AnyValue
 function Module:get(name) end
 
----An independent copy.
+---An independent copy, as if written and read again. Passes may then meet edges and uses in another order.
 ---@return moonpass.Module
 function Module:clone() end
 

@@ -370,8 +370,10 @@ describe("instcombine on scalars:", function()
       ]]):gsub("%u+", { NARROW = narrow or "float", WIDE = wide or "double", OPERATION = operation }))
     end
 
-    it("is done in the narrow type, where it may overflow", function()
+    it("is done in the narrow type, where it may overflow or underflow", function()
       combine.gives(through_double "fdiv nnan ninf double %a, %b", "%r = fdiv nnan float %x, %y\nret float %r")
+      combine.gives(through_double "fmul nsz double %a, %b", "%r = fmul float %x, %y\nret float %r")
+      combine.gives(through_double "fadd nsz double %a, %b", "%r = fadd nsz float %x, %y\nret float %r")
       combine.gives(through_double "fmul double %a, 0.5", "%r = fmul float %x, 5.000000e-01\nret float %r")
       combine.gives(through_double("fadd float %a, %b", "half", "float"), "%r = fadd half %x, %y\nret half %r")
       combine.gives(
