@@ -2,6 +2,7 @@
 #include "analysis/clobber.h"
 
 #include "analysis/location_classes.h"
+#include "ir/call.h"
 #include "ir/dominators.h"
 
 enum { SHORT_WALK = 48 };
@@ -11,6 +12,7 @@ typedef struct Walk {
   const Location *location;
   Location lasting; // What holds of it from one iteration to another.
   uint32_t steps;   // When none is left, everything may write.
+  const Inst *call; // If not NULL, what this reads takes the place of the location.
 } Walk;
 
 static bool spend(Walk *walk, uint32_t cost) {
@@ -28,11 +30,24 @@ static const Location *stored_location(Arena *arena, MemoryState *state) {
   return state->stored;
 }
 
+static bool may_change_result(const Walk *walk, MemoryState *state) {
+  Aliases *aliases = walk->memory->aliases;
+  const Inst *writer = state->writer;
+  Intrinsic intrinsic = intrinsic_of(&writer->value);
+  if (intrinsic == INTRINSIC_ASSUME || intrinsic == INTRINSIC_SCOPE_DECLARATION) return false;
+  if (writer->opcode != OP_STORE || !access_is_simple(writer)) return true;
+  Location written = *stored_location(aliases->arena, state);
+  written.size = SIZE_ANYWHERE; // The store may be in another iteration.
+  if (walk->memory->renews_scopes) written.tags = NULL;
+  return inst_may_read_location(aliases, walk->call, &written);
+}
+
 static bool may_clobber(Walk *walk, MemoryState *state, const Location *location) {
   Aliases *aliases = walk->memory->aliases;
   const Inst *writer = state->writer;
   if (!spend(walk, 1)) return true;
   if (inst_is_erased(writer)) return false;
+  if (walk->call) return may_change_result(walk, state);
   if (writer->opcode != OP_STORE || !access_is_simple(writer))
     return inst_may_write_location(aliases, writer, location);
   return alias(aliases, stored_location(aliases->arena, state), location) != ALIAS_NO &&
@@ -91,7 +106,7 @@ static MemoryState *walk_up(Walk *walk, MemoryState *state, const Membership *me
 
 MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location) {
   if (!state->previous) return state;
-  Walk walk = {memory, location, location_across_iterations(memory, *location), SHORT_WALK};
+  Walk walk = {memory, location, location_across_iterations(memory, *location), SHORT_WALK, NULL};
   state = walk_up(&walk, state, NULL);
   if (walk.steps) return state;
 
@@ -99,6 +114,15 @@ MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Locatio
   uint32_t lent = walk.steps = SHORT_WALK + memory->spare_steps;
   state = walk_up(&walk, state, &membership);
   charge_classes(&membership, lent - walk.steps);
+  memory->spare_steps = MIN(memory->spare_steps, walk.steps);
+  return state;
+}
+
+MemoryState *memory_clobber_of_call(MemorySsa *memory, MemoryState *state, const Inst *call) {
+  Walk walk = {memory, &walk.lasting, .steps = SHORT_WALK + memory->spare_steps, .call = call};
+  memory->visit++;
+  while (state->previous && (state->writer ? !may_clobber(&walk, state, NULL) : is_transparent(&walk, state)))
+    state = state->previous;
   memory->spare_steps = MIN(memory->spare_steps, walk.steps);
   return state;
 }

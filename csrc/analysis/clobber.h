@@ -10,3 +10,5 @@
 // Long walks pass most writers without a look; see location_classes.h. For the rest, all walks share `spare_steps`.
 // Without those a walk may return an earlier state on its way, which is always safe.
 MemoryState *memory_clobber(MemorySsa *memory, MemoryState *state, const Location *location);
+// The same for all that a call may read. It passes plain stores, one by one.
+MemoryState *memory_clobber_of_call(MemorySsa *memory, MemoryState *state, const Inst *call);

@@ -8,7 +8,7 @@
 #include "support/hash.h"
 #include "transform/reinterpret.h"
 
-enum { OWN_WALK_STEPS = 48, MAX_LOADS_COMPARED = 12, WORD_LOG2 = 4, MAX_LISTED_SIZE = 64 };
+enum { MAX_LOADS_COMPARED = 12, WORD_LOG2 = 4, MAX_LISTED_SIZE = 64 };
 
 typedef struct SeenLoad {
   Inst *load;
@@ -211,20 +211,8 @@ static MemoryState *last_write_to_arguments(Gvn *gvn, MemoryState *state, const 
   return last;
 }
 
-static bool may_change_result(Gvn *gvn, const Inst *writer, const Inst *call) {
-  if (inst_is_erased(writer)) return false;
-  Intrinsic intrinsic = intrinsic_of(&writer->value);
-  if (intrinsic == INTRINSIC_ASSUME || intrinsic == INTRINSIC_SCOPE_DECLARATION) return false;
-  if (writer->opcode != OP_STORE || !access_is_simple(writer)) return true;
-  Location written = location_of_access(writer);
-  return inst_may_read_location(&gvn->aliases, call, &written);
-}
-
 MemoryState *call_clobber(Gvn *gvn, const Inst *call) {
   MemoryState *state = memory_before(gvn_memory(gvn), call);
-  if (call_effects(call) == READS_ARGUMENTS) return last_write_to_arguments(gvn, state, call);
-  uint32_t steps = OWN_WALK_STEPS + gvn->memory->spare_steps;
-  for (; steps && state->writer && !may_change_result(gvn, state->writer, call); steps--) state = state->previous;
-  gvn->memory->spare_steps = MIN(gvn->memory->spare_steps, steps);
-  return state;
+  return call_effects(call) == READS_ARGUMENTS ? last_write_to_arguments(gvn, state, call)
+                                               : memory_clobber_of_call(gvn->memory, state, call);
 }

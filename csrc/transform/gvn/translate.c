@@ -133,8 +133,10 @@ static Value *translate_expression(Gvn *gvn, Number *number, uint32_t pred, uint
     may_simplify |= (changes && !as_number(operands[at])) || (at && operands[at] == operands[at - 1]);
   }
   const Block *from = predecessor(number->home, pred);
-  // Nothing between the start of the block and the instruction writes what it reads.
-  if (key.state) key.state = gvn->memory->at_end[from->id];
+  // Nothing between the start of the block and the instruction writes what it reads. A load will search on from
+  // there. A call will not, so it keeps a state from above the block.
+  if (key.state && (key.opcode == OP_LOAD || key.state->block == number->home))
+    key.state = gvn->memory->at_end[from->id];
   if (key.opcode == OP_LOAD) return translate_load(gvn, &key, from);
   if (key.opcode == OP_GEP && !key.is_offset) key_normalize_gep(&key);
   if (key.opcode == OP_ADD && closes_cycle(number->home, pred) && join_additions(gvn, number, &key, from))

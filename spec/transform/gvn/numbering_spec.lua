@@ -105,6 +105,40 @@ describe("value numbering", function()
     end
   end)
 
+  for way, branch in pairs {
+    ["a loop"] = "%again = icmp eq i32 %a, %b\nbr i1 %again, label %writes, label %done",
+    ["a branch"] = "br label %done",
+  } do
+    it(("shares a call that reads any memory across %s, unless it can see a store there"):format(way), function()
+      for written, calls in pairs { ["%own"] = 1, ["%passed"] = 2, ["%q"] = 2 } do
+        local body = f(([[
+          %%own = alloca i32
+          %%passed = alloca i32
+          %%x = call i32 @g(ptr %%passed)
+          br i1 %%c, label %%writes, label %%done
+        writes:
+          store i32 %%x, ptr %s
+          %s
+        done:
+          %%y = call i32 @g(ptr %%passed)
+          %%r = add i32 %%x, %%y
+          ret i32 %%r]]):format(written, branch), "declare i32 @g(ptr captures(none)) memory(read)")
+        assert.equal(calls, ir.count(body, "@g"), written)
+      end
+    end)
+  end
+
+  it("joins calls of a phi's operands, past stores that they cannot see", function()
+    local body = gvn.optimize(gvn.diamond {
+      before = "declare i32 @g(i32) memory(read) nounwind willreturn",
+      entry = "%own = alloca i32",
+      left = "%x = call i32 @g(i32 %a)\nstore i32 %x, ptr %own",
+      right = "%y = call i32 @g(i32 %b)\nstore i32 %y, ptr %own",
+      join = "%m = phi i32 [ %a, %left ], [ %b, %right ]\n%r = call i32 @g(i32 %m)\nret i32 %r",
+    }, { should_insert = gvn.never })
+    assert.equal(2, ir.count(body, "@g"))
+  end)
+
   it("shares a convergent call only within a block", function()
     local call = "call i32 @lanes()"
     local body = gvn.optimize(gvn.diamond {
