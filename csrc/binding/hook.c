@@ -18,6 +18,7 @@ typedef struct LuaHook {
   Hooks *hooks;
   const RecordType *type;
   const char *module_name;
+  int callees_key;
   LoadedHook loaded[MAX_JOBS];
   struct LuaHook *next;
 } LuaHook;
@@ -133,11 +134,46 @@ static bool ask_with_copy(Hook *base, Function *function, void *data) {
   return caller_run(&hook->hooks->callers[function->worker->job], put_question, &question) && question.answer;
 }
 
+static bool has_same_callees(const Caller *caller, int key) {
+  lua_State *L = caller->L;
+  int callees = lua_gettop(L) + 1;
+  bool is_same = true;
+  lua_rawgeti(L, caller->kept, key);
+  for (lua_Integer at = 1; is_same && lua_rawgeti(L, callees, at) == LUA_TFUNCTION; at += 3) {
+    lua_rawgeti(L, callees, at + 1);
+    lua_rawgeti(L, callees, at + 2);
+    is_same = lua_getupvalue(L, -3, (int)lua_tointeger(L, -2)) && lua_rawequal(L, -1, -2);
+    lua_settop(L, callees);
+  }
+  lua_settop(L, callees - 1);
+  return is_same;
+}
+
+static void give_lent_record(lua_State *L, void *state) {
+  const Question *question = state;
+  push_kept(L, question->hook->loaded[0].key + 1);
+  record_become_copy(L, question->data);
+}
+
+// A script may assign to a callee's variable at any time, and the new function may have kept the record.
+static bool ask_and_watch_callees(Hook *base, Function *function, void *data) {
+  LuaHook *hook = (LuaHook *)base;
+  Caller *caller = &hook->hooks->callers[function->worker->job];
+  bool answer = ask(base, function, data);
+  if (LIKELY(has_same_callees(caller, hook->callees_key))) return answer;
+  base->ask = ask_with_copy;
+  return caller_run(caller, give_lent_record, &(Question){hook, data, false}) && answer;
+}
+
 Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
-                  bool keeps_records) {
+                  int keeping) {
   LuaHook *hook = NEW(arena, LuaHook);
   *hook = (LuaHook){.hook = {ask}, .hooks = hooks, .type = type, .module_name = module_name, .next = hooks->first};
-  if (keeps_records && !module_name) hook->hook.ask = ask_with_copy;
+  if (keeping && !module_name) {
+    hook->hook.ask = lua_istable(L, keeping) ? ask_and_watch_callees : ask_with_copy;
+    lua_pushvalue(L, keeping);
+    hook->callees_key = caller_keep(hooks->callers, L);
+  }
   hooks->first = hook;
   lua_pushvalue(L, index);
   load_hook(L, hook, 0, hooks->callers[0].kept);

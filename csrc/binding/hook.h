@@ -11,8 +11,10 @@ typedef struct Hooks {
 } Hooks;
 
 // A hook for the function at `index`. `module_name` may be NULL, and otherwise lasts as long as the hook.
+// `keeping` is 0 if it keeps no record. Otherwise it is the index of true, or of the callees that escape.lua lists: it
+// then keeps none for as long as those stay the same.
 Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
-                  bool keeps_records);
+                  int keeping);
 
 // Fails with the error that a job's Lua state has met, if any.
 void hooks_check(void *hooks, uint32_t job);

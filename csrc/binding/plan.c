@@ -37,7 +37,7 @@ static const Pass *check_pass(lua_State *L, int index) {
 }
 
 // The value is at the top of the stack. `modules` maps the options that are named modules to those names, and
-// `keepers` has those whose function may keep its records.
+// `keepers` has those whose function may keep its records, as `hook_create` takes that.
 static void read_option(lua_State *L, Plan *plan, Step *step, const Option *option, int modules, int keepers) {
   void *place = (char *)step->options + option->offset;
   int index = lua_gettop(L);
@@ -50,9 +50,9 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
     const char *module_name = modules ? copy_string(L, plan, modules, option->name) : NULL;
     step->needs_calling_thread |= !module_name;
     plan->runner.may_leak_nodes |= !module_name;
-    bool keeps_records = keepers && push_option(L, keepers, option->name);
+    int keeping = keepers ? push_option(L, keepers, option->name) : 0;
     *(Hook **)place =
-        hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeps_records);
+        hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeping);
   } else {
     bool calls_lua = false;
     *(struct RuleProgram **)place = check_rule_program(L, index, plan->hooks.callers, &calls_lua);

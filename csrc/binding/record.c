@@ -151,3 +151,10 @@ void push_record_copy(lua_State *L, const RecordType *type, void *data) {
     end += size;
   }
 }
+
+void record_become_copy(lua_State *L, void *data) {
+  Record *record = contents_of(to_header(L, -1));
+  push_record_copy(L, record->type, data);
+  *record = *(Record *)contents_of(to_header(L, -1));
+  lua_setiuservalue(L, -2, USER_VALUE_FREE);
+}

@@ -97,7 +97,10 @@ function Run:describe(step)
   options = prepare and prepare(options, self.options) or options
   for name, value in pairs(options) do
     modules[name] = passes.module_of(value)
-    keepers[name] = type(value) == "function" and passes.may_keep_argument(value) or nil
+    if type(value) == "function" then
+      local keeps, callees = passes.may_keep_argument(value)
+      keepers[name] = keeps or callees
+    end
   end
   return {
     native = step.definition.native, options = options, modules = modules, keepers = keepers,

@@ -78,8 +78,9 @@ local function exposes(instruction, register)
   return instruction.op == CLOSURE or instruction.op == RETURN and instruction.b ~= 1 and instruction.a == register
 end
 
-local function may_keep(func, register, is_trusted, seen)
-  if is_trusted(func) then return false end
+local function may_keep(search, func, register)
+  if search.is_trusted(func) then return false end
+  local seen = search.seen
   local facts = type(func) == "function" and debug.getinfo(func, "Su")
   if not facts or facts.what == "C" or facts.isvararg then return true end
   seen[func] = seen[func] or {}
@@ -89,9 +90,9 @@ local function may_keep(func, register, is_trusted, seen)
   for position, instruction in ipairs(code) do
     if instruction.op == MOVE and instruction.b == register then
       local upvalue, parameter = receiver(code, targets, position)
-      if not upvalue or may_keep(select(2, debug.getupvalue(func, upvalue)), parameter, is_trusted, seen) then
-        return true
-      end
+      local callee = upvalue and select(2, debug.getupvalue(func, upvalue))
+      if not callee or may_keep(search, callee, parameter) then return true end
+      table.move({ func, upvalue, callee }, 1, 3, #search.callees + 1, search.callees)
     elseif exposes(instruction, register) then
       return true
     end
@@ -103,6 +104,8 @@ end
 ---@param func function
 ---@param is_trusted fun(callee: any): any Whether a function is known to keep nothing.
 ---@return boolean
+---@return any[] callees What the answer rests on, in threes: a function, the index of an upvalue, and its value.
 return function(func, is_trusted)
-  return may_keep(func, 0, is_trusted, {})
+  local search = { is_trusted = is_trusted, seen = {}, callees = {} }
+  return may_keep(search, func, 0), search.callees
 end

@@ -121,6 +121,25 @@ describe("a hook", function()
     end
   end)
 
+  it("can keep its records through a variable that changes during the run", function()
+    local text = "define void @f() {\n%a = alloca i8\n%b = alloca i16\n%c = alloca i32\nret void\n}"
+    for _, moment in ipairs { "before the pass", "in the hook" } do
+      local kept, sizes, decide = {}, {}, mp.passes.sroa.defaults.should_split
+      local function start_keeping() decide = function(c) kept[#kept + 1] = c end end
+      local function hook(c)
+        if moment == "in the hook" then start_keeping() end
+        return decide(c)
+      end
+      mp.pipeline {
+        function() if moment == "before the pass" then start_keeping() end end, mp.passes.sroa { should_split = hook },
+      }:run(mp.parse(text))
+      collectgarbage()
+      for index, record in ipairs(kept) do sizes[index] = record.size end
+      table.sort(sizes)
+      assert.same({ 1, 2, 4 }, sizes, moment)
+    end
+  end)
+
   it("finds a lent record expired, if it keeps one after all", function()
     local smuggled
     split_by(function(_) smuggled = select(2, debug.getlocal(1, 1)) end)
