@@ -38,6 +38,20 @@ describe("the prover #unsanitized", function()
     assert.are_not.equal(example.before, example.after)
   end)
 
+  it("refutes a rule that is wrong at only some large powers of two", function()
+    for _, text in ipairs {
+      "udiv %x, C if pow2(C) => lshr %x, (log2(C) & 63)",
+      "urem %x, C if pow2(C) => and %x, (log2(C) == 63 and C s> 0 ? 0 : C - 1)",
+      "mul %x, C if pow2(-C) => sub 0, (shl %x, (log2(-C) == 119 ? 1 : log2(-C)))",
+      "mul %x, C if pow2(C + 1) and well_defined(%x) => sub (shl %x, (log2(C + 1) & 63)), %x",
+      "udiv %x, (shl C, %n) if pow2(C) => lshr %x, (add %n, (log2(C) == 90 ? 0 : log2(C)))",
+    } do
+      local proof = prove("rule r: " .. text, { widths = { 8, 128 } })
+      assert.are.equal("refuted", proof.status, text)
+      assert.matches("^i128 ", proof.counterexample.inputs[1].value)
+    end
+  end)
+
   it("says what it covered", function()
     local proof = prove "rule r: xor %x, %x => 0"
     assert.are.same({ WIDTHS, { 2 } }, { proof.widths, proof.lanes })

@@ -171,13 +171,22 @@ function counterexample.find(solver, claim, formula, limits)
   return answer, found
 end
 
--- That each constant and input is one arbitrary number, with only the bits of a mask.
-local function pinned(encoder, mask)
-  local facts, pins, state = outline.of(encoder.case), terms.TRUE, mask
+---A variable and its value.
+---@alias moonpass.prover.Pin { [1]: moonpass.prover.Term, [2]: moonpass.prover.Term }
+
+-- Each list gives the bits that the values have in turn. The last two suit a wide number and a shift's amount.
+local MASKS = { { 0x1f }, { 0xfff }, { -1 }, { -1, 7 }, { 7, -1 } }
+
+-- One arbitrary number for each constant and input, but for the one that is `given`.
+local function pinned(encoder, masks, given)
+  local facts, pins, state, count = outline.of(encoder.case), { given }, masks[1], 0
   local function pin(variables)
-    state = state * 0x5851f42d4c957f2d + 0x14057b7ef767814f
+    local mask = masks[count % #masks + 1]
+    state, count = state * 0x5851f42d4c957f2d + 0x14057b7ef767814f, count + 1
     for _, variable in ipairs(variables) do
-      pins = pins & terms.equal(variable, (state ~ state >> 32) & mask)
+      if not given or variable ~= given[1] then
+        pins[#pins + 1] = { variable, terms.int(variable.sort, (state ~ state >> 32) & mask) }
+      end
     end
   end
   for _, node in ipairs(facts.constants) do
@@ -193,12 +202,16 @@ end
 ---@param solver moonpass.prover.Solver
 ---@param claim moonpass.prover.Claim
 ---@param doubt moonpass.prover.Term
----@param pins moonpass.prover.Term
+---@param pins moonpass.prover.Pin[]
 ---@param limits moonpass.prover.Limits
 ---@return moonpass.Counterexample?
 function counterexample.among(solver, claim, doubt, pins, limits)
-  if solver:check(doubt & pins, limits) ~= "sat" then return nil end
-  return (select(2, counterexample.find(solver, claim, claim:refutation() & pins, limits)))
+  local values, equations = {}, terms.TRUE
+  for _, pin in ipairs(pins) do
+    values[pin[1]], equations = pin[2], equations & terms.equal(pin[1], pin[2])
+  end
+  if solver:check(terms.rewrite(doubt, values), limits) ~= "sat" then return nil end
+  return (select(2, counterexample.find(solver, claim, claim:refutation() & equations, limits)))
 end
 
 ---A counterexample among a few arbitrary values. Most wrong rules are wrong for most, and z3 need only compute.
@@ -206,10 +219,11 @@ end
 ---@param claim moonpass.prover.Claim
 ---@param doubt moonpass.prover.Term
 ---@param limits moonpass.prover.Limits
+---@param given moonpass.prover.Pin? One value that is not arbitrary.
 ---@return moonpass.Counterexample?
-function counterexample.guess(solver, claim, doubt, limits)
-  for _, mask in ipairs { 0x1f, 0xfff, -1 } do
-    local found = counterexample.among(solver, claim, doubt, pinned(claim.encoder, mask), limits)
+function counterexample.guess(solver, claim, doubt, limits, given)
+  for _, masks in ipairs(MASKS) do
+    local found = counterexample.among(solver, claim, doubt, pinned(claim.encoder, masks, given), limits)
     if found then return found end
   end
 end

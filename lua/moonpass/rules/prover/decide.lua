@@ -88,27 +88,58 @@ function Search:holds_by_shortcut(encoder, doubt, costly)
   return false
 end
 
--- A constant that must be a power of two, or with a sign of -1 the negation of one.
+local function itself(a) return a end
+local function negation(a) return 0 - a end
+local function complement(a) return ~a end
+local function successor(a) return a + 1 end
+local function predecessor(a) return a - 1 end
+
+-- What a guard may ask to be a power of two, given a constant; and the constant, given the power.
+local FORMS = {
+  { itself, itself }, { negation, negation }, { complement, complement }, { successor, predecessor },
+  { predecessor, successor },
+}
+
+-- A constant that has one value for each power of two, and the function that gives it.
 local function power_of_two_in(encoder, doubt)
   for _, variable in ipairs(encoder.free) do
-    for _, sign in ipairs(math.type(variable.sort) and variable.sort <= 64 and { 1, -1 } or {}) do
-      local power = sign == 1 and variable or terms.apply("bvneg", variable.sort, variable)
-      if terms.rewrite(doubt, { [bits.is_pow2(power)] = terms.FALSE }) == terms.FALSE then return variable, sign end
+    for _, form in ipairs(math.type(variable.sort) and FORMS or {}) do
+      local is_power = bits.is_pow2(form[1](variable))
+      if terms.rewrite(doubt, { [is_power] = terms.FALSE }) == terms.FALSE then return variable, form[2] end
     end
   end
 end
 
--- For each power of two in turn, a product is as easy as a shift. The second result pins the first power that is in
--- doubt.
+-- A Lua integer cannot hold the larger ones.
+local function power_of_two(width, exponent)
+  return exponent < 63 and terms.int(width, 1 << exponent) or terms.int(width, 1) << exponent
+end
+
+-- For each power of two in turn, a product is as easy as a shift. The second result pins each power from the first
+-- that is in doubt.
 function Search:holds_for_each_power(encoder, doubt)
-  local variable, sign = power_of_two_in(encoder, doubt)
-  for exponent = 0, variable and variable.sort - 1 or -1 do
-    local power = terms.int(variable.sort, sign << exponent)
-    local formula = abstraction.weaken(encoder, algebra.simplify(terms.rewrite(doubt, { [variable] = power })), true)
-    local answer = self.solver:check(formula, self:limits(EFFORT.hopeful))
-    if answer ~= "unsat" then return false, answer == "sat" and terms.equal(variable, power) or nil end
+  local variable, value_for = power_of_two_in(encoder, doubt)
+  local function holds_at(value)
+    local formula = abstraction.weaken(encoder, algebra.simplify(terms.rewrite(doubt, { [variable] = value })), true)
+    return self.solver:check(formula, self:limits(EFFORT.hopeful)) == "unsat"
   end
-  return variable ~= nil
+  local suspects = {}
+  for exponent = 0, variable and variable.sort - 1 or -1 do
+    local value = value_for(power_of_two(variable.sort, exponent))
+    if suspects[1] or not holds_at(value) then suspects[#suspects + 1] = { variable, value } end
+  end
+  return variable and not suspects[1], suspects
+end
+
+-- Where z3 gave up: a search at the first power of two that is in doubt, and guesses at each of them and anywhere.
+function Search:find_by_trial(claim, doubt, suspects)
+  local solver, limits = self.solver, self:limits(EFFORT.token)
+  local found = suspects[1]
+    and counterexample.among(solver, claim, doubt, { suspects[1] }, self:limits(EFFORT.shortcut))
+  for _, pin in ipairs(suspects) do
+    found = found or counterexample.guess(solver, claim, doubt, limits, pin)
+  end
+  return found or counterexample.guess(solver, claim, doubt, limits)
 end
 
 -- Full effort goes only to a typing that can still decide the status.
@@ -123,8 +154,8 @@ function Search:examine(typing, is_extra)
   local encoder, doubt, is_exact = claim.encoder, claim:doubt()
   doubt = algebra.simplify(doubt)
   local costly, is_wide_product, unknown = survey(doubt)
-  local holds, suspect
-  if not is_extra and costly > NARROW then holds, suspect = self:holds_for_each_power(encoder, doubt) end
+  local holds, suspects = false, {}
+  if costly > NARROW then holds, suspects = self:holds_for_each_power(encoder, doubt) end
   if holds or not is_extra and self:holds_by_shortcut(encoder, doubt, costly) then return "held" end
   local is_optional = is_extra or is_wide_product and self.fires_narrow
   local answer = self.solver:check(unknown and abstraction.weaken(encoder, doubt, false) or doubt,
@@ -138,9 +169,7 @@ function Search:examine(typing, is_extra)
   end
   local excuse = self.solver.excuse
   if answer == "unknown" and not unknown then
-    self.verdict.counterexample = suspect
-      and counterexample.among(self.solver, claim, doubt, suspect, self:limits(EFFORT.shortcut))
-      or counterexample.guess(self.solver, claim, doubt, self:limits(EFFORT.token))
+    self.verdict.counterexample = self:find_by_trial(claim, doubt, suspects)
     if self.verdict.counterexample then return "refuted" end
   end
   return ({ sat = "refuted", unsat = "held" })[answer] or "open", is_optional, excuse
