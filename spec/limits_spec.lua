@@ -212,7 +212,7 @@ describe("a rule", function()
     { "4000 parts", 1999, "1:%d+", function(count)
       return "rule a: add %x, C let K = C" .. (" + C"):rep(count) .. " => %x"
     end },
-    { "256 KiB", 262136, "1:1", function(length) return "define " .. ("d"):rep(length) .. " = 1" end },
+    { "262144 words and signs", 131070, "1:1", function(count) return "family f = 1" .. (",1"):rep(count) end },
     { "255 characters", 255, "1:1", function(length) return "rule " .. ("a"):rep(length) .. ": add %x, 0 => %x" end },
   }
   for _, limit in ipairs(limits) do
@@ -222,6 +222,11 @@ describe("a rule", function()
       assert_refused(mp.rules.parse, make(most + 1), place, words)
     end)
   end
+
+  it("may be as long as its names and numbers make it", function()
+    local name = "%" .. ("x"):rep(200000)
+    assert.equal(1, #mp.rules.parse(("rule a: add %s, 0 => %s"):format(name, name)))
+  end)
 
   it("is refused before its other cases are checked, if the first is too large", function()
     local text = "rule a " .. ("for A in 1, 2 "):rep(10) .. sum(1900):sub(#"rule a" + 1)

@@ -191,7 +191,7 @@ for key, pattern in pairs(shared) do
 end
 local language = P(rules) * Cp()
 
-local MAX_NESTING, MAX_ITEM_KIB = 64, 256
+local MAX_NESTING, MAX_ITEM_TOKENS = 64, 1 << 18
 local STARTS_ITEM = { rule = true, define = true, family = true, pragma = true }
 
 local grammar = {}
@@ -205,14 +205,14 @@ local function check_nesting(source, code)
   end
 end
 
--- A tree takes hundreds of times the memory of its text, so a huge rule is refused before it is parsed.
+-- A tree takes hundreds of bytes for each word and sign, so a huge rule is refused before it is parsed.
 local function check_lengths(source, code)
   local start, length = 1, 0
-  for at, token in code:gmatch "()(%S+)" do
-    if STARTS_ITEM[token] then start, length = at, 0 end
-    length = length + #token
-    if length > MAX_ITEM_KIB << 10 then
-      source:fail(start, ("this is longer than the limit of %d KiB, without blanks and comments"):format(MAX_ITEM_KIB))
+  for at, text, signs in code:gmatch "()([%w_.%%@]*)([^%w_.%%@%s]*)%s*" do
+    if STARTS_ITEM[text] then start, length = at, 0 end
+    length = length + math.min(#text, 1) + #signs
+    if length > MAX_ITEM_TOKENS then
+      source:fail(start, ("this is longer than the limit of %d words and signs"):format(MAX_ITEM_TOKENS))
     end
   end
 end
@@ -232,7 +232,7 @@ end
 function grammar.parse(source, entry)
   local code = source.text:gsub(";[^\n]*", function(skipped) return (" "):rep(#skipped) end)
   check_nesting(source, code)
-  if #code > MAX_ITEM_KIB << 10 then check_lengths(source, code) end
+  if #code > MAX_ITEM_TOKENS then check_lengths(source, code) end
   lpeg.setmaxstack(MAX_NESTING * 200)
   local items, at = {}, shared.space:match(source.text)
   if entry ~= "file" then return (parse_one(source, entry, at)) end
