@@ -20,6 +20,15 @@ describe("a first guess", function()
     handles.raises("not a list, but has .all", function() for _ in ipairs(f:loops()) do error "no loop" end end)
   end)
 
+  it("that a handle is a list does not find it empty", function()
+    for handle, hint in pairs {
+      [m] = "loop over m:functions()", [f] = "loop over f:blocks()", [f.entry] = "loop over block:instructions()",
+      [f:value "step"] = "loop over ipairs(inst.operands)", [m:type "i32"] = "mp.help",
+    } do
+      handles.raises("is not a list; " .. hint, function() for _ in ipairs(handle) do error "no item" end end)
+    end
+  end)
+
   it("may match a pattern against any operand", function()
     local pattern, call = mp.rules.pattern "and %x, 1", f:value "step"
     assert.is_nil(pattern:match(call.args[2]))

@@ -17,7 +17,8 @@ static void release_context(void *object) {
   if (context->module && !context->is_borrowed) module_destroy(context->module);
 }
 
-const Class module_class = {.name = "module", .release = release_context};
+const Class module_class = {
+    .name = "module", .release = release_context, .lists = "loop over m:functions() or m:globals()"};
 
 static Context *push_context(lua_State *L) {
   Binding *binding = binding_of(L);

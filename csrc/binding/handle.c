@@ -13,10 +13,13 @@ typedef struct Handle {
 } Handle;
 
 // They are relatives, so that `operand.opcode == "add"` needs no test before it.
-const Class instruction_class = {.name = "instruction", .relatives = value_classes};
+const Class instruction_class = {
+    .name = "instruction", .relatives = value_classes, .lists = "loop over ipairs(inst.operands) or inst:users()"};
 const Class argument_class = {.name = "argument", .relatives = value_classes};
-const Class block_class = {.name = "block", .relatives = value_classes};
-const Class function_class = {.name = "function", .relatives = value_classes};
+const Class block_class = {.name = "block", .relatives = value_classes, .lists = "loop over block:instructions()"};
+const Class function_class = {.name = "function",
+                              .relatives = value_classes,
+                              .lists = "loop over f:blocks(), f:instructions() or ipairs(f.args)"};
 const Class global_class = {.name = "global", .relatives = value_classes};
 const Class constant_class = {.name = "constant", .relatives = value_classes};
 const Class type_class = {.name = "type"};

@@ -152,8 +152,12 @@ static bool is_field_of_relative(lua_State *L, const Class *class) {
 static int push_member(lua_State *L) {
   lua_pushvalue(L, 2);
   int kind = lua_rawget(L, lua_upvalueindex(UPVALUE_MEMBERS));
-  if (kind != LUA_TNIL || lua_type(L, 2) != LUA_TSTRING) return kind;
+  if (kind != LUA_TNIL) return kind;
   const Class *class = lua_touserdata(L, lua_upvalueindex(UPVALUE_CLASS));
+  // `ipairs` would otherwise find nothing, in silence.
+  if (lua_isinteger(L, 2))
+    luaL_error(L, "this %s is not a list; %s", class->name, class->lists ? class->lists : "mp.help shows what it has");
+  if (lua_type(L, 2) != LUA_TSTRING) return kind;
   if (is_field_of_relative(L, class)) {
     lua_pushvalue(L, 2);
     lua_pushboolean(L, false);

@@ -27,6 +27,7 @@ typedef struct Class {
   void (*release)(void *object); // At collection. It must not touch the module, which may have gone first.
   lua_CFunction index; // In place of members: a bare __index, which has no trap unless it uses `call_with_trap`.
   const struct Class *const *relatives; // Their fields are nil on this one, rather than unknown.
+  const char *lists;                    // What to loop over, for a script that takes the object itself for a list.
 } Class;
 
 // Starts each of the binding's userdata.

@@ -51,8 +51,7 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
     step->needs_calling_thread |= !module_name;
     plan->runner.may_leak_nodes |= !module_name;
     int keeping = keepers ? push_option(L, keepers, option->name) : 0;
-    *(Hook **)place =
-        hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeping);
+    *(Hook **)place = hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeping);
   } else {
     bool calls_lua = false;
     *(struct RuleProgram **)place = check_rule_program(L, index, plan->hooks.callers, &calls_lua);

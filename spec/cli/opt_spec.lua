@@ -22,6 +22,7 @@ describe("moonpass opt", function()
     local expected = ir.optimize("sroa", sample)
     for _, words in ipairs {
       { "-p", "sroa" }, { "-psroa", "-j1" }, { "--passes=sroa", "--verify-each", "--" }, { "-passes=sroa" },
+      { "-p", "dce", "-p", "sroa" }, { "-p", "dce", "-p", "sroa", "--" },
     } do
       words[#words + 1] = SAMPLE
       assert.same({ expected, "", 0 }, { opt(words) })
