@@ -37,6 +37,7 @@ typedef struct Member {
 static void take_work(void *state) {
   Member *member = state;
   Team *team = member->team;
+  if (member->job == 0) team->work(team->state, 0, member->index = 0);
   while ((member->index = atomic_fetch_add_explicit(&team->next, 1, memory_order_relaxed)) < team->count)
     team->work(team->state, member->job, member->index);
 }
@@ -86,7 +87,12 @@ void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_
     for (size_t index = 0; index < count; index++) work(state, 0, index);
     return;
   }
-  Team team = {.work = work, .state = state, .count = count, .lock = PTHREAD_MUTEX_INITIALIZER, .failed_index = count};
+  Team team = {.work = work,
+               .state = state,
+               .count = count,
+               .next = 1,
+               .lock = PTHREAD_MUTEX_INITIALIZER,
+               .failed_index = count};
   Member members[MAX_JOBS];
   for (uint32_t job = 0; job < wanted; job++) members[job] = (Member){.team = &team, .job = job};
   uint32_t started = start_helpers(&team, members, wanted);

@@ -9,7 +9,8 @@ enum { MAX_JOBS = 64 };
 uint32_t available_jobs(void);
 
 // Calls `work` once for each index below `count`, handing them out in order. `job` is below `jobs` and names the
-// thread; job 0 is the caller. If calls fail, this fails with the error of the lowest index, as one thread would.
+// thread; job 0 is the caller, which takes index 0. If calls fail, this fails with the error of the lowest index, as
+// one thread would.
 void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_t job, size_t index), void *state);
 
 // A monotonic clock.

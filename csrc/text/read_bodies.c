@@ -189,11 +189,6 @@ static void take_bodies(Reader *reader, bool have_block_addresses) {
 static void read_in_best_order(void *state) {
   Reader *reader = state;
   read_addressed_bodies(reader);
-  const BodyStream *stream = reader->options.stream;
-  if (stream && !stream->start(stream->state, reader->job_count)) {
-    reader->options.stream = NULL;
-    source_detach(&reader->module->text->source, reader->module->name);
-  }
   // A pass may load a blockaddress from a constant into any body, so those blocks need their last numbers first.
   if (reader->options.stream) take_bodies(reader, true);
   take_bodies(reader, false);

@@ -7,7 +7,6 @@
 #include "text/phrases.h"
 
 enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, NODES_PER_BATCH = 2048 };
-enum { SMALLEST_SCOUTED = 768 << 10 };
 
 static void parse_tails(Parser *parser, void *state) {
   const Outline *outline = state;
@@ -130,16 +129,24 @@ static void start_jobs(Reader *reader) {
   }
 }
 
-static void outline_or_scout(void *state, uint32_t job, size_t index) {
+static void start_stream(Reader *reader) {
+  const BodyStream *stream = reader->options.stream;
+  if (stream && !stream->start(stream->state, reader->job_count)) reader->options.stream = NULL;
+}
+
+// The calling thread starts the stream and then scouts, while another makes the first pass.
+static void take_first_step(void *state, uint32_t job, size_t index) {
   (void)job;
   Reader *reader = state;
-  if (index == 1) {
-    scout_ahead(&reader->outline.scout, &reader->jobs[1].parser);
+  Outline *outline = &reader->outline;
+  if (index == 0) {
+    start_stream(reader);
+    if (reader->job_count > 1) scout_ahead(&outline->scout, &reader->jobs[1].parser);
     return;
   }
-  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_outline, &reader->outline);
-  scout_recall(&reader->outline.scout);
-  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_tails, &reader->outline);
+  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_outline, outline);
+  scout_recall(&outline->scout);
+  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_tails, outline);
 }
 
 static void read_parts(void *state) {
@@ -148,8 +155,8 @@ static void read_parts(void *state) {
   Parser *first = &reader->jobs[0].parser;
   Outline *outline = &reader->outline;
   const char *start = reader->source.bytes;
-  bool has_scout = reader->job_count > 1 && reader->source.length >= SMALLEST_SCOUTED;
-  parallel_for(reader->job_count, 1 + has_scout, outline_or_scout, reader);
+  parallel_for(reader->job_count, 2, take_first_step, reader);
+  if (!reader->options.stream) source_detach(&reader->module->text->source, reader->module->name);
   parallel_for(reader->job_count, (outline->nodes.count + NODES_PER_BATCH - 1) / NODES_PER_BATCH, parse_node_batch,
                reader);
   parser_run(first, start, parse_all_named_metadata, reader);

@@ -9,7 +9,7 @@
 // the cache. The module can then only be written or destroyed. Its text is what reading, transforming each function,
 // `module_apply_requests` and writing would give.
 typedef struct BodyStream {
-  // Called on the calling thread once all but the bodies is known. False reads the module as usual.
+  // Called first, on the calling thread, and must not look into the module. False reads it as usual.
   bool (*start)(void *state, uint32_t jobs);
   // Called for each batch of verified definitions, which are on worker `job`. Their nodes may be gone when this
   // returns, and `module_arena` must not be used.
