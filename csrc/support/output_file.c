@@ -106,7 +106,8 @@ static int open_draft(OutputFile *file) {
 
 // This and the next three return 0, or the cause of a failure. A full disk is found before a byte is overwritten.
 static int copy_draft(const OutputFile *file, int copy) {
-  int cause = file->length ? posix_fallocate(copy, 0, file->length) : 0;
+  int cause = posix_fallocate(copy, 0, file->length);
+  if (cause != ENOSPC && cause != EDQUOT && cause != EFBIG) cause = 0; // Not every file system can reserve.
   for (off_t copied = 0; !cause && copied < file->length;)
     if (sendfile(copy, file->descriptor, &copied, (size_t)(file->length - copied)) <= 0) cause = errno;
   if (!cause && (ftruncate(copy, file->length) != 0 || (file->is_source && fdatasync(copy) != 0))) cause = errno;
