@@ -16,6 +16,8 @@
 #include "support/hash.h"
 #include "support/threads.h"
 
+// Whole, aligned blocks let the kernel keep a file in few large pages, which are quicker to fill and to drop.
+enum { BLOCK_BYTES = 128 << 10 };
 enum { MAX_LINKS = 40, NEW_FILE_MODE = 0666 };
 
 struct OutputFile {
@@ -24,6 +26,7 @@ struct OutputFile {
   void *state;
   int descriptor;
   off_t length;
+  char *block; // Of a draft: its last block, until that is whole.
   bool exists, is_draft, is_source;
   struct stat old;
   char target[PATH_MAX]; // `path` with its last links followed.
@@ -35,16 +38,12 @@ static _Noreturn void fail_to_write(const OutputFile *file, int cause) {
 }
 
 // A closed pipe or a limit on a file's size gives an error rather than a signal.
-void output_file_append(void *state, Text piece) {
-  OutputFile *file = state;
+static void write_fully(const OutputFile *file, Text piece) {
   sigset_t signals, before;
   sigemptyset(&signals);
   sigaddset(&signals, SIGPIPE);
   sigaddset(&signals, SIGXFSZ);
   pthread_sigmask(SIG_BLOCK, &signals, &before);
-  // With its blocks reserved, ext4 takes the text a third sooner, and does not hold up the renaming to flush it.
-  if (file->is_draft) (void)fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, file->length, (off_t)piece.length);
-  file->length += (off_t)piece.length;
   int cause = 0;
   while (piece.length && !cause) {
     ssize_t count = write(file->descriptor, piece.bytes, piece.length);
@@ -56,6 +55,24 @@ void output_file_append(void *state, Text piece) {
   if (cause) sigtimedwait(&signals, NULL, &(struct timespec){0});
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   if (cause) fail_to_write(file, cause);
+}
+
+static Text last_block(const OutputFile *file) { return (Text){file->block, (size_t)file->length % BLOCK_BYTES}; }
+
+void output_file_append(void *state, Text piece) {
+  OutputFile *file = state;
+  if (!file->is_draft) {
+    write_fully(file, piece);
+    return;
+  }
+  while (piece.length) {
+    size_t held = last_block(file).length;
+    Text part = {piece.bytes, MIN(piece.length, BLOCK_BYTES - held)};
+    if (part.length < BLOCK_BYTES) text_put(file->block + held, part);
+    if (held + part.length == BLOCK_BYTES) write_fully(file, held ? (Text){file->block, BLOCK_BYTES} : part);
+    file->length += (off_t)part.length;
+    piece = text_after(piece, part.length);
+  }
 }
 
 // Puts `name` in place of the last component of `path`, or of all of it if `name` is absolute.
@@ -127,10 +144,14 @@ static int name_draft(const OutputFile *file, const char *path) {
   return close(copy) != 0 && !cause ? errno : cause;
 }
 
+// To rename over a file, ext4 would first start writing the new one to the disk, which takes longer than making it.
 static int rename_draft(const OutputFile *file, const char *temporary) {
   int cause = name_draft(file, temporary);
-  if (!cause && rename(temporary, file->target) != 0) cause = errno;
-  if (cause && cause != EEXIST) unlink(temporary);
+  if (cause == EEXIST) return cause;
+  if (!cause && renameat2(AT_FDCWD, temporary, AT_FDCWD, file->target, RENAME_EXCHANGE) != 0 &&
+      rename(temporary, file->target) != 0)
+    cause = errno;
+  unlink(temporary);
   return cause;
 }
 
@@ -167,12 +188,16 @@ static void open_and_produce(void *state) {
   file->descriptor = file->is_draft ? open_draft(file) : open(file->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
   if (file->descriptor < 0) fail_to_write(file, errno);
   file->produce(file->state, file);
-  if (file->is_draft) publish_draft(file);
+  if (!file->is_draft) return;
+  write_fully(file, last_block(file));
+  publish_draft(file);
 }
 
 void output_file_create(const char *path, const char *source, void (*produce)(void *state, OutputFile *file),
                         void *state) {
-  OutputFile file = {.path = path, .source = source, .produce = produce, .state = state, .descriptor = -1};
+  char block[BLOCK_BYTES];
+  OutputFile file = {
+      .path = path, .source = source, .block = block, .produce = produce, .state = state, .descriptor = -1};
   if (strcmp(path, "-") == 0) {
     // What a script has printed comes first.
     (void)fflush(stdout);
