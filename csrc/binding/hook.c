@@ -84,8 +84,8 @@ static void require_policy(lua_State *L, void *state) {
   load_hook(L, start->hook, start->job, 1);
 }
 
-static bool load_on_worker(LuaHook *hook, Function *function, uint32_t job) {
-  WorkerStart start = {hook, module_of(&function->value), job};
+static bool load_on_worker(LuaHook *hook, Module *module, uint32_t job) {
+  WorkerStart start = {hook, module, job};
   Caller *caller = &hook->hooks->callers[job];
   if (!caller->L) start_worker(&start);
   return caller_run(caller, require_policy, &start);
@@ -96,7 +96,8 @@ static bool ask(Hook *base, Function *function, void *data) {
   uint32_t job = function->worker->job;
   Caller *caller = &hook->hooks->callers[job];
   const LoadedHook *loaded = &hook->loaded[job];
-  if (UNLIKELY(caller->has_failed || (!loaded->key && !load_on_worker(hook, function, job)))) return false;
+  if (UNLIKELY(caller->has_failed || (!loaded->key && !load_on_worker(hook, module_of(&function->value), job))))
+    return false;
 
   Record *record = loaded->record;
   lua_State *L = caller->L;
@@ -178,6 +179,10 @@ Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const Rec
   lua_pushvalue(L, index);
   load_hook(L, hook, 0, hooks->callers[0].kept);
   return &hook->hook;
+}
+
+void hooks_start_worker(Hooks *hooks, Module *module, uint32_t job) {
+  for (LuaHook *hook = hooks->first; hook; hook = hook->next) load_on_worker(hook, module, job);
 }
 
 void hooks_check(void *hooks, uint32_t job) {

@@ -16,6 +16,8 @@ typedef struct Hooks {
 Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
                   int keeping);
 
+// Loads the hooks, all of which are named modules, for a job that has yet to run. Otherwise it does so on first need.
+void hooks_start_worker(Hooks *hooks, Module *module, uint32_t job);
 // Fails with the error that a job's Lua state has met, if any.
 void hooks_check(void *hooks, uint32_t job);
 // Closes the workers' states.

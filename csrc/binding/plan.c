@@ -272,6 +272,11 @@ static bool start_streaming(void *state, uint32_t jobs) {
   return true;
 }
 
+static void prepare_job(void *state, uint32_t job) {
+  Plan *plan = ((Streaming *)state)->plan;
+  hooks_start_worker(&plan->hooks, plan->runner.module, job);
+}
+
 static void transform_bodies(void *state, Function *const *functions, uint32_t count, uint32_t job) {
   runner_run_batch(&((Streaming *)state)->plan->runner, functions, count, job);
 }
@@ -284,7 +289,8 @@ static int stream_file(lua_State *L) {
   luaL_checkstack(L, 3 * LUA_MINSTACK, NULL);
   Streaming streaming = {.L = L};
   Error error;
-  bool succeeded = push_module_from_file(L, &(BodyStream){start_streaming, transform_bodies, &streaming}, &error);
+  bool succeeded =
+      push_module_from_file(L, &(BodyStream){start_streaming, prepare_job, transform_bodies, &streaming}, &error);
   if (streaming.plan) unlock_after_run(streaming.plan);
   if (streaming.has_script_error) return lua_error(L);
   report_module_size(L);

@@ -9,6 +9,7 @@
 
 // As much as a main thread usually has, so that what one thread can do, all can.
 enum { STACK_BYTES = 8 << 20 };
+enum { WAKEFUL_NANOSECONDS = 1000000 };
 
 uint32_t available_jobs(void) {
   cpu_set_t allowed;
@@ -81,6 +82,16 @@ static uint32_t start_helpers(Team *team, Member *members, size_t wanted) {
   return started;
 }
 
+// A processor that has gone to sleep is slow to wake, and the wait is usually short.
+static void join_helpers(const Member *members, uint32_t count) {
+  uint64_t bedtime = nanoseconds_now() + WAKEFUL_NANOSECONDS;
+  for (uint32_t job = 1; job < count; job++) {
+    int is_busy;
+    while ((is_busy = pthread_tryjoin_np(members[job].thread, NULL)) && nanoseconds_now() < bedtime) sched_yield();
+    if (is_busy) pthread_join(members[job].thread, NULL);
+  }
+}
+
 void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_t job, size_t index), void *state) {
   size_t wanted = MIN(MIN(jobs, (size_t)MAX_JOBS), count);
   if (wanted <= 1) {
@@ -97,7 +108,7 @@ void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_
   for (uint32_t job = 0; job < wanted; job++) members[job] = (Member){.team = &team, .job = job};
   uint32_t started = start_helpers(&team, members, wanted);
   run_member(&members[0]);
-  for (uint32_t job = 1; job < started; job++) pthread_join(members[job].thread, NULL);
+  join_helpers(members, started);
   if (team.failed_index < count) fail_again(&team.error);
 }
 

@@ -142,11 +142,15 @@ static void take_first_step(void *state, uint32_t job, size_t index) {
   if (index == 0) {
     start_stream(reader);
     if (reader->job_count > 1) scout_ahead(&outline->scout, &reader->jobs[1].parser);
+    const BodyStream *stream = reader->options.stream;
+    for (uint32_t other = 1; stream && other < reader->job_count && !reader->is_outlined; other++)
+      stream->prepare(stream->state, other);
     return;
   }
   parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_outline, outline);
   scout_recall(&outline->scout);
   parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_tails, outline);
+  reader->is_outlined = true;
 }
 
 static void read_parts(void *state) {

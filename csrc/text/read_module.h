@@ -19,6 +19,7 @@ typedef struct Reader {
   Text source;
   ReadOptions options;
   Outline outline;
+  atomic_bool is_outlined;
   uint32_t identified_version, job_count;
   ReadJob *jobs;
 } Reader;

@@ -11,6 +11,8 @@
 typedef struct BodyStream {
   // Called first, on the calling thread, and must not look into the module. False reads it as usual.
   bool (*start)(void *state, uint32_t jobs);
+  // Likewise, if there is time to spare: does ahead what another job would have to do first.
+  void (*prepare)(void *state, uint32_t job);
   // Called for each batch of verified definitions, which are on worker `job`. Their nodes may be gone when this
   // returns, and `module_arena` must not be used.
   void (*transform)(void *state, Function *const *functions, uint32_t count, uint32_t job);
