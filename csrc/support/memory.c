@@ -9,7 +9,9 @@
 #include "support/error.h"
 
 // One fault on a huge page costs far less than 512 on small ones, and faults are much of a short run. So a large block
-// has huge pages of its own, and middling ones share a slab, which is one such page.
+// has huge pages of its own, and middling ones share a slab, which is one such page. A run that needs little keeps to
+// small pages all the same: a virtual machine may have handed its free huge ones back to its host, and fetching one
+// then takes as long as the whole run.
 #ifdef MOONPASS_SANITIZE
 #define SHARES_SLAB_FROM SIZE_MAX
 #define HUGE_FROM SIZE_MAX
@@ -18,6 +20,8 @@
 #define HUGE_FROM (HUGE_PAGE / 2)
 #endif
 
+enum { LITTLE_MEMORY = 4 << 20 };
+
 typedef struct Slab {
   _Alignas(64) size_t used;
   size_t live_blocks;
@@ -25,12 +29,17 @@ typedef struct Slab {
 
 static pthread_mutex_t slab_lock = PTHREAD_MUTEX_INITIALIZER;
 static Slab *open_slab;
+static atomic_size_t appetite; // What has been mapped or foreseen so far.
 static atomic_long requests_until_failure = -1;
 
 void memory_fail_after(long successes) { requests_until_failure = successes; }
 
 void memory_admit(size_t size) {
   if (size > SIZE_MAX / 4 || (requests_until_failure >= 0 && requests_until_failure-- == 0)) fail_out_of_memory();
+}
+
+void memory_foresee(size_t size) {
+  if (size > LITTLE_MEMORY) appetite += size;
 }
 
 size_t memory_round_up(size_t size) { return size >= HUGE_FROM ? align_up(size, HUGE_PAGE) : size; }
@@ -41,9 +50,7 @@ static void *map_huge(size_t size) {
   size_t lead = -(uintptr_t)mapped & (HUGE_PAGE - 1);
   if (lead) munmap(mapped, lead);
   munmap(mapped + lead + size, HUGE_PAGE - lead);
-#ifdef MADV_HUGEPAGE
-  madvise(mapped + lead, size, MADV_HUGEPAGE);
-#endif
+  if ((appetite += size) > LITTLE_MEMORY) madvise(mapped + lead, size, MADV_HUGEPAGE);
   return mapped + lead;
 }
 
