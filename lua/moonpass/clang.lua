@@ -105,14 +105,15 @@ end
 ---(always_inline, coroutines) and adds the instrumentation that was asked for, as at -O0.
 ---@param job string[]
 ---@param bitcode string A temporary file.
----@param text string The IR that the second writes and the third reads.
+---@param text string The IR that the second writes.
+---@param optimized string The IR that the third reads.
 ---@return string[] front_end
 ---@return string[] lowering
 ---@return string[] code_generation
-function clang.split(job, bitcode, text)
+function clang.split(job, bitcode, text, optimized)
   return step(job, "-emit-llvm-bc", nil, { "-disable-llvm-passes", "-disable-O0-optnone", "-o", bitcode }),
     step(job, "-emit-llvm", bitcode, { "-O0", "-w", "-o", text }),
-    step(job, nil, text, { "-disable-llvm-passes", "-Wno-unknown-warning-option" })
+    step(job, nil, optimized, { "-disable-llvm-passes", "-Wno-unknown-warning-option" })
 end
 
 return clang

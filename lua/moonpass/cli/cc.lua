@@ -3,10 +3,10 @@ local clang = require "moonpass.clang"
 local pipeline_options = require "moonpass.cli.pipeline_options"
 
 local function compile(job, folder, optimize)
-  local text = folder .. "/module.ll"
-  local front_end, lowering, code_generation = clang.split(job, folder .. "/module.bc", text)
+  local text, optimized = folder .. "/module.ll", folder .. "/optimized.ll"
+  local front_end, lowering, code_generation = clang.split(job, folder .. "/module.bc", text, optimized)
   for _, words in ipairs { front_end, lowering, code_generation } do
-    if words == code_generation then optimize(text) end
+    if words == code_generation then optimize(text, optimized) end
     local status = clang.run(words)
     if status ~= 0 then return status end
   end
@@ -31,8 +31,8 @@ local function run(args)
   end
 
   local pipeline, options = pipeline_options.pipeline(args), pipeline_options.run_options(args)
-  local function optimize(path)
-    pipeline:run_file(path, path, options)
+  local function optimize(input, output)
+    pipeline:run_file(input, output, options)
   end
 
   io.stderr:write(messages)
