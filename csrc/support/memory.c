@@ -50,7 +50,7 @@ static void *map_huge(size_t size) {
   size_t lead = -(uintptr_t)mapped & (HUGE_PAGE - 1);
   if (lead) munmap(mapped, lead);
   munmap(mapped + lead + size, HUGE_PAGE - lead);
-  if ((appetite += size) > LITTLE_MEMORY) madvise(mapped + lead, size, MADV_HUGEPAGE);
+  if (atomic_fetch_add(&appetite, size) + size > LITTLE_MEMORY) madvise(mapped + lead, size, MADV_HUGEPAGE);
   return mapped + lead;
 }
 

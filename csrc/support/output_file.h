@@ -9,7 +9,7 @@ typedef struct OutputFile OutputFile;
 // If the file is `source`, which may be NULL, the new text is on the disk before the old is given up.
 void output_file_create(const char *path, const char *source, void (*produce)(void *state, OutputFile *file),
                         void *state);
-// `file` is an OutputFile. One thread calls this at a time.
-void output_file_append(void *file, Text piece);
+// `state` is an OutputFile. One thread calls this at a time.
+void output_file_append(void *state, Text piece);
 
 void write_text_file(const char *path, Text text);
