@@ -9,9 +9,9 @@
 #include "support/error.h"
 
 // One fault on a huge page costs far less than 512 on small ones, and faults are much of a short run. So a large block
-// has huge pages of its own, and middling ones share a slab, which is one such page. A run that needs little keeps to
-// small pages all the same: a virtual machine may have handed its free huge ones back to its host, and fetching one
-// then takes as long as the whole run.
+// has huge pages of its own, and middling ones share a slab, which is one such page. Until much is needed, though,
+// both have small pages: a virtual machine may have handed its free huge ones back to its host, and fetching one then
+// takes as long as a whole short run.
 #ifdef MOONPASS_SANITIZE
 #define SHARES_SLAB_FROM SIZE_MAX
 #define HUGE_FROM SIZE_MAX
@@ -20,7 +20,7 @@
 #define HUGE_FROM (HUGE_PAGE / 2)
 #endif
 
-enum { LITTLE_MEMORY = 4 << 20 };
+enum { LITTLE_MEMORY = 32 << 20 };
 
 typedef struct Slab {
   _Alignas(64) size_t used;
@@ -29,7 +29,7 @@ typedef struct Slab {
 
 static pthread_mutex_t slab_lock = PTHREAD_MUTEX_INITIALIZER;
 static Slab *open_slab;
-static atomic_size_t appetite; // What has been mapped or foreseen so far.
+static atomic_size_t appetite; // What has been mapped so far.
 static atomic_long requests_until_failure = -1;
 
 void memory_fail_after(long successes) { requests_until_failure = successes; }
@@ -38,9 +38,7 @@ void memory_admit(size_t size) {
   if (size > SIZE_MAX / 4 || (requests_until_failure >= 0 && requests_until_failure-- == 0)) fail_out_of_memory();
 }
 
-void memory_foresee(size_t size) {
-  if (size > LITTLE_MEMORY) appetite += size;
-}
+void memory_prefer_huge_pages(void) { appetite = LITTLE_MEMORY; }
 
 size_t memory_round_up(size_t size) { return size >= HUGE_FROM ? align_up(size, HUGE_PAGE) : size; }
 

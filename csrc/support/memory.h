@@ -8,8 +8,8 @@ enum { HUGE_PAGE = 2 << 20 };
 // Rounds a request up to the size that `memory_take` would reserve anyway.
 size_t memory_round_up(size_t size);
 
-// A hint that about so much will soon be taken.
-void memory_foresee(size_t size);
+// A hint that much will soon be taken.
+void memory_prefer_huge_pages(void);
 
 // Uninitialised; fails with ERROR_MEMORY.
 void *memory_take(size_t size);

@@ -2,6 +2,7 @@
 // them. The result and any error are the same for any number of threads.
 #include "text/read_module.h"
 
+#include "support/memory.h"
 #include "text/metadata.h"
 #include "text/origin.h"
 #include "text/phrases.h"
@@ -120,6 +121,9 @@ static void start_jobs(Reader *reader) {
     jobs = reader->source.length / (reader->options.stream ? BYTES_PER_STREAMING_JOB : BYTES_PER_JOB);
     jobs = jobs < 2 ? 1 : MIN(jobs, available_jobs());
   }
+  // A stream needs little, and Linux keeps the huge pages of an earlier run at hand only for the thread that freed
+  // them.
+  if (jobs == 1 && reader->source.length >= LARGE_SOURCE) memory_prefer_huge_pages();
   while (reader->job_count < MIN(jobs, (size_t)MAX_JOBS)) {
     ReadJob *job = &reader->jobs[reader->job_count];
     *job = (ReadJob){.printer = {.out = &job->buffer, .module = module}};

@@ -13,7 +13,6 @@
 #include "text/scan.h"
 
 enum {
-  MEMORY_PER_BYTE = 4, // For a module, roughly.
   SMALLEST_MAPPED = 64 << 10,
   FIRST_STREAM_CAPACITY = 256 << 10,
   MAX_SOURCE_GIB = 4, // So that no count of anything in it overflows 32 bits.
@@ -69,7 +68,7 @@ static void load_input(void *state) {
   struct stat status;
   size_t length = fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
   check_length(input->name, length);
-  memory_foresee(length * MEMORY_PER_BYTE);
+  if (!input->may_map && length >= LARGE_SOURCE) memory_prefer_huge_pages();
   char *mapped =
       input->may_map && length >= SMALLEST_MAPPED ? mapped_file_open(input->descriptor, length, SOURCE_PADDING) : NULL;
   if (mapped) {

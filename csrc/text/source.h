@@ -7,6 +7,9 @@
 // Like TEXT_ARGS, for a file's name.
 #define PATH_ARGS(text) (int)MIN((text).length, (size_t)600), (text).bytes
 
+// From here on, a module repays huge pages.
+enum { LARGE_SOURCE = 1 << 20 };
+
 typedef struct Source {
   char *bytes;
   size_t length, capacity;
