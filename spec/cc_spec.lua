@@ -83,6 +83,52 @@ describe("moonpass cc #unsanitized", function()
     assert.equal("2 4 ", (run "./a.out"))
   end)
 
+  it("lowers C only where it has something to lower or an option may ask for it", function()
+    local clang, lowering = require "moonpass.clang", require "moonpass.clang.lowering"
+    shell.write(folder / "forced.c", [[
+      extern inline __attribute__((gnu_inline, always_inline)) int twice(int x) { return 2 * x; }
+      int four(void) { return twice(2); }
+    ]])
+    assert.not_matches("call", cc("clang-22", "-O2", "-S", "-emit-llvm", "forced.c", "-o", "-"))
+    for flag, mark in pairs {
+      ["-fsanitize=thread"] = "@__tsan_init", ["-fprofile-generate"] = "@__profc_number",
+      ["-finstrument-functions"] = "call void @__cyg_profile_func_enter",
+    } do
+      assert.matches(mark, cc("clang-22", "-O2", flag, "-S", "-emit-llvm", 'the "$number".c', "-o", "-"))
+    end
+    for _, compiler in ipairs { "clang-15", "clang-22" } do
+      local words = { compiler, "-O2", "-g", "-Wall", "-fPIC", "-MMD", "-DA=1", "-I.", "-c", folder / "forced.c" }
+      assert.is_true(lowering.is_plain_job(clang.jobs(words, folder.path)[1]))
+    end
+  end)
+
+  it("reads a source from standard input, and keeps empty and odd arguments", function()
+    local source = "const char *text = TEXT;"
+    for _, extra in ipairs { "-I.", "-main-file-name" } do
+      local output = shell.output {
+        "sh", "-c", 'echo "$0" | "$@"', source, "moonpass", "cc", "--", "clang-22", "-S", "-emit-llvm", "-o", "-",
+        "-D", 'TEXT="a\t\\\\ \'b\'"', "-Xclang", extra, "-Xclang", extra == "-I." and extra or "", "-x", "c", "-",
+      }
+      assert.matches([[c"a\09\\ 'b'\00"]], output, 1, true)
+    end
+  end)
+
+  it("shows a wrapper only the user's command", function()
+    shell.write(folder / "clang", '#!/bin/sh\necho "$1" >> calls\nexec clang-22 -DFORMAT=0 "$@"\n')
+    shell.output { "chmod", "+x", folder / "clang" }
+    cc("./clang", "-w", "main.c", 'the "$number".c')
+    assert.equal("-###\n", shell.read(folder / "calls"))
+  end)
+
+  it("writes no object if it is killed during the pipeline", function()
+    shell.write(folder / "dies.lua", [[return { function() os.execute "kill -KILL $PPID" end }]])
+    -- The pipe to cat stays open until every clang that was started has ended.
+    shell.run { "env", "-C", folder.path, "TMPDIR=.", "sh", "-c",
+      "moonpass cc -s dies.lua -- clang-22 -c @flags main.c 2>&1 | cat" }
+    assert.matches("module%.ll", shell.output { "ls", "-R", folder.path })
+    assert.is_nil(io.open(folder / "main.o"))
+  end)
+
   it("passes clang's messages and status through, once", function()
     shell.write(folder / "warns.c", "int f(void) { int unused; return 0; }")
     shell.write(folder / "fails.c", "int g(void) { return missing; }")

@@ -1,5 +1,6 @@
 // What Lua's own library lacks of the operating system: programs without a shell, files, folders and terminals.
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <poll.h>
@@ -163,6 +164,50 @@ static int wait_for_any(lua_State *L) {
   return 0;
 }
 
+// A pipe that carries nothing: a program that reads it waits until it is closed here.
+typedef struct Gate {
+  int reader, writer; // -1 once it is open. Only the reader is inherited.
+} Gate;
+
+static const Class gate_class;
+
+static void release_gate(void *object) {
+  Gate *gate = object;
+  if (gate->reader >= 0) close(gate->reader);
+  if (gate->writer >= 0) close(gate->writer);
+  gate->reader = gate->writer = -1;
+}
+
+static int gate_open(lua_State *L) {
+  release_gate(check_object(L, 1, &gate_class));
+  return 0;
+}
+
+static const Class gate_class = {
+    .name = "gate",
+    .methods = (const luaL_Reg[]){{"open", gate_open}, {NULL, NULL}},
+    .release = release_gate,
+};
+
+static int make_gate(lua_State *L) {
+  Gate *gate = push_object(L, &gate_class, sizeof *gate);
+  int ends[2] = {-1, -1};
+  bool is_made = pipe2(ends, O_CLOEXEC) == 0;
+  *gate = (Gate){ends[0], ends[1]};
+  const char *path = lua_pushfstring(L, "/dev/fd/%d", gate->reader);
+  if (is_made && fcntl(gate->reader, F_SETFD, 0) == 0 && access(path, R_OK) == 0) return 2;
+  release_gate(gate);
+  return 0;
+}
+
+static int real_path(lua_State *L) {
+  const char *path = check_c_string(L, 1);
+  char resolved[PATH_MAX];
+  if (!realpath(path, resolved)) return luaL_fileresult(L, false, path);
+  lua_pushstring(L, resolved);
+  return 1;
+}
+
 static int is_terminal(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
@@ -209,6 +254,8 @@ static int processor_count(lua_State *L) {
 void open_system(lua_State *L) {
   static const luaL_Reg functions[] = {{"spawn", spawn},
                                        {"wait_for_any", wait_for_any},
+                                       {"make_gate", make_gate},
+                                       {"real_path", real_path},
                                        {"is_terminal", is_terminal},
                                        {"write_file", write_whole_file},
                                        {"make_folder", make_folder},

@@ -10,7 +10,7 @@ local OLDEST = 15
 ---@param words string[]
 ---@param is_connected? boolean
 ---@return moonpass.Process
-local function start(words, is_connected)
+function clang.start(words, is_connected)
   local process, problem = core.spawn(words, is_connected)
   return process or error("cannot run " .. problem, 0)
 end
@@ -19,7 +19,7 @@ end
 ---@param words string[]
 ---@return integer
 function clang.run(words)
-  local process <close> = start(words)
+  local process <close> = clang.start(words)
   return process:wait()
 end
 
@@ -28,7 +28,7 @@ end
 ---@return string
 ---@return integer
 function clang.capture(words)
-  local process <close> = start({ "sh", "-c", 'exec "$@" 2>&1', "sh", table.unpack(words) }, true)
+  local process <close> = clang.start({ "sh", "-c", 'exec "$@" 2>&1', "sh", table.unpack(words) }, true)
   local pieces = {}
   for piece in process.read, process do
     pieces[#pieces + 1] = piece
@@ -101,19 +101,31 @@ local function step(job, action, input, options)
   return table.move(last_words, 1, #last_words, #words + 1, words)
 end
 
----The three commands that do such a job without LLVM's optimizer. The second lowers what code generation cannot take
----(always_inline, coroutines) and adds the instrumentation that was asked for, as at -O0.
+---The first step of such a job without LLVM's optimizer.
 ---@param job string[]
----@param bitcode string A temporary file.
----@param text string The IR that the second writes.
----@param optimized string The IR that the third reads.
----@return string[] front_end
----@return string[] lowering
----@return string[] code_generation
-function clang.split(job, bitcode, text, optimized)
-  return step(job, "-emit-llvm-bc", nil, { "-disable-llvm-passes", "-disable-O0-optnone", "-o", bitcode }),
-    step(job, "-emit-llvm", bitcode, { "-O0", "-w", "-o", text }),
-    step(job, nil, optimized, { "-disable-llvm-passes", "-Wno-unknown-warning-option" })
+---@param output string IR, as text if the name ends in ".ll", and else as bitcode.
+---@return string[]
+function clang.front_end(job, output)
+  local action = output:find "%.ll$" and "-emit-llvm" or "-emit-llvm-bc"
+  return step(job, action, nil, { "-disable-llvm-passes", "-disable-O0-optnone", "-o", output })
+end
+
+---The step that lowers what code generation cannot take (always_inline, coroutines) and adds the instrumentation that
+---was asked for, as at -O0.
+---@param job string[]
+---@param input string
+---@param output string IR as text.
+---@return string[]
+function clang.lowering(job, input, output)
+  return step(job, "-emit-llvm", input, { "-O0", "-w", "-o", output })
+end
+
+---The last step, which writes what the job would.
+---@param job string[]
+---@param input string Optimized IR.
+---@return string[]
+function clang.code_generation(job, input)
+  return step(job, nil, input, { "-disable-llvm-passes", "-Wno-unknown-warning-option" })
 end
 
 return clang

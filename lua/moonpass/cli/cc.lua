@@ -1,16 +1,20 @@
 -- moonpass cc: runs clang with a pipeline in place of LLVM's optimizer.
 local clang = require "moonpass.clang"
+local Launcher = require "moonpass.clang.launcher"
+local lowering = require "moonpass.clang.lowering"
 local pipeline_options = require "moonpass.cli.pipeline_options"
 
-local function compile(job, folder, optimize)
-  local text, optimized = folder .. "/module.ll", folder .. "/optimized.ll"
-  local front_end, lowering, code_generation = clang.split(job, folder .. "/module.bc", text, optimized)
-  for _, words in ipairs { front_end, lowering, code_generation } do
-    if words == code_generation then optimize(text, optimized) end
-    local status = clang.run(words)
-    if status ~= 0 then return status end
+local function compile(job, launcher, optimize, is_last)
+  local folder, is_plain = launcher.folder, lowering.is_plain_job(job)
+  local module = folder .. (is_plain and "/module.ll" or "/module.bc")
+  local lowered, optimized = folder .. "/lowered.ll", folder .. "/optimized.ll"
+  local status = launcher:run(clang.front_end(job, module))
+  if status == 0 and not (is_plain and lowering.is_plain_module(module)) then
+    status, module = launcher:run(clang.lowering(job, module, lowered)), lowered
   end
-  return 0
+  if status ~= 0 then return status end
+  optimize(module, optimized)
+  return launcher:run(clang.code_generation(job, optimized), is_last)
 end
 
 local function run(args)
@@ -21,12 +25,13 @@ local function run(args)
     if word == "-###" then return clang.run(args.compiler) end -- It asks that nothing be compiled.
   end
   local folder <close> = clang.scratch_folder()
+  local launcher <close> = Launcher.new(args.compiler, folder.path)
   local jobs, messages = clang.jobs(args.compiler, folder.path)
-  local is_compiling = false
+  local last_compilation
   for _, job in ipairs(jobs) do
-    is_compiling = is_compiling or clang.generates_code(job)
+    last_compilation = clang.generates_code(job) and job or last_compilation
   end
-  if not is_compiling then
+  if not last_compilation then
     return clang.run(args.compiler)
   end
 
@@ -39,7 +44,8 @@ local function run(args)
   local failure
   for _, job in ipairs(jobs) do
     -- As in clang, the other sources are still compiled after an error, and nothing is linked.
-    local status = clang.generates_code(job) and compile(job, folder.path, optimize) or failure or clang.run(job)
+    local status = clang.generates_code(job) and compile(job, launcher, optimize, job == last_compilation)
+      or failure or clang.run(job)
     failure = failure or status ~= 0 and status or nil
   end
   return failure

@@ -20,6 +20,13 @@ function Process:wait() end
 ---Ends it at once.
 function Process:kill() end
 
+---An empty file whose readers wait until it is opened, or until this process ends.
+---@class moonpass.Gate
+local Gate = {}
+
+---Lets its readers go on.
+function Gate:open() end
+
 ---@class moonpass.core
 local core = {}
 
@@ -35,6 +42,17 @@ function core.spawn(words, is_connected) end
 ---@param processes moonpass.Process[]
 ---@param seconds number
 function core.wait_for_any(processes, seconds) end
+
+---A gate, and its path for the programs that are started before it opens. Nothing on a system without `/dev/fd`.
+---@return moonpass.Gate? gate
+---@return string? path
+function core.make_gate() end
+
+---The absolute path of a file, with no links in it.
+---@param path string
+---@return string? resolved
+---@return string? problem
+function core.real_path(path) end
 
 ---Whether a stream is a terminal.
 ---@param stream file*
