@@ -1,9 +1,12 @@
+// One sweep finds the dominators of a reducible graph. Any other, and one on which that takes too long, goes to
 // Lengauer and Tarjan's algorithm with path compression, on explicit stacks.
 #include "ir/dominators.h"
 
 #include "ir/module.h"
 
 #define NO_NODE UINT32_MAX
+
+enum { SWEEP_STEPS_PER_EDGE = 16 };
 
 typedef struct Node {
   uint32_t semi;             // Its semidominator.
@@ -52,14 +55,15 @@ uint32_t *immediate_dominators(Arena *arena, uint32_t count, const uint32_t *par
   return dominator;
 }
 
+// Until the tree is numbered, a reached block's `enter` is its place in this preorder.
 typedef struct Search {
   Block **preorder;
   uint32_t *parent;
   uint32_t count, edge_count;
 } Search;
 
-// Leaves each reached block's preorder number in `order`, and the postorder in `function->order`. The last successor
-// is searched first, which puts the first one first in reverse postorder.
+// Leaves the postorder in `function->order`. The last successor is searched first, which puts the first one first in
+// reverse postorder.
 static Search search_depth_first(Function *function, Arena *scratch) {
   uint32_t limit = function->block_count, finished = 0;
   Search search = {UNSET_ARRAY(scratch, Block *, limit), UNSET_ARRAY(scratch, uint32_t, limit), 0, 0};
@@ -67,7 +71,7 @@ static Search search_depth_first(Function *function, Arena *scratch) {
   uint32_t at = NO_NODE;
   for (Block *found = function->entry; found || at != NO_NODE;) {
     if (found) {
-      found->order = search.count++;
+      found->order = found->enter = search.count++;
       search.preorder[found->order] = found;
       search.parent[found->order] = at;
       search.edge_count += found->succ_count;
@@ -86,6 +90,34 @@ static Search search_depth_first(Function *function, Arena *scratch) {
   return search;
 }
 
+static void reverse_order(Block **order, uint32_t count) {
+  for (uint32_t early = 0, late = count - 1; early < (count + 1) / 2; early++, late--) {
+    Block *first = order[late], *last = order[early];
+    order[first->order = early] = first;
+    order[last->order = late] = last;
+  }
+}
+
+// The edges that go forwards decide, provided that each of the others goes to a dominator of its source. False if one
+// does not, or if the climbs up the tree have taken all the steps.
+static bool sweep_for_dominators(Block *const *order, uint32_t count, int64_t steps) {
+  for (uint32_t n = 0; n < count; n++) {
+    for (uint32_t i = 0; i < order[n]->succ_count; i++) {
+      Block *from = order[n], *to = successor(from, i);
+      bool goes_back = to->order <= n;
+      for (Block *other = goes_back ? to : to->dominator; other && other != from; steps--) {
+        if (from->order > other->order)
+          from = from->dominator;
+        else
+          other = other->dominator;
+      }
+      if (steps < 0 || (goes_back && from != to)) return false;
+      if (!goes_back) to->dominator = from;
+    }
+  }
+  return true;
+}
+
 static void find_dominators(const Search *search, Arena *scratch) {
   uint32_t *start = UNSET_ARRAY(scratch, uint32_t, search->count + 1);
   uint32_t *preds = UNSET_ARRAY(scratch, uint32_t, search->edge_count);
@@ -94,7 +126,7 @@ static void find_dominators(const Search *search, Arena *scratch) {
     const Block *block = search->preorder[n];
     start[n] = filled;
     for (uint32_t i = 0; i < block->pred_count; i++)
-      if (block_is_reachable(predecessor(block, i))) preds[filled++] = predecessor(block, i)->order;
+      if (block_is_reachable(predecessor(block, i))) preds[filled++] = predecessor(block, i)->enter;
   }
   start[search->count] = filled;
   const uint32_t *dominator = immediate_dominators(scratch, search->count, search->parent, start, preds);
@@ -102,24 +134,22 @@ static void find_dominators(const Search *search, Arena *scratch) {
 }
 
 // A dominator comes before its children in reverse postorder, so two sweeps number the tree. Between them, `leave`
-// holds the size of a block's subtree.
+// counts a block's descendants, and `enter` the blocks in the subtrees of its later siblings.
 static void number_tree(Block **order, uint32_t count) {
-  for (uint32_t i = count; i-- > 0;) {
+  for (uint32_t i = count; i-- > 1;) {
     Block *block = order[i], *dominator = block->dominator;
-    block->order = i;
-    block->leave++;
-    if (!dominator) continue;
-    dominator->leave += block->leave;
+    block->enter = dominator->leave;
+    dominator->leave += block->leave + 1;
     block->sibling = dominator->first_child;
     dominator->first_child = block;
   }
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t enter = order[i]->enter + 1;
-    for (Block *child = order[i]->first_child; child; child = child->sibling) {
-      child->depth = order[i]->depth + 1;
-      child->enter = enter;
-      child->leave = enter += child->leave;
-    }
+  order[0]->leave = count;
+  for (uint32_t i = 1; i < count; i++) {
+    Block *block = order[i];
+    uint32_t size = block->leave + 1;
+    block->depth = block->dominator->depth + 1;
+    block->leave = block->dominator->leave - block->enter;
+    block->enter = block->leave - size;
   }
 }
 
@@ -137,16 +167,11 @@ void dominators_compute(Function *function) {
   Arena *scratch = function_scratch(function);
   ArenaMark mark = arena_mark(scratch);
   Search search = search_depth_first(function, scratch);
-  if (search.count > 1) find_dominators(&search, scratch);
+  reverse_order(function->order, search.count);
+  if (!sweep_for_dominators(function->order, search.count, (int64_t)SWEEP_STEPS_PER_EDGE * search.edge_count))
+    find_dominators(&search, scratch);
   arena_release(scratch, mark);
-
-  Block **order = function->order;
-  for (uint32_t i = 0; i < search.count / 2; i++) {
-    Block *early = order[i];
-    order[i] = order[search.count - 1 - i];
-    order[search.count - 1 - i] = early;
-  }
-  number_tree(order, search.count);
+  number_tree(function->order, search.count);
   function->order_count = search.count;
   function->dominators_version = function->cfg_version;
 }
