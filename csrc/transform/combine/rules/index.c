@@ -6,12 +6,16 @@
 #include "support/hash.h"
 
 // The rows of FEATURE_TRAITS are the subsets of these.
+enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, MAY_MAKE_IR = 1 << 2, TRAIT_ROWS = 1 << 3 };
+
+// The bits of an instruction's surroundings. Its own flags come first. An inner value is an operand of an operand.
 enum {
-  HAS_EQUAL_OPERANDS = 1 << 0,
-  REPEATS_NEARBY = 1 << 1, // Some value is twice among the operands and theirs.
-  IS_ON_BOOLS = 1 << 2,
-  MAY_MAKE_IR = 1 << 3,
-  TRAIT_ROWS = 1 << 4
+  BIT_KNOWN = FLAG_COUNT,
+  BIT_REPEAT, // Some value is twice among the operands and the inner values.
+  BIT_BOOL_RESULT,
+  BIT_INNER_BOOL,
+  BIT_INNER_CONSTANT,
+  BIT_INNER_OPCODES, // Several opcodes share each bit from here on.
 };
 
 enum { MAX_LITERAL_DEPTH = 3, FEW_LITERALS = 32 };
@@ -20,6 +24,7 @@ enum { MAX_LITERAL_DEPTH = 3, FEW_LITERALS = 32 };
 typedef struct Wants {
   uint8_t first_key[MAX_RULE_OPERANDS], last_key[MAX_RULE_OPERANDS]; // A range of keys, or 0 for any.
   uint8_t traits;
+  uint64_t needs;
   uint8_t literal_row, literal_depth; // Of an uncommon integer in it; the depth is 0 without one.
 } Wants;
 
@@ -56,10 +61,15 @@ static inline uint32_t value_key(const Value *value) {
   }
 }
 
-static inline uint64_t value_bit(const Value *value) { return (uint64_t)1 << (hash_pointer(0, value) % 64); }
+static inline uint64_t bit_if(bool condition, uint32_t bit) { return (uint64_t)condition << bit; }
+static inline uint64_t value_bit(const Value *value) { return bit_if(true, hash_pointer(0, value) % 64); }
+static inline uint64_t opcode_bit(Opcode opcode) {
+  return bit_if(true, BIT_INNER_OPCODES + opcode % (64 - BIT_INNER_OPCODES));
+}
 
-// It may wrongly say yes. Vectors that differ in undefined lanes can match as the same, so they always do.
-static bool may_repeat_nearby(const Inst *inst) {
+// It may wrongly find a repeat. Vectors that differ in undefined lanes can match as the same, so they always are one.
+uint64_t surroundings_of(const Inst *inst) {
+  uint64_t found = inst->flags | bit_if(true, BIT_KNOWN) | bit_if(type_is_bool(inst->type->scalar), BIT_BOOL_RESULT);
   uint64_t seen = 0, repeated = 0;
   for (uint32_t i = 0; i < MIN(inst->operand_count, MAX_RULE_OPERANDS); i++) {
     const Value *value = operand(inst, i);
@@ -67,11 +77,14 @@ static bool may_repeat_nearby(const Inst *inst) {
     seen |= value_bit(value);
     if (!opcode_is(value->opcode, IS_PURE | IS_CALL)) continue;
     for (uint32_t j = 0; j < MIN(as_inst(value)->operand_count, MAX_RULE_OPERANDS); j++) {
-      repeated |= seen & value_bit(operand(as_inst(value), j));
-      seen |= value_bit(operand(as_inst(value), j));
+      const Value *inner = operand(as_inst(value), j);
+      repeated |= seen & value_bit(inner);
+      seen |= value_bit(inner);
+      found |= opcode_bit(inner->opcode) | bit_if(is_constant(inner), BIT_INNER_CONSTANT) |
+               bit_if(type_is_bool(inner->type->scalar), BIT_INNER_BOOL);
     }
   }
-  return repeated;
+  return found | bit_if(repeated, BIT_REPEAT);
 }
 
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found) {
@@ -85,12 +98,12 @@ bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, b
   }
   size_t traits = only_simple ? 0 : MAY_MAKE_IR;
   if (count > 1 && operand(inst, 0) == operand(inst, 1)) traits |= HAS_EQUAL_OPERANDS;
-  if (may_repeat_nearby(inst)) traits |= REPEATS_NEARBY;
   if (type_is_bool(operand(inst, inst->opcode == OP_SELECT)->type->scalar)) traits |= IS_ON_BOOLS;
   found->rows[FEATURE_PREDICATE] = bucket->rows[FEATURE_PREDICATE] + inst->predicate * words;
   found->rows[FEATURE_TRAITS] = bucket->rows[FEATURE_TRAITS] + traits * words;
   found->bucket = bucket;
   found->inst = inst;
+  found->surroundings = 0;
   found->has_hashes = false;
   return true;
 }
@@ -198,22 +211,37 @@ static bool is_nearby(const Case *code, const Step *step) {
   return step != code->steps && parent->kind == STEP_INST && (step->parent == 0 || parent->parent == 0);
 }
 
+static bool wants_bool(const Case *code, const Step *step) {
+  return !(step->traits & STEP_IS_PAIR) && read_two(code->elements[step->element].width) == 1;
+}
+
+static uint64_t needs_of(const Case *code) {
+  uint64_t needs = read_two(code->steps->flags) | bit_if(wants_bool(code, code->steps), BIT_BOOL_RESULT);
+  for (const Step *step = code->steps + 1; step < code->steps + code->header->steps; step++) {
+    if (!is_nearby(code, step)) continue;
+    needs |= bit_if(step->kind == STEP_SAME && is_nearby(code, &code->steps[step->detail]), BIT_REPEAT);
+    if (step->parent == 0) continue;
+    if (step->kind == STEP_INST) needs |= opcode_bit(step->opcode);
+    needs |= bit_if(step->kind >= STEP_CONSTANT && step->kind <= STEP_NULL, BIT_INNER_CONSTANT);
+    needs |= bit_if(wants_bool(code, step), BIT_INNER_BOOL);
+  }
+  return needs;
+}
+
 static Wants wants_of(const char *bytecode, const Entry *entry) {
   Case code = case_at(entry_case(bytecode, entry));
   const Step *root = code.steps;
   Wants wants = {.traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
   if (root->kind == STEP_SPLAT) return wants;
   want_uncommon_literal(&code, &wants);
+  wants.needs = needs_of(&code);
   for (uint32_t i = 1; i < code.header->steps; i++) {
     const Step *step = &code.steps[i];
-    if (step->kind == STEP_SAME && is_nearby(&code, step) && is_nearby(&code, &code.steps[step->detail]))
-      wants.traits |= REPEATS_NEARBY;
     if (step->parent != 0) continue;
     uint32_t place = step->operand < 2 ? step->operand ^ entry->is_swapped : step->operand;
     want_operand(&code, step, &wants.first_key[place], &wants.last_key[place]);
     if (step->kind == STEP_SAME && step->detail == 1 && step->operand == 1) wants.traits |= HAS_EQUAL_OPERANDS;
-    if (step->operand == (root->opcode == OP_SELECT) && read_two(code.elements[step->element].width) == 1)
-      wants.traits |= IS_ON_BOOLS;
+    if (step->operand == (root->opcode == OP_SELECT) && wants_bool(&code, step)) wants.traits |= IS_ON_BOOLS;
   }
   return wants;
 }
@@ -284,7 +312,11 @@ static void fill_literal_rows(Arena *arena, Bucket *bucket, const Wants *wants) 
 
 static void fill_rows(Arena *arena, const char *code, Bucket *bucket, uint32_t key, Wants *wants) {
   bucket->sizes.words = (uint32_t)bitset_words(bucket->sizes.entries);
-  for (uint32_t i = 0; i < bucket->sizes.entries; i++) wants[i] = wants_of(code, &bucket->entries[i]);
+  bucket->needs = UNSET_ARRAY(arena, uint64_t, bucket->sizes.entries);
+  for (uint32_t i = 0; i < bucket->sizes.entries; i++) {
+    wants[i] = wants_of(code, &bucket->entries[i]);
+    bucket->needs[i] = wants[i].needs;
+  }
   for (uint32_t place = 0; place < MAX_RULE_OPERANDS; place++) fill_operand_rows(arena, bucket, wants, place);
   fill_predicate_rows(arena, code, bucket, key);
   fill_trait_rows(arena, bucket, wants);
@@ -330,6 +362,7 @@ void index_save(const RuleIndex *index, Buffer *image) {
     image_add(image, bucket ? &bucket->sizes : &(BucketSizes){0}, sizeof(BucketSizes));
     if (!bucket) continue;
     image_add(image, bucket->entries, bucket->sizes.entries * sizeof(Entry));
+    image_add(image, bucket->needs, bucket->sizes.entries * sizeof(uint64_t));
     image_add(image, bucket->row_of_key, KEY_TABLE_BYTES);
     for (uint32_t set = 0; set < ROW_SET_COUNT; set++)
       image_add(image, bucket->rows[set], row_bytes(&bucket->sizes, set));
@@ -345,6 +378,7 @@ RuleIndex *index_restore(Arena *arena, const char *code, const char *part) {
     Bucket *bucket = index->buckets[key] = NEW(arena, Bucket);
     bucket->sizes = *sizes;
     bucket->entries = image_take(&part, sizes->entries * sizeof(Entry));
+    bucket->needs = image_take(&part, sizes->entries * sizeof(uint64_t));
     bucket->row_of_key = image_take(&part, KEY_TABLE_BYTES);
     for (uint32_t set = 0; set < ROW_SET_COUNT; set++) bucket->rows[set] = image_take(&part, row_bytes(sizes, set));
   }

@@ -1,6 +1,7 @@
 // Finds the cases that could match an instruction, from its operation and a glance at its operands.
 // Each operation has a list of entries in the rules' order, and rows of bits over that list, one row for each value of
 // each feature. The candidates are the bits that all of an instruction's rows share.
+// Each must then find what it needs one level further down, which is a set of bits too.
 // Where many entries differ only in a literal, rows by its hash keep them apart as well.
 #pragma once
 
@@ -48,6 +49,7 @@ typedef struct BucketSizes {
 typedef struct Bucket {
   BucketSizes sizes;
   Entry *entries;
+  uint64_t *needs;                  // For each entry, what it needs of `surroundings_of`.
   uint8_t (*row_of_key)[KEY_COUNT]; // For each operand. Row 0 is for keys that no pattern names.
   uint64_t *rows[ROW_SET_COUNT];
 } Bucket;
@@ -65,6 +67,7 @@ typedef struct Candidates {
   const Bucket *bucket;
   const uint64_t *rows[FEATURE_COUNT];
   const Inst *inst;
+  uint64_t surroundings; // 0 until they are needed.
   bool has_hashes;
   uint64_t hashes[LITERAL_ROWS / 64]; // Of the integers near the instruction, once they are needed.
 } Candidates;
@@ -78,12 +81,21 @@ RuleIndex *index_restore(Arena *arena, const char *code, const char *part);
 // False if there are none. With `only_simple`, just those whose result is a constant or a matched value.
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found);
 
+// Never 0.
+uint64_t surroundings_of(const Inst *inst);
 uint64_t keep_by_literal(Candidates *found, uint32_t word, uint64_t bits);
 
 static inline uint64_t candidates_word(Candidates *found, uint32_t word) {
   uint64_t bits = found->rows[0][word];
   for (int feature = 1; feature < FEATURE_COUNT; feature++) bits &= found->rows[feature][word];
   return bits && UNLIKELY(found->bucket->rows[BY_LITERAL]) ? keep_by_literal(found, word, bits) : bits;
+}
+
+// NULL if the candidate at that place in the bucket cannot match after all.
+static inline const Entry *candidate_entry(Candidates *found, uint32_t place) {
+  uint64_t needs = found->bucket->needs[place];
+  if (needs && !found->surroundings) found->surroundings = surroundings_of(found->inst);
+  return needs & ~found->surroundings ? NULL : &found->bucket->entries[place];
 }
 
 bool case_calls_script(const CaseHeader *header);

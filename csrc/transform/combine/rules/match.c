@@ -250,8 +250,8 @@ static Value *rewrite(RuleRun *run, Inst *root, Intrinsic intrinsic, const Inst 
   match.place = place;
   for (uint32_t word = 0; word < found.bucket->sizes.words; word++) {
     for (uint64_t bits = candidates_word(&found, word); bits; bits &= bits - 1) {
-      const Entry *entry = &found.bucket->entries[word * 64 + trailing_zeros(bits, 64)];
-      if (!match_entry(&match, entry) || match.header->result == ABSENT) continue;
+      const Entry *entry = candidate_entry(&found, word * 64 + trailing_zeros(bits, 64));
+      if (!entry || !match_entry(&match, entry) || match.header->result == ABSENT) continue;
       Value *replacement = build_result(&match, builder);
       if (!replacement) continue;
       run->last_rule = entry->rule;
