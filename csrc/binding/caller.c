@@ -62,9 +62,7 @@ bool caller_run(Caller *caller, void (*body)(lua_State *L, void *state), void *s
 }
 
 void call_script(lua_State *L, int argument_count, int result_count) {
-  int handler = lua_gettop(L) - argument_count;
-  lua_pushcfunction(L, add_traceback);
-  lua_insert(L, handler);
-  if (call_lua(L, argument_count, result_count, handler) != LUA_OK) lua_error(L);
-  lua_remove(L, handler);
+  const Body *body = lua_touserdata(L, 2);
+  lua_call(L, argument_count, result_count);
+  binding_enter(body->context->binding, L, body->context);
 }

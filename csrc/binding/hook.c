@@ -5,6 +5,7 @@
 #include <lualib.h>
 
 #include "binding/areas.h"
+#include "binding/escape.h"
 #include "binding/record.h"
 
 // A hook in one Lua state. Its record is kept under the key after the function's.
@@ -18,7 +19,7 @@ typedef struct LuaHook {
   Hooks *hooks;
   const RecordType *type;
   const char *module_name;
-  int callees_key;
+  Premises premises; // On which it keeps no record.
   LoadedHook loaded[MAX_JOBS];
   struct LuaHook *next;
 } LuaHook;
@@ -123,7 +124,8 @@ typedef struct Question {
 static void put_question(lua_State *L, void *state) {
   Question *question = state;
   push_kept(L, question->hook->loaded[0].key);
-  push_record_copy(L, question->hook->type, question->data);
+  push_kept(L, question->hook->loaded[0].key + 1);
+  replace_by_record_copy(L, question->data);
   call_script(L, 1, 1);
   question->answer = lua_toboolean(L, -1);
 }
@@ -133,21 +135,6 @@ static bool ask_with_copy(Hook *base, Function *function, void *data) {
   LuaHook *hook = (LuaHook *)base;
   Question question = {hook, data, false};
   return caller_run(&hook->hooks->callers[function->worker->job], put_question, &question) && question.answer;
-}
-
-static bool has_same_callees(const Caller *caller, int key) {
-  lua_State *L = caller->L;
-  int callees = lua_gettop(L) + 1;
-  bool is_same = true;
-  lua_rawgeti(L, caller->kept, key);
-  for (lua_Integer at = 1; is_same && lua_rawgeti(L, callees, at) == LUA_TFUNCTION; at += 3) {
-    lua_rawgeti(L, callees, at + 1);
-    lua_rawgeti(L, callees, at + 2);
-    is_same = lua_getupvalue(L, -3, (int)lua_tointeger(L, -2)) && lua_rawequal(L, -1, -2);
-    lua_settop(L, callees);
-  }
-  lua_settop(L, callees - 1);
-  return is_same;
 }
 
 static void give_lent_record(lua_State *L, void *state) {
@@ -161,20 +148,20 @@ static bool ask_and_watch_callees(Hook *base, Function *function, void *data) {
   LuaHook *hook = (LuaHook *)base;
   Caller *caller = &hook->hooks->callers[function->worker->job];
   bool answer = ask(base, function, data);
-  if (LIKELY(has_same_callees(caller, hook->callees_key))) return answer;
+  if (LIKELY(premises_hold(&hook->premises, caller))) return answer;
   base->ask = ask_with_copy;
   return caller_run(caller, give_lent_record, &(Question){hook, data, false}) && answer;
 }
 
 Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
-                  int keeping) {
+                  int unused) {
+  (void)unused;
   LuaHook *hook = NEW(arena, LuaHook);
   *hook = (LuaHook){.hook = {ask}, .hooks = hooks, .type = type, .module_name = module_name, .next = hooks->first};
-  if (keeping && !module_name) {
-    hook->hook.ask = lua_istable(L, keeping) ? ask_and_watch_callees : ask_with_copy;
-    lua_pushvalue(L, keeping);
-    hook->callees_key = caller_keep(hooks->callers, L);
-  }
+  if (!module_name && may_keep_argument(L, index, hooks->callers, &hook->premises))
+    hook->hook.ask = ask_with_copy;
+  else if (hook->premises.count)
+    hook->hook.ask = ask_and_watch_callees;
   hooks->first = hook;
   lua_pushvalue(L, index);
   load_hook(L, hook, 0, hooks->callers[0].kept);

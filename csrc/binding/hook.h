@@ -11,10 +11,8 @@ typedef struct Hooks {
 } Hooks;
 
 // A hook for the function at `index`. `module_name` may be NULL, and otherwise lasts as long as the hook.
-// `keeping` is 0 if it keeps no record. Otherwise it is the index of true, or of the callees that escape.lua lists: it
-// then keeps none for as long as those stay the same.
 Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
-                  int keeping);
+                  int unused);
 
 // Loads the hooks, all of which are named modules, for a job that has yet to run. Otherwise it does so on first need.
 void hooks_start_worker(Hooks *hooks, Module *module, uint32_t job);

@@ -81,16 +81,18 @@ Trap binding_enter(Binding *binding, lua_State *L, Context *context) {
   return trap_swap((Trap){raise_in_lua, binding});
 }
 
-static int enter_and_call(lua_State *L, Binding *binding, lua_CFunction function) {
+static void begin_call(lua_State *L, Binding *binding) {
   // The collector refuses every request while it runs a finalizer.
-  if (UNLIKELY(lua_gc(L, LUA_GCISRUNNING) < 0)) return luaL_error(L, "moonpass cannot be used from a finalizer");
+  if (UNLIKELY(lua_gc(L, LUA_GCISRUNNING) < 0)) luaL_error(L, "moonpass cannot be used from a finalizer");
   if (binding->scratch.current) arena_release(&binding->scratch, (ArenaMark){0});
   binding_enter(binding, L, NULL);
   binding->argument_limit = lua_gettop(L);
-  return function(L);
 }
 
-int call_with_trap(lua_State *L, lua_CFunction function) { return enter_and_call(L, binding_of(L), function); }
+static int enter_and_call(lua_State *L, Binding *binding, lua_CFunction function) {
+  begin_call(L, binding);
+  return function(L);
+}
 
 static int dispatch(lua_State *L) {
   const Entry *entry = lua_touserdata(L, lua_upvalueindex(1));
@@ -137,6 +139,8 @@ void add_functions(lua_State *L, const luaL_Reg *functions) {
 
 // The upvalues of __index and __newindex. A member is a method, a Property, or false for a field that is always nil.
 enum { UPVALUE_BINDING = 1, UPVALUE_MEMBERS, UPVALUE_CLASS };
+
+void begin_index(lua_State *L) { begin_call(L, lua_touserdata(L, lua_upvalueindex(UPVALUE_BINDING))); }
 
 static bool is_field_of_relative(lua_State *L, const Class *class) {
   bool is_field = false;

@@ -25,7 +25,7 @@ typedef struct Class {
   const luaL_Reg *methods; // With metamethods such as __tostring, __len and __close.
   const Property *properties;
   void (*release)(void *object); // At collection. It must not touch the module, which may have gone first.
-  lua_CFunction index; // In place of members: a bare __index, which has no trap unless it uses `call_with_trap`.
+  lua_CFunction index;           // In place of members: a bare __index, which has no trap until it calls `begin_index`.
   const struct Class *const *relatives; // Their fields are nil on this one, rather than unknown.
   const char *lists;                    // What to loop over, for a script that takes the object itself for a list.
 } Class;
@@ -70,8 +70,8 @@ void push_members(lua_State *L, const Class *class);
 void push_function(lua_State *L, lua_CFunction function, int upvalue_count);
 static inline int own_upvalue(int number) { return lua_upvalueindex(number + 1); }
 
-// Runs `function` on the current arguments, as if it had been registered here.
-int call_with_trap(lua_State *L, lua_CFunction function);
+// Lets the rest of a class's `index` do what a function that is registered here may.
+void begin_index(lua_State *L);
 
 // Pushes a zeroed object. It keeps the call's module alive, if the call has one.
 void *push_object(lua_State *L, const Class *class, size_t size);

@@ -4,8 +4,6 @@
 #include "binding/arguments.h"
 #include "binding/handle.h"
 
-static const Class record_class;
-
 static void prepare_fields(const RecordType *type, void *data) {
   void (*last)(void *record) = NULL; // Neighbours often share one.
   for (const Field *field = type->fields; field->name; last = field++->prepare)
@@ -51,10 +49,15 @@ static void push_field(lua_State *L, const Field *field, const void *data) {
   }
 }
 
-static Record *check_record(lua_State *L) {
-  Record *record = check_object(L, 1, &record_class);
+// Only a record's own metamethods call this, and no script can reach those.
+static const Record *enter_record(lua_State *L) {
+  const Record *record = lua_touserdata(L, 1);
+  Context *context = record->header.context;
   if (!record->data) luaL_error(L, "this record has expired: it can be read only until its hook returns");
-  context_enter(L, record->context);
+  if (record->form != RECORD_LENT || context->is_broken)
+    context_enter(L, context);
+  else
+    context->binding->context = context; // It is being optimized, so it is alive.
   return record;
 }
 
@@ -64,30 +67,29 @@ static const Field *find_field(const RecordType *type, const char *name) {
   return NULL;
 }
 
-static int get_any_field(lua_State *L) {
-  const Record *record = check_record(L);
+static int refuse_field(lua_State *L) {
+  const Record *record = enter_record(L);
   const char *name = check_text(L, 2).bytes;
-  const Field *found = find_field(record->type, name);
-  if (found) {
-    if (found->prepare && !record->is_copy) found->prepare(record->data);
-    push_field(L, found, record->data);
-    return 1;
-  }
   lua_newtable(L);
-  for (const Field *field = record->type->fields; field->name; field++) {
-    lua_pushboolean(L, true);
-    lua_setfield(L, -2, field->name);
-  }
+  for (const Field *field = record->type->fields; field->name; field++) set_boolean(L, field->name, true);
   unknown_name(L, "field", name);
 }
 
-// A number that is ready cannot fail, so it needs no trap. That is all that most policies read.
 static int get_field(lua_State *L) {
-  const Record *record = (const Record *)((const ObjectHeader *)lua_touserdata(L, 1) + 1);
+  const Record *record = lua_touserdata(L, 1);
   const char *name = lua_tostring(L, 2);
   const Field *field = name && record->data ? find_field(record->type, name) : NULL;
-  if (!field || field->prepare || field->kind > FIELD_NUMBER) return call_with_trap(L, get_any_field);
-  push_field(L, field, record->data);
+  // A number or a string that is ready cannot fail, so it needs no trap. That is all that most policies read.
+  if (field && field->kind <= FIELD_STRING && (!field->prepare || record->form == RECORD_WHOLE)) {
+    push_field(L, field, record->data);
+    return 1;
+  }
+  begin_index(L);
+  if (!field) return refuse_field(L);
+  void *data = enter_record(L)->data;
+  if (field->prepare && record->form == RECORD_LENT) field->prepare(data);
+  if (field->prepare && record->form == RECORD_PACKED) data = record->type->unpack(data, call_scratch(L));
+  push_field(L, field, data);
   return 1;
 }
 
@@ -98,15 +100,17 @@ static int next_field(lua_State *L) {
 }
 
 static int iterate_fields(lua_State *L) {
-  const Record *record = check_record(L);
+  const Record *record = enter_record(L);
+  const RecordType *type = record->type;
   lua_pushcfunction(L, next_field);
-  if (!record->is_copy) prepare_fields(record->type, record->data);
-  push_prepared_table(L, record->type, record->data);
+  if (record->form == RECORD_LENT) prepare_fields(type, record->data);
+  push_prepared_table(L, type,
+                      record->form == RECORD_PACKED ? type->unpack(record->data, call_scratch(L)) : record->data);
   return 2;
 }
 
 static int describe_record(lua_State *L) {
-  const Record *record = check_object(L, 1, &record_class);
+  const Record *record = lua_touserdata(L, 1);
   lua_pushfstring(L, "%s record", record->type->name);
   return 1;
 }
@@ -119,13 +123,12 @@ static const luaL_Reg record_methods[] = {
 static const Class record_class = {.name = "record", .methods = record_methods, .index = get_field};
 
 Record *push_record(lua_State *L, const RecordType *type) {
-  // It is read only while its module is being optimized, so it need not pay for belonging to one.
-  Binding *binding = binding_of(L);
-  Context *context = binding->context;
-  binding->context = NULL;
-  Record *record = push_object(L, &record_class, sizeof *record);
-  binding->context = context;
-  *record = (Record){.type = type, .context = context};
+  Record *record = lua_newuserdatauv(L, sizeof *record, USER_VALUE_MODULE);
+  *record = (Record){{&record_class, call_context(L)}, type, NULL, RECORD_LENT};
+  push_module(L);
+  lua_setiuservalue(L, -2, USER_VALUE_MODULE);
+  push_metatable(L, &record_class);
+  lua_setmetatable(L, -2);
   return record;
 }
 
@@ -136,25 +139,47 @@ static size_t list_size(const Field *field, const void *data) {
   return list->count * (field->kind == FIELD_VALUES ? sizeof(Value *) : field->element->size);
 }
 
-void push_record_copy(lua_State *L, const RecordType *type, void *data) {
+// Returns its data, which the caller fills.
+static void *replace_by_blank(lua_State *L, const Record *model, RecordForm form, size_t size) {
+  Record *record = lua_newuserdatauv(L, sizeof *record + size, USER_VALUE_MODULE);
+  *record = (Record){model->header, model->type, record + 1, form};
+  lua_getmetatable(L, -2);
+  lua_setmetatable(L, -2);
+  lua_pushvalue(L, -2); // The model keeps the module alive.
+  lua_setiuservalue(L, -2, USER_VALUE_MODULE);
+  lua_replace(L, -2);
+  return record->data;
+}
+
+void replace_by_record_copy(lua_State *L, void *data) {
+  const Record *model = lua_touserdata(L, -1);
+  const RecordType *type = model->type;
+  _Alignas(max_align_t) char packed[PACKED_RECORD_LIMIT];
+  size_t size = type->pack ? type->pack(data, packed) : 0;
+  if (size) {
+    memcpy(replace_by_blank(L, model, RECORD_PACKED, size), packed, size);
+    return;
+  }
   prepare_fields(type, data);
-  size_t size = type->size;
   for (const Field *field = type->fields; field->name; field++) size += list_size(field, data);
-  Record *record = push_object(L, &record_class, sizeof *record + size);
-  char *copy = memcpy(record + 1, data, type->size), *end = copy + type->size;
-  *record = (Record){type, call_context(L), copy, true};
-  for (const Field *field = type->fields; field->name; field++) {
+  char *copy = memcpy(replace_by_blank(L, model, RECORD_WHOLE, type->size + size), data, type->size);
+  char *next = copy + type->size, *end = next + size;
+  for (const Field *field = type->fields; next < end; field++) {
     size = list_size(field, data);
     if (size == 0) continue;
     FieldList *list = (FieldList *)(copy + field->offset);
-    list->items = memcpy(end, list->items, size);
-    end += size;
+    list->items = memcpy(next, list->items, size);
+    next += size;
   }
 }
 
 void record_become_copy(lua_State *L, void *data) {
-  Record *record = contents_of(to_header(L, -1));
-  push_record_copy(L, record->type, data);
-  *record = *(Record *)contents_of(to_header(L, -1));
-  lua_setiuservalue(L, -2, USER_VALUE_FREE);
+  Record *record = lua_touserdata(L, -1);
+  lua_pushvalue(L, -1);
+  replace_by_record_copy(L, data);
+  const Record *copy = lua_touserdata(L, -1);
+  push_module(L);
+  lua_setiuservalue(L, -2, USER_VALUE_MODULE);
+  lua_setiuservalue(L, -2, USER_VALUE_MODULE); // Now the copy keeps the module alive, and the record the copy.
+  *record = *copy;
 }

@@ -32,10 +32,18 @@ typedef struct Field {
 #define RECORD_FIELD(Record, member, field_kind) \
   { .name = #member, .kind = (field_kind), .offset = offsetof(Record, member) }
 
+enum { PACKED_RECORD_LIMIT = 4096 };
+
 typedef struct RecordType {
   const char *name;
   size_t size;
   const Field *fields; // Ends with a NULL name.
+
+  // A record that a script may keep has all its fields prepared, unless these offer a cheaper way. `pack` writes the
+  // fields without a `prepare` at their usual offsets, then whatever the others follow from, and returns the size, or 0
+  // if it cannot. `unpack` makes a prepared record of that, however the IR has changed since.
+  size_t (*pack)(const void *record, void *packed);
+  void *(*unpack)(const void *packed, Arena *arena);
 } RecordType;
 
 // A script's function. While it runs, the IR is read-only, but it may print and analyse the function, so that must be

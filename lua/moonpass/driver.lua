@@ -90,20 +90,16 @@ function Run:describe(step)
     return description
   end
   local prepare = step.definition.prepare
-  local options, modules, keepers = {}, {}, {}
+  local options, modules = {}, {}
   for name, value in pairs(step.options) do
     options[name] = value
   end
   options = prepare and prepare(options, self.options) or options
   for name, value in pairs(options) do
     modules[name] = passes.module_of(value)
-    if type(value) == "function" then
-      local keeps, callees = passes.may_keep_argument(value)
-      keepers[name] = keeps or callees
-    end
   end
   return {
-    native = step.definition.native, options = options, modules = modules, keepers = keepers,
+    native = step.definition.native, options = options, modules = modules,
     is_bottom_up = step.scope == "bottom_up", entry = self.report:entry(step.name),
   }
 end

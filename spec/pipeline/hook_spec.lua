@@ -75,20 +75,52 @@ describe("a hook", function()
   end)
 
   it("is only lent a record that it plainly does not keep", function()
-    local may_keep, default = require "moonpass.passes".may_keep_argument, mp.passes.sroa.defaults.should_split
-    local counts = {}
-    local function is_small(limit, c) return c.size <= limit or limit > 1 and is_small(limit - 1, c) end
-    for index, hook in ipairs {
-      function() return true end,
-      function(c) return c.size <= 8 and default(c) end,
-      function(c) return is_small(counts.limit or 8, c) end,
-      function(c)
-        counts[c.size] = (counts[c.size] or 0) + 1
-        for _, slice in ipairs(c.slices) do counts[#counts + 1] = slice end
-        return math.min(c.growth, 4) < 3
-      end,
+    local preamble = [[
+      local mp, spy = ...
+      local default, counts, helpers = mp.passes.sroa.defaults.should_split, {}, {}
+      local function is_small(limit, c) return c.size <= limit or limit > 1 and is_small(limit - 1, c) end
+      local function counted(...) counts[1] = true return default(...) end
+      function helpers.accepts(c) return c.size < 2.5 or c.alloca.name == ("long"):rep(20) end
+      function helpers:rejects(c) return not self or c.size > 9 end
+      function accepts(c) return helpers.accepts(c) end
+      nested = { helpers = helpers }
+      return function(c) spy() %s end
+    ]]
+    for _, body in ipairs {
+      "return true", "return c.size <= 8 and default(c)", "return is_small(counts.limit or 8, c)",
+      "counts[c.size] = c.slices; return math.min(c.growth, 4) < 3", "return helpers.accepts(c)", "return accepts(c)",
+      "return not helpers:rejects(c)", "return nested.helpers.accepts(c)", "return counted(c)",
+      "local size = c.size; table.sort(c.slices, function(a, b) return a.size % size < b.size end)",
     } do
-      assert.is_false(may_keep(hook), index)
+      local smuggled
+      local function spy() smuggled = select(2, debug.getlocal(2, 1)) end
+      local hook = assert(load(preamble:format(body), body, "t", setmetatable({}, { __index = _G })))(mp, spy)
+      split_by(hook, mp.parse "define void @f() {\n%a = alloca i64\nret void\n}")
+      assert.matches("expired", tostring(select(2, pcall(function() return smuggled.size end))), body)
+    end
+  end)
+
+  it("finds in a kept record what a lent one shows", function()
+    local text = sample .. [[
+      define void @odd(i64 %n) {
+        %unused = alloca i32  %bit = alloca i1  %pair = alloca i16, i32 2  %long = alloca x86_fp80
+        %lanes = alloca <3 x i8>  %punned = alloca ptr  %atomic = alloca i32  %many = alloca i8, i64 %n
+        %scalable = alloca <vscale x 2 x i8>  %none = alloca i8, i32 0  %busy = alloca i8
+        call void @llvm.lifetime.start.p0(ptr %bit)
+        store i1 true, ptr %bit  load i1, ptr %bit  load i16, ptr %pair  load x86_fp80, ptr %long
+        load <3 x i8>, ptr %lanes  load i64, ptr %punned  load atomic i32, ptr %atomic unordered, align 4
+        load i8, ptr %many  load <vscale x 2 x i8>, ptr %scalable  load i8, ptr %none
+    ]] .. ("load i8, ptr %busy\n"):rep(600) .. "ret void\n}\ndeclare void @llvm.lifetime.start.p0(ptr)"
+    local function summary(c) return { c.alloca, c.size, c.growth, c.slices, c.partitions, c.reason, c.cause } end
+    local m, lent, kept = mp.parse(text), {}, {}
+    mp.passes.sroa { should_split = function(c) lent[#lent + 1] = summary(c) end }:run(m)
+    split_by(function(c) kept[#kept + 1] = c return c.alloca.func.name == "odd" end, m)
+    assert.equal(#lent, #kept)
+    for index, record in ipairs(kept) do
+      assert.same(lent[index], summary(record))
+      local fields = {}
+      for name, value in pairs(record) do fields[name] = value end
+      assert.same(lent[index], summary(fields))
     end
   end)
 
@@ -99,6 +131,9 @@ describe("a hook", function()
       local function keep(c) box[1] = c end
       local function keep_second(_, c) box[1] = c end
       local function keep_rest(...) box[1] = ... end
+      local function forward(...) keep_second(...) end
+      local holder, idle = { keep = keep, keep_second = keep_second }, { keep = ignore }
+      local heir = setmetatable({}, { __index = holder })
       local function same(c) return c end
       local function same_after_closing(c) local _ <close> = nil return c end
       local function as_operand(a, b) box[1] = type(a) == "userdata" and a or b end
@@ -114,6 +149,8 @@ describe("a hook", function()
       "ignore(keep(c))", "box[1] = ({ c })[1]", "(function() box[1] = c end)()", "local f = keep; f(c)",
       "local _ = trap[c]", "trap[c] = 1", "local _ = trap + c", "local _ = c < trap", "local _ = trap <= c",
       "local _ = trap .. c", "trap(c)", "for _, d in keep, c do end", "local d; d = c or 1; box[1] = d",
+      "holder.keep(c)", "holder:keep_second(c)", "(box and holder or idle).keep(c)", "heir.keep(c)", "forward(1, c)",
+      "local t = idle; t = holder; t.keep(c)", "pcall(keep, c)", "(function() (function() keep(c) end)() end)()",
     } do
       local hook, kept = assert(load(preamble:format(body), body, "t", setmetatable({}, { __index = _G }))) {}
       split_by(hook, mp.parse "define void @f() {\n%a = alloca i64\nret void\n}")
@@ -140,10 +177,14 @@ describe("a hook", function()
     end
   end)
 
-  it("finds a lent record expired, if it keeps one after all", function()
-    local smuggled
-    split_by(function(_) smuggled = select(2, debug.getlocal(1, 1)) end)
-    raises("expired", function() return smuggled.size end)
+  it("can keep its records through a field that changes during the run", function()
+    local kept, holder = {}, { decide = function() return true end }
+    split_by(function(c)
+      if c.size == 2 then holder.decide = function(record) kept[#kept + 1] = record end end
+      return holder.decide(c)
+    end, mp.parse "define void @f() {\n%a = alloca i8\n%b = alloca i16\n%c = alloca i32\nret void\n}")
+    collectgarbage()
+    assert.same({ 2, 4 }, { kept[1].size, kept[2].size })
   end)
 
   it("cannot take a block's address", function()

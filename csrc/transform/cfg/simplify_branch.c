@@ -22,16 +22,17 @@ typedef struct Speculation {
 const RecordType branch_speculation_record = {
     "speculation",
     sizeof(Speculation),
-    (const Field[]){
-        RECORD_FIELD(Speculation, block, FIELD_VALUE),
-        RECORD_FIELD(Speculation, kind, FIELD_STRING),
-        RECORD_FIELD(Speculation, instructions, FIELD_INT),
-        RECORD_FIELD(Speculation, slow_instructions, FIELD_INT),
-        RECORD_FIELD(Speculation, selects, FIELD_INT),
-        RECORD_FIELD(Speculation, float_selects, FIELD_INT),
-        RECORD_FIELD(Speculation, bias, FIELD_NUMBER),
-        {0},
-    },
+    .fields =
+        (const Field[]){
+            RECORD_FIELD(Speculation, block, FIELD_VALUE),
+            RECORD_FIELD(Speculation, kind, FIELD_STRING),
+            RECORD_FIELD(Speculation, instructions, FIELD_INT),
+            RECORD_FIELD(Speculation, slow_instructions, FIELD_INT),
+            RECORD_FIELD(Speculation, selects, FIELD_INT),
+            RECORD_FIELD(Speculation, float_selects, FIELD_INT),
+            RECORD_FIELD(Speculation, bias, FIELD_NUMBER),
+            {0},
+        },
 };
 
 // The successor that a br or indirectbr is sure to take, or -1.

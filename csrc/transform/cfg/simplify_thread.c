@@ -21,13 +21,14 @@ typedef struct Threading {
 const RecordType threading_record = {
     "threading",
     sizeof(Threading),
-    (const Field[]){
-        RECORD_FIELD(Threading, block, FIELD_VALUE),
-        RECORD_FIELD(Threading, target, FIELD_VALUE),
-        RECORD_FIELD(Threading, edges, FIELD_INT),
-        RECORD_FIELD(Threading, instructions, FIELD_INT),
-        {0},
-    },
+    .fields =
+        (const Field[]){
+            RECORD_FIELD(Threading, block, FIELD_VALUE),
+            RECORD_FIELD(Threading, target, FIELD_VALUE),
+            RECORD_FIELD(Threading, edges, FIELD_INT),
+            RECORD_FIELD(Threading, instructions, FIELD_INT),
+            {0},
+        },
 };
 
 // One way into a block, and the conditional edges that every path along it has just taken.

@@ -61,7 +61,7 @@ static const Field fields[] = {
     {0},
 };
 
-const RecordType candidate_record = {"candidate", sizeof(Candidate), fields};
+const RecordType candidate_record = {"candidate", sizeof(Candidate), .fields = fields};
 
 Candidate new_candidate(Gvn *gvn, const char *kind, Number *number, Block *block) {
   return (Candidate){.kind = kind,

@@ -27,15 +27,16 @@ typedef struct Hoisting {
 static const RecordType hoisting_record = {
     "hoisting",
     sizeof(Hoisting),
-    (const Field[]){
-        RECORD_FIELD(Hoisting, inst, FIELD_VALUE),
-        RECORD_FIELD(Hoisting, opcode, FIELD_STRING),
-        RECORD_FIELD(Hoisting, header, FIELD_VALUE),
-        RECORD_FIELD(Hoisting, loop_depth, FIELD_INT),
-        RECORD_FIELD(Hoisting, frequency, FIELD_NUMBER),
-        RECORD_FIELD(Hoisting, is_speculative, FIELD_BOOL),
-        {0},
-    },
+    .fields =
+        (const Field[]){
+            RECORD_FIELD(Hoisting, inst, FIELD_VALUE),
+            RECORD_FIELD(Hoisting, opcode, FIELD_STRING),
+            RECORD_FIELD(Hoisting, header, FIELD_VALUE),
+            RECORD_FIELD(Hoisting, loop_depth, FIELD_INT),
+            RECORD_FIELD(Hoisting, frequency, FIELD_NUMBER),
+            RECORD_FIELD(Hoisting, is_speculative, FIELD_BOOL),
+            {0},
+        },
 };
 
 typedef struct Entrance {

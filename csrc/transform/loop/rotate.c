@@ -23,14 +23,15 @@ typedef struct Rotation {
 const RecordType rotation_record = {
     "rotation",
     sizeof(Rotation),
-    (const Field[]){
-        RECORD_FIELD(Rotation, header, FIELD_VALUE),
-        RECORD_FIELD(Rotation, instructions, FIELD_INT),
-        RECORD_FIELD(Rotation, loop_depth, FIELD_INT),
-        RECORD_FIELD(Rotation, blocks, FIELD_INT),
-        RECORD_FIELD(Rotation, optimizes_size, FIELD_BOOL),
-        {0},
-    },
+    .fields =
+        (const Field[]){
+            RECORD_FIELD(Rotation, header, FIELD_VALUE),
+            RECORD_FIELD(Rotation, instructions, FIELD_INT),
+            RECORD_FIELD(Rotation, loop_depth, FIELD_INT),
+            RECORD_FIELD(Rotation, blocks, FIELD_INT),
+            RECORD_FIELD(Rotation, optimizes_size, FIELD_BOOL),
+            {0},
+        },
 };
 
 static bool tests_at_top(const Loops *loops, const Loop *loop) {

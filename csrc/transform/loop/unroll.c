@@ -26,16 +26,17 @@ typedef struct Unrolling {
 static const RecordType unrolling_record = {
     "unrolling",
     sizeof(Unrolling),
-    (const Field[]){
-        RECORD_FIELD(Unrolling, header, FIELD_VALUE),
-        RECORD_FIELD(Unrolling, trips, FIELD_INT),
-        RECORD_FIELD(Unrolling, size, FIELD_INT),
-        RECORD_FIELD(Unrolling, unrolled_size, FIELD_INT),
-        RECORD_FIELD(Unrolling, calls, FIELD_INT),
-        RECORD_FIELD(Unrolling, is_requested, FIELD_BOOL),
-        RECORD_FIELD(Unrolling, optimizes_size, FIELD_BOOL),
-        {0},
-    },
+    .fields =
+        (const Field[]){
+            RECORD_FIELD(Unrolling, header, FIELD_VALUE),
+            RECORD_FIELD(Unrolling, trips, FIELD_INT),
+            RECORD_FIELD(Unrolling, size, FIELD_INT),
+            RECORD_FIELD(Unrolling, unrolled_size, FIELD_INT),
+            RECORD_FIELD(Unrolling, calls, FIELD_INT),
+            RECORD_FIELD(Unrolling, is_requested, FIELD_BOOL),
+            RECORD_FIELD(Unrolling, optimizes_size, FIELD_BOOL),
+            {0},
+        },
 };
 
 static bool is_free(const ValueMap *trip, const Inst *inst) {

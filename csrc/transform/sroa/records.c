@@ -116,6 +116,55 @@ static void prepare_reason(void *state) {
   record->cause = obstacle.cause;
 }
 
+// Most allocas are only loaded and stored as the type that they have, and their accesses then tell all.
+typedef struct PackedScalar {
+  Inst *alloca;
+  int64_t size;
+  double growth;
+  const Type *type;
+  uint32_t count;
+  Inst *accesses[]; // Last first.
+} PackedScalar;
+
+_Static_assert(offsetof(PackedScalar, growth) == offsetof(AllocaRecord, growth), "they start alike");
+
+static size_t pack_scalar(const void *state, void *bytes) {
+  const AllocaRecord *record = state;
+  const Type *type = record->alloca->source_type;
+  if (record->is_surveyed || !type_is_single_value(type) || !record->size || !alloca_is_static(record->alloca))
+    return 0;
+  PackedScalar *packed = bytes;
+  uint32_t count = 0;
+  FOR_EACH_USE(use, record->alloca) {
+    Inst *user = use->user;
+    if (user->opcode == OP_CALL) continue; // A marker or an assumption, since the alloca is promotable.
+    bool is_access = user->opcode == OP_LOAD || user->opcode == OP_STORE;
+    if (!is_access || access_type(user) != type || !access_is_simple(user)) return 0;
+    if (count == (PACKED_RECORD_LIMIT - sizeof *packed) / sizeof(Inst *)) return 0;
+    packed->accesses[count++] = user;
+  }
+  *packed = (PackedScalar){record->alloca, record->size, record->growth, type, count};
+  return sizeof *packed + count * sizeof(Inst *);
+}
+
+static void *unpack_scalar(const void *bytes, Arena *arena) {
+  const PackedScalar *packed = bytes;
+  const Type *type = packed->type;
+  int64_t size = (int64_t)type->store_size;
+  SliceRecord *slices = UNSET_ARRAY(arena, SliceRecord, packed->count);
+  for (uint32_t index = 0; index < packed->count; index++) {
+    Inst *access = packed->accesses[packed->count - 1 - index];
+    const char *kind = slice_kinds[access->opcode == OP_LOAD ? SLICE_LOAD : SLICE_STORE];
+    slices[index] = (SliceRecord){0, size, kind, access, type, type_is_int(type) && type->bits % 8 == 0};
+  }
+  PartitionRecord *partition = NEW(arena, PartitionRecord);
+  *partition = (PartitionRecord){0, size, type, .is_promotable = true};
+  AllocaRecord *record = NEW(arena, AllocaRecord);
+  *record = (AllocaRecord){packed->alloca, packed->size, packed->growth, .slices = {slices, packed->count},
+                           .partitions = {partition, packed->count > 0}};
+  return record;
+}
+
 SpeculationRecord record_of_speculation(const Speculation *plan) {
   return (SpeculationRecord){
       plan->merge, {plan->loads.items, plan->loads.count}, {plan->stores.items, plan->stores.count}, plan->branches};
@@ -130,7 +179,7 @@ static const Field slice_fields[] = {
     {"splittable", FIELD_BOOL, .offset = offsetof(SliceRecord, is_splittable)},
     {0},
 };
-static const RecordType slice_record_type = {"slice", sizeof(SliceRecord), slice_fields};
+static const RecordType slice_record_type = {"slice", sizeof(SliceRecord), .fields = slice_fields};
 
 static const Field partition_fields[] = {
     {"offset", FIELD_INT, .offset = offsetof(PartitionRecord, offset)},
@@ -141,7 +190,7 @@ static const Field partition_fields[] = {
     {"cause", FIELD_VALUE, .offset = offsetof(PartitionRecord, cause)},
     {0},
 };
-static const RecordType partition_record_type = {"partition", sizeof(PartitionRecord), partition_fields};
+static const RecordType partition_record_type = {"partition", sizeof(PartitionRecord), .fields = partition_fields};
 
 static const Field alloca_fields[] = {
     {"alloca", FIELD_VALUE, .offset = offsetof(AllocaRecord, alloca)},
@@ -154,7 +203,7 @@ static const Field alloca_fields[] = {
     {"cause", FIELD_VALUE, offsetof(AllocaRecord, cause), .prepare = prepare_reason},
     {0},
 };
-const RecordType alloca_record_type = {"alloca", sizeof(AllocaRecord), alloca_fields};
+const RecordType alloca_record_type = {"alloca", sizeof(AllocaRecord), alloca_fields, pack_scalar, unpack_scalar};
 
 static const Field speculation_fields[] = {
     {"inst", FIELD_VALUE, .offset = offsetof(SpeculationRecord, inst)},
@@ -163,4 +212,4 @@ static const Field speculation_fields[] = {
     {"branches", FIELD_INT, .offset = offsetof(SpeculationRecord, branches)},
     {0},
 };
-const RecordType speculation_record_type = {"speculation", sizeof(SpeculationRecord), speculation_fields};
+const RecordType speculation_record_type = {"speculation", sizeof(SpeculationRecord), .fields = speculation_fields};

@@ -102,18 +102,6 @@ function passes.module_of(policy)
   return module_names[policy]
 end
 
----Whether a hook might keep its record after it returns. A policy that is a named module keeps no state.
----@param hook function
----@return boolean
----@return any[]? callees The variables through which it passes the record on, if that could change the answer.
-function passes.may_keep_argument(hook)
-  if module_names[hook] then
-    return false
-  end
-  local keeps, callees = require "moonpass.escape"(hook, passes.module_of)
-  return keeps, callees[1] and callees
-end
-
 local function policy_of(option, value)
   if type(value) ~= "string" then
     return expect.type(option, value, "function")
