@@ -90,7 +90,7 @@ static void append_piece(void *buffer, Text piece) { buffer_add(buffer, piece); 
 static void push_module_text(lua_State *L, Module *module) {
   require_readable(L, NULL);
   Buffer *buffer = call_buffer(L);
-  write_module(module, call_context(L)->locks ? 1 : 0, append_piece, buffer);
+  write_module(module, call_context(L)->locks ? 1 : 0, (Sink){append_piece, buffer});
   push_text(L, buffer_text(buffer));
   buffer_free(buffer);
   *buffer = (Buffer){0};

@@ -281,16 +281,16 @@ static void transform_bodies(void *state, Function *const *functions, uint32_t c
   runner_run_batch(&((Streaming *)state)->plan->runner, functions, count, job);
 }
 
-// stream(path, options, make_plan) reads a file, and gives the module and whether it was streamed: that is, if the plan
-// that `make_plan(module)` gave can run on any thread, whether each body was read, optimized, printed and freed in
-// turn. Such a module can only be written, and no script may keep a handle into it.
+// stream(path, options, make_plan, output) reads a file, and gives the module and whether it was streamed: that is, if
+// the plan that `make_plan(module)` gave can run on any thread, whether each body was read, optimized, printed and
+// freed in turn. Such a module can only be written to `output`, and no script may keep a handle into it.
 static int stream_file(lua_State *L) {
-  lua_settop(L, 3);
+  lua_settop(L, 4);
   luaL_checkstack(L, 3 * LUA_MINSTACK, NULL);
   Streaming streaming = {.L = L};
+  BodyStream stream = {start_streaming, prepare_job, transform_bodies, &streaming, check_c_string(L, 4)};
   Error error;
-  bool succeeded =
-      push_module_from_file(L, &(BodyStream){start_streaming, prepare_job, transform_bodies, &streaming}, &error);
+  bool succeeded = push_module_from_file(L, &stream, &error);
   if (streaming.plan) unlock_after_run(streaming.plan);
   if (streaming.has_script_error) return lua_error(L);
   report_module_size(L);

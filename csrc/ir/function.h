@@ -55,8 +55,9 @@ struct Function {
   // Its body is yet to be read, or is already `printed`, so its blocks are for no other thread to look at.
   bool has_text_body;
   bool is_implicit; // An intrinsic that the text calls without a declaration.
-  Text printed;     // The whole definition, once its blocks are gone.
-  Text collector;   // The quoted name after "gc", or empty.
+  atomic_bool is_printed;
+  Text printed;   // The whole definition as the writer lists it, from when its blocks are gone until it is spooled.
+  Text collector; // The quoted name after "gc", or empty.
 
   Argument *arguments; // Of a definition: `value_type->count` of them.
   Block *entry, *last_block;

@@ -1,5 +1,4 @@
-// The text of a regular file gathers in a draft that has no name, so a killed process leaves nothing behind. The whole
-// draft then takes the file's name. Only where the folder forbids that is it copied over the old text.
+// A regular file's whole draft takes its name. Only where the folder forbids that is it copied over the old text.
 #include "support/output_file.h"
 
 #include <errno.h>
@@ -7,7 +6,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,70 +14,23 @@
 #include "support/hash.h"
 #include "support/threads.h"
 
-// Whole, aligned blocks let the kernel keep a file in few large pages, which are quicker to fill and to drop.
-enum { BLOCK_BYTES = 128 << 10 };
-enum { MAX_LINKS = 40, NEW_FILE_MODE = 0666 };
+enum { MAX_LINKS = 40 };
 
-struct OutputFile {
-  const char *path, *source;
-  void (*produce)(void *state, OutputFile *file);
-  void *state;
-  int descriptor;
-  off_t length;
-  char *block; // Of a draft: its last block, until that is whole.
-  bool exists, is_draft, is_source;
+typedef struct OutputFile {
+  Output output;
+  DraftFile draft;
+  int descriptor; // If there is no draft.
+  bool exists, is_source;
   struct stat old;
-  char target[PATH_MAX]; // `path` with its last links followed.
-};
-
-static _Noreturn void fail_to_write(const OutputFile *file, int cause) {
-  fail(ERROR_INPUT, "%s: error: cannot write it: %s", strcmp(file->path, "-") == 0 ? "<stdout>" : file->path,
-       strerror(cause));
-}
-
-// A closed pipe or a limit on a file's size gives an error rather than a signal.
-static void write_fully(const OutputFile *file, Text piece) {
-  sigset_t signals, before;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  sigaddset(&signals, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &signals, &before);
-  int cause = 0;
-  while (piece.length && !cause) {
-    ssize_t count = write(file->descriptor, piece.bytes, piece.length);
-    if (count >= 0)
-      piece = text_after(piece, (size_t)count);
-    else if (errno != EINTR)
-      cause = errno;
-  }
-  if (cause) sigtimedwait(&signals, NULL, &(struct timespec){0});
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (cause) fail_to_write(file, cause);
-}
-
-static Text last_block(const OutputFile *file) { return (Text){file->block, (size_t)file->length % BLOCK_BYTES}; }
-
-void output_file_append(void *state, Text piece) {
-  OutputFile *file = state;
-  if (!file->is_draft) {
-    write_fully(file, piece);
-    return;
-  }
-  while (piece.length) {
-    size_t held = last_block(file).length;
-    Text part = {piece.bytes, MIN(piece.length, BLOCK_BYTES - held)};
-    if (part.length < BLOCK_BYTES) text_put(file->block + held, part);
-    if (held + part.length == BLOCK_BYTES) write_fully(file, held ? (Text){file->block, BLOCK_BYTES} : part);
-    file->length += (off_t)part.length;
-    piece = text_after(piece, part.length);
-  }
-}
+  char target[PATH_MAX]; // The path with its last links followed.
+} OutputFile;
 
 // Puts `name` in place of the last component of `path`, or of all of it if `name` is absolute.
 static void replace_last_name(const OutputFile *file, char path[PATH_MAX], const char *name) {
   const char *slash = *name == '/' ? NULL : strrchr(path, '/');
   size_t kept = slash ? (size_t)(slash - path) + 1 : 0;
-  if ((size_t)snprintf(path + kept, PATH_MAX - kept, "%s", name) >= PATH_MAX - kept) fail_to_write(file, ENAMETOOLONG);
+  if ((size_t)snprintf(path + kept, PATH_MAX - kept, "%s", name) >= PATH_MAX - kept)
+    fail_to_write(file->output.path, ENAMETOOLONG);
 }
 
 static void name_beside_target(const OutputFile *file, char path[PATH_MAX], const char *name) {
@@ -89,7 +40,7 @@ static void name_beside_target(const OutputFile *file, char path[PATH_MAX], cons
 
 // Returns false if the path leads to an open descriptor, as /dev/stdout does: that stays the same file.
 static bool follow_links(OutputFile *file) {
-  replace_last_name(file, file->target, file->path);
+  replace_last_name(file, file->target, file->output.path);
   for (int count = 0; count < MAX_LINKS; count++) {
     Text target = text_of(file->target);
     if (text_starts_with(target, TEXT("/proc/")) || text_starts_with(target, TEXT("/dev/fd/"))) return false;
@@ -99,7 +50,7 @@ static bool follow_links(OutputFile *file) {
     link[length] = '\0';
     replace_last_name(file, file->target, link);
   }
-  fail_to_write(file, ELOOP);
+  fail_to_write(file->output.path, ELOOP);
 }
 
 // Only a privileged user can give a file away, and not every file system has modes.
@@ -109,35 +60,34 @@ static void keep_owner_and_mode(const OutputFile *file, int descriptor) {
   fchmod(descriptor, file->old.st_mode & ACCESSPERMS);
 }
 
-// In the file's folder if that can hold a file without a name, and otherwise in memory.
-static int open_draft(OutputFile *file) {
-  struct stat source;
-  file->is_source = file->exists && file->source && stat(file->source, &source) == 0 &&
-                    source.st_dev == file->old.st_dev && source.st_ino == file->old.st_ino;
-  if (file->exists && access(file->target, W_OK) != 0) return -1;
+static bool needs_draft(OutputFile *file) {
+  file->exists = stat(file->output.path, &file->old) == 0;
+  return (!file->exists || S_ISREG(file->old.st_mode)) && follow_links(file);
+}
+
+static void open_draft(const OutputFile *file, DraftFile *draft) {
   char folder[PATH_MAX];
   name_beside_target(file, folder, ".");
-  int draft = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
-  return draft >= 0 ? draft : memfd_create("moonpass", MFD_CLOEXEC);
+  draft_file_open(draft, file->output.path, folder);
 }
 
 // This and the next three return 0, or the cause of a failure. A full disk is found before a byte is overwritten.
 static int copy_draft(const OutputFile *file, int copy) {
-  int cause = posix_fallocate(copy, 0, file->length);
+  int cause = posix_fallocate(copy, 0, file->draft.length);
   if (cause != ENOSPC && cause != EDQUOT && cause != EFBIG) cause = 0; // Not every file system can reserve.
-  for (off_t copied = 0; !cause && copied < file->length;)
-    if (sendfile(copy, file->descriptor, &copied, (size_t)(file->length - copied)) <= 0) cause = errno;
-  if (!cause && (ftruncate(copy, file->length) != 0 || (file->is_source && fdatasync(copy) != 0))) cause = errno;
+  for (off_t copied = 0; !cause && copied < file->draft.length;)
+    if (sendfile(copy, file->draft.descriptor, &copied, (size_t)(file->draft.length - copied)) <= 0) cause = errno;
+  if (!cause && (ftruncate(copy, file->draft.length) != 0 || (file->is_source && fdatasync(copy) != 0))) cause = errno;
   return cause;
 }
 
 static int name_draft(const OutputFile *file, const char *path) {
   char draft[32];
-  (void)snprintf(draft, sizeof draft, "/proc/self/fd/%d", file->descriptor);
-  keep_owner_and_mode(file, file->descriptor);
-  if (file->is_source && fdatasync(file->descriptor) != 0) return errno;
+  (void)snprintf(draft, sizeof draft, "/proc/self/fd/%d", file->draft.descriptor);
+  keep_owner_and_mode(file, file->draft.descriptor);
+  if (file->is_source && fdatasync(file->draft.descriptor) != 0) return errno;
   if (linkat(AT_FDCWD, draft, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0) return 0;
-  int copy = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->exists ? S_IRUSR | S_IWUSR : NEW_FILE_MODE);
+  int copy = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
   if (copy < 0) return errno;
   keep_owner_and_mode(file, copy);
   int cause = copy_draft(file, copy);
@@ -178,39 +128,67 @@ static void publish_draft(const OutputFile *file) {
   bool is_name_fixed = cause == EACCES || cause == EPERM || cause == EROFS || cause == EBUSY;
   if (file->exists && is_name_fixed) cause = overwrite_target(file);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (cause) fail_to_write(file, cause);
+  if (cause) fail_to_write(file->output.path, cause);
+}
+
+static void produce_through_draft(OutputFile *file) {
+  const Output *output = &file->output;
+  struct stat source;
+  file->is_source = file->exists && output->source && stat(output->source, &source) == 0 &&
+                    source.st_dev == file->old.st_dev && source.st_ino == file->old.st_ino;
+  if (file->exists && access(file->target, W_OK) != 0) fail_to_write(output->path, errno);
+  if (output->beginning && draft_file_is_open(output->beginning)) {
+    file->draft = *output->beginning;
+    *output->beginning = (DraftFile){0};
+  } else {
+    open_draft(file, &file->draft);
+  }
+  output->produce(output->state, draft_file_sink(&file->draft));
+  draft_file_complete(&file->draft);
+  publish_draft(file);
+}
+
+static void write_directly(void *state, Text piece) {
+  const OutputFile *file = state;
+  write_fully(file->output.path, file->descriptor, piece);
 }
 
 static void open_and_produce(void *state) {
   OutputFile *file = state;
-  file->exists = stat(file->path, &file->old) == 0;
-  file->is_draft = (!file->exists || S_ISREG(file->old.st_mode)) && follow_links(file);
-  file->descriptor = file->is_draft ? open_draft(file) : open(file->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
-  if (file->descriptor < 0) fail_to_write(file, errno);
-  file->produce(file->state, file);
-  if (!file->is_draft) return;
-  write_fully(file, last_block(file));
-  publish_draft(file);
+  if (needs_draft(file)) {
+    produce_through_draft(file);
+    return;
+  }
+  file->descriptor = open(file->output.path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+  if (file->descriptor < 0) fail_to_write(file->output.path, errno);
+  file->output.produce(file->output.state, (Sink){write_directly, file});
 }
 
-void output_file_create(const char *path, const char *source, void (*produce)(void *state, OutputFile *file),
-                        void *state) {
-  char block[BLOCK_BYTES];
-  OutputFile file = {
-      .path = path, .source = source, .block = block, .produce = produce, .state = state, .descriptor = -1};
-  if (strcmp(path, "-") == 0) {
+static bool is_standard_output(const char *path) { return strcmp(path, "-") == 0; }
+
+void output_file_create(Output output) {
+  OutputFile file = {.output = output, .descriptor = -1};
+  if (is_standard_output(output.path)) {
     // What a script has printed comes first.
     (void)fflush(stdout);
     file.descriptor = STDOUT_FILENO;
-    produce(state, &file);
+    output.produce(output.state, (Sink){write_directly, &file});
     return;
   }
   Error error;
   bool succeeded = guarded(open_and_produce, &file, &error);
-  if (file.descriptor >= 0 && close(file.descriptor) != 0 && succeeded) fail_to_write(&file, errno);
+  int cause = file.descriptor >= 0 && close(file.descriptor) != 0 ? errno : draft_file_close(&file.draft);
   if (!succeeded) fail_again(&error);
+  if (cause) fail_to_write(output.path, cause);
 }
 
-static void produce_text(void *text, OutputFile *file) { output_file_append(file, *(Text *)text); }
+void output_file_begin(DraftFile *draft, const char *path) {
+  OutputFile file = {.output = {.path = path}};
+  if (!is_standard_output(path) && needs_draft(&file)) open_draft(&file, draft);
+}
 
-void write_text_file(const char *path, Text text) { output_file_create(path, NULL, produce_text, &text); }
+static void produce_text(void *text, Sink sink) { sink.take(sink.state, *(Text *)text); }
+
+void write_text_file(const char *path, Text text) {
+  output_file_create((Output){.path = path, .produce = produce_text, .state = &text});
+}

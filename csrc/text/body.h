@@ -13,6 +13,7 @@ typedef struct BodySource {
   const Text *argument_names; // As spelled; empty where there is none.
   uint32_t *block_numbers;    // Filled in, in the order of the blocks, for a blockaddress to find an unnamed one by.
   bool has_block_address;     // It may hold one, or one names it.
+  bool is_large;              // It is taken before its turn.
   bool is_read;
 } BodySource;
 

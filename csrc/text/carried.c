@@ -1,7 +1,12 @@
 // Gives a module its ModuleText, and frees the input with it.
 #include "text/carried.h"
 
-static void free_source(ModuleText *text) { source_free(&text->source); }
+#include "text/spool.h"
+
+static void free_text(ModuleText *text) {
+  if (text->spool) spool_free(text->spool);
+  source_free(&text->source);
+}
 
 static void create_if_missing(void *state) {
   Module *module = state;
@@ -10,7 +15,7 @@ static void create_if_missing(void *state) {
   keywords_build(&text->keywords);
   debug_schema_build(&text->schema);
   module->text = text;
-  module->free_text = free_source;
+  module->free_text = free_text;
 }
 
 ModuleText *module_text(Module *module) {

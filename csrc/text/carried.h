@@ -45,6 +45,7 @@ typedef struct ModuleText {
   AttributeGroups own_groups; // One for each unknown word, written only once a set that holds one has been edited.
   TextMap own_groups_by_word;
   bool has_block_addresses;
+  struct Spool *spool;       // Of a stream.
   uint32_t debug_call_kinds; // Of the functions that are already printed: see Printer.
 } ModuleText;
 

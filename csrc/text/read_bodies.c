@@ -2,6 +2,7 @@
 // and stay in memory. Any other body depends on no other, and in a stream lives only until it is printed.
 #include "ir/name.h"
 #include "text/read_module.h"
+#include "text/spool.h"
 
 // A batch's nodes take about four times its text, and should stay in the second-level cache.
 enum { LARGE_SHARE = 64, BATCH_BYTES = 64 << 10, MOST_BATCHED_BODIES = 128 };
@@ -95,6 +96,23 @@ static void transform(const Turn *turn) {
   for (uint32_t i = 0; i < turn->batch.count; i++) functions[i]->worker = &parser->module->workers[0];
 }
 
+static void print_batch(const Turn *turn) {
+  ReadJob *job = turn->job;
+  // A module has only one of the two forms, and a function without either gets none.
+  job->printer.has_debug_calls = job->parser.first_debug_call;
+  const BodySource *last = turn->batch.bodies[turn->batch.count - 1];
+  // A large body is ahead of its turn, and would keep the shelf from being emptied.
+  Arena *shelf = last->is_large ? NULL : spool_shelf(job->parser.text->spool, job->parser.worker->job, last->function);
+  for (uint32_t i = 0; i < turn->batch.count; i++) {
+    const BodySource *body = turn->batch.bodies[i];
+    job->buffer.length = 0;
+    put_listed_global(&job->printer, NULL, (Global *)body->function);
+    finish_output(&job->printer);
+    body->function->printed = arena_copy_text(body->is_large ? job->parser.lasting : shelf, buffer_text(&job->buffer));
+    atomic_store_explicit(&body->function->is_printed, true, memory_order_release);
+  }
+}
+
 static void read_transform_and_print(void *state) {
   const Turn *turn = state;
   ReadJob *job = turn->job;
@@ -105,15 +123,7 @@ static void read_transform_and_print(void *state) {
   arena_pass_spares(&job->parser.scratch, scratch);
   transform(turn);
   arena_pass_spares(scratch, &job->printer.scratch);
-  // A module has only one of the two forms, and a function without either gets none.
-  job->printer.has_debug_calls = job->parser.first_debug_call;
-  for (uint32_t i = 0; i < turn->batch.count; i++) {
-    Function *function = turn->batch.bodies[i]->function;
-    job->buffer.length = 0;
-    put_global(&job->printer, (Global *)function);
-    finish_output(&job->printer);
-    function->printed = arena_copy_text(job->parser.lasting, buffer_text(&job->buffer));
-  }
+  print_batch(turn);
 }
 
 static void exchange_nodes(ReadJob *job) {
@@ -134,6 +144,7 @@ static void stream_batch(Turn *turn) {
   exchange_nodes(turn->job);
   parser->lasting = &parser->worker->nodes;
   if (!succeeded) fail_again(&error);
+  spool_advance(parser->text->spool);
 }
 
 typedef struct Schedule {
@@ -178,7 +189,8 @@ static void take_bodies(Reader *reader, bool have_block_addresses) {
   for (int round = 0; round < 2; round++) {
     for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
       BodySource *body = &reader->outline.bodies.items[index];
-      if (body->has_block_address == have_block_addresses && (body->text.length > large) == (round == 0))
+      body->is_large = reader->job_count > 1 && body->text.length > large;
+      if (body->has_block_address == have_block_addresses && body->is_large == (round == 0))
         PUSH(arena, &schedule.bodies, body);
     }
   }
@@ -189,12 +201,13 @@ static void take_bodies(Reader *reader, bool have_block_addresses) {
 static void read_in_best_order(void *state) {
   Reader *reader = state;
   read_addressed_bodies(reader);
+  if (reader->options.stream) spool_create(reader->module, reader->options.stream->output);
   // A pass may load a blockaddress from a constant into any body, so those blocks need their last numbers first.
   if (reader->options.stream) take_bodies(reader, true);
   take_bodies(reader, false);
   for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
     Function *function = reader->outline.bodies.items[index].function;
-    function->has_text_body = function->printed.length;
+    function->has_text_body = function->is_printed;
   }
 }
 

@@ -6,6 +6,7 @@
 #include "text/metadata.h"
 #include "text/origin.h"
 #include "text/phrases.h"
+#include "text/spool.h"
 
 enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, NODES_PER_BATCH = 2048 };
 
@@ -111,6 +112,7 @@ static void apply_findings(Parser *parser, void *state) {
   if (debug_call && debug_record)
     parse_error(parser, MAX(debug_call, debug_record), "a module cannot have both debug intrinsics and debug records");
   module->has_debug_intrinsics = debug_call || (!debug_record && module->llvm_version < FIRST_WITH_DEBUG_RECORDS);
+  if (parser->text->spool) parser->text->spool->is_head_stale = module->has_alignment_requests;
   list_requested_functions(module);
 }
 
@@ -189,6 +191,7 @@ static void read_source(Module *module, ReadOptions options) {
     buffer_free(&jobs[job].buffer);
     printer_free(&jobs[job].printer);
   }
+  if (!succeeded && module->text->spool) spool_free(module->text->spool);
   source_check(&module->text->source, module->name);
   if (!succeeded) fail_again(&error);
 }

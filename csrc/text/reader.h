@@ -6,8 +6,8 @@
 #include "text/keywords.h"
 
 // Takes each body through a transformation as soon as it is read, and keeps only its text, so that the IR never leaves
-// the cache. The module can then only be written or destroyed. Its text is what reading, transforming each function,
-// `module_apply_requests` and writing would give.
+// the cache. The module can then only be written, once, or destroyed. Its text is what reading, transforming each
+// function, `module_apply_requests` and writing would give.
 typedef struct BodyStream {
   // Called first, on the calling thread, and must not look into the module. False reads it as usual.
   bool (*start)(void *state, uint32_t jobs);
@@ -17,6 +17,7 @@ typedef struct BodyStream {
   // returns, and `module_arena` must not be used.
   void (*transform)(void *state, Function *const *functions, uint32_t count, uint32_t job);
   void *state;
+  const char *output; // The path that the module will be written to.
 } BodyStream;
 
 typedef struct ReadOptions {

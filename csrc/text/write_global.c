@@ -146,8 +146,6 @@ void put_global(Printer *printer, const Global *global) {
   const Function *function = as_function(&global->value);
   if (!function) {
     put_variable(printer, global);
-  } else if (function->printed.length) {
-    put_text(printer, function->printed);
   } else if (!function_is_defined(function)) {
     put_header(printer, function);
   } else {

@@ -3,9 +3,10 @@
 
 #include "ir/module.h"
 #include "support/buffer.h"
+#include "support/draft_file.h"
 
-// Hands the text to `sink` piece by piece, in order, on one thread at a time. `jobs` of 0 chooses by the module's size.
-void write_module(Module *module, uint32_t jobs, void (*sink)(void *state, Text piece), void *state);
+// `jobs` of 0 chooses by the module's size.
+void write_module(Module *module, uint32_t jobs, Sink sink);
 // "-" is standard output. A regular file is replaced only by a complete result.
 void write_file(Module *module, uint32_t jobs, const char *path);
 

@@ -21,7 +21,7 @@ local function has_only_shipped_policies(description)
 end
 
 -- The module, and the report if the pipeline has run on the way.
-local function read(pipeline, input, read_options, options)
+local function read(pipeline, input, output, read_options, options)
   if not driver.can_plan(pipeline, options) then
     return core.read(input, read_options)
   end
@@ -30,7 +30,7 @@ local function read(pipeline, input, read_options, options)
     run = driver.start(module, options)
     run:plan { pipeline }
     return has_only_shipped_policies(run.plans[1].steps) and run.plans[1].plan
-  end)
+  end, output)
   if not is_streamed then
     return m
   end
@@ -52,7 +52,8 @@ return function(pipeline, input, output, given)
   options.llvm_version, options.before_write = nil, nil
 
   local start = core.nanoseconds()
-  local m, report = read(pipeline, input, { jobs = options.jobs, llvm_version = given.llvm_version }, options)
+  local read_options = { jobs = options.jobs, llvm_version = given.llvm_version }
+  local m, report = read(pipeline, input, output, read_options, options)
   notice.of_input(m)
   -- After a stream there is only text to copy, which a second thread would not speed up.
   local writing_jobs = report and 1 or options.jobs

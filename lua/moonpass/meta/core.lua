@@ -43,9 +43,10 @@ function core.plan(m, steps, settings) end
 ---@param path string
 ---@param options moonpass.ReadOptions
 ---@param make_plan fun(m: moonpass.Module): moonpass.core.Plan|false
+---@param output string
 ---@return moonpass.Module
----@return boolean is_streamed If so, the module can only be written.
-function core.stream(path, options, make_plan) end
+---@return boolean is_streamed If so, the module can only be written to `output`.
+function core.stream(path, options, make_plan, output) end
 
 ---What a C pass is given.
 ---@param name string
