@@ -51,7 +51,7 @@ static int open_worker(lua_State *L) {
   lua_pushstring(L, hooks->cpath);
   lua_setfield(L, -2, "cpath");
   luaL_requiref(L, "moonpass.core", luaopen_moonpass_core, false);
-  binding_enter(binding_of(L), L, NULL);
+  binding_enter(registered_binding(L), L, NULL);
   lua_createtable(L, KEPT_ERROR, 1);
   hooks->callers[start->job].context = push_borrowed_module(L, start->module);
   lua_setfield(L, -2, "module");
@@ -153,9 +153,8 @@ static bool ask_and_watch_callees(Hook *base, Function *function, void *data) {
   return caller_run(caller, give_lent_record, &(Question){hook, data, false}) && answer;
 }
 
-Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
-                  int unused) {
-  (void)unused;
+Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type,
+                  const char *module_name) {
   LuaHook *hook = NEW(arena, LuaHook);
   *hook = (LuaHook){.hook = {ask}, .hooks = hooks, .type = type, .module_name = module_name, .next = hooks->first};
   if (!module_name && may_keep_argument(L, index, hooks->callers, &hook->premises))

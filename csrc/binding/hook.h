@@ -11,8 +11,7 @@ typedef struct Hooks {
 } Hooks;
 
 // A hook for the function at `index`. `module_name` may be NULL, and otherwise lasts as long as the hook.
-Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name,
-                  int unused);
+Hook *hook_create(lua_State *L, Arena *arena, Hooks *hooks, int index, const RecordType *type, const char *module_name);
 
 // Loads the hooks, all of which are named modules, for a job that has yet to run. Otherwise it does so on first need.
 void hooks_start_worker(Hooks *hooks, Module *module, uint32_t job);

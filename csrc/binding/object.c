@@ -21,7 +21,7 @@ typedef struct Entry {
   lua_CFunction function;
 } Entry;
 
-Binding *binding_of(lua_State *L) {
+Binding *registered_binding(lua_State *L) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &binding_key);
   Binding *binding = lua_touserdata(L, -1);
   lua_pop(L, 1);
@@ -49,7 +49,7 @@ static void set_metafield(lua_State *L, const char *name) {
 }
 
 void binding_open(lua_State *L) {
-  if (!binding_of(L)) {
+  if (!registered_binding(L)) {
     Binding *binding = lua_newuserdatauv(L, sizeof *binding, 0);
     *binding = (Binding){0};
     lua_pushcfunction(L, release_binding);
@@ -73,6 +73,11 @@ static void raise_in_lua(void *state, const Error *error) {
   Binding *binding = state;
   if (error->kind != ERROR_INPUT && binding->context) binding->context->is_broken = true;
   luaL_error(binding->L, "%s", error->message);
+}
+
+Binding *binding_of(lua_State *L) {
+  Trap trap = trap_in_use();
+  return LIKELY(trap.raise == raise_in_lua) ? trap.state : registered_binding(L);
 }
 
 Trap binding_enter(Binding *binding, lua_State *L, Context *context) {
@@ -101,7 +106,7 @@ static int dispatch(lua_State *L) {
 
 void push_function(lua_State *L, lua_CFunction function, int upvalue_count) {
   Entry *entry = lua_newuserdatauv(L, sizeof *entry, 0);
-  *entry = (Entry){binding_of(L), function};
+  *entry = (Entry){registered_binding(L), function};
   lua_insert(L, -1 - upvalue_count);
   lua_pushcclosure(L, dispatch, upvalue_count + 1);
 }
@@ -203,7 +208,7 @@ static void fill_members(lua_State *L, const luaL_Reg *methods, const Property *
 }
 
 static void set_accessor(lua_State *L, const Class *class, const char *name, lua_CFunction accessor) {
-  lua_pushlightuserdata(L, binding_of(L));
+  lua_pushlightuserdata(L, registered_binding(L));
   lua_rawgetp(L, -2, &members_key);
   lua_pushlightuserdata(L, (void *)class);
   lua_pushcclosure(L, accessor, UPVALUE_CLASS);

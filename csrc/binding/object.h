@@ -55,6 +55,8 @@ typedef struct Binding {
 
 // Pushes the table of moonpass.core, which is empty at first.
 void binding_open(lua_State *L);
+Binding *registered_binding(lua_State *L);
+// The same, but quicker, during a call.
 Binding *binding_of(lua_State *L);
 
 // Adds functions to moonpass.core. lua/moonpass/init.lua chooses those that are public.

@@ -1,5 +1,5 @@
 // A plan is a tree of C passes with their options, made ready once for one module and run any number of times.
-// lua/moonpass/driver.lua describes it: a step is { native =, options =, modules =, keepers =, is_bottom_up = }
+// lua/moonpass/driver.lua describes it: a step is { native =, options =, modules =, is_bottom_up = }
 // or { kind =, limit =, child... }.
 #include "binding/areas.h"
 #include "binding/arguments.h"
@@ -36,9 +36,8 @@ static const Pass *check_pass(lua_State *L, int index) {
   return pass;
 }
 
-// The value is at the top of the stack. `modules` maps the options that are named modules to those names, and
-// `keepers` has those whose function may keep its records, as `hook_create` takes that.
-static void read_option(lua_State *L, Plan *plan, Step *step, const Option *option, int modules, int keepers) {
+// The value is at the top of the stack. `modules` maps the options that are named modules to those names.
+static void read_option(lua_State *L, Plan *plan, Step *step, const Option *option, int modules) {
   void *place = (char *)step->options + option->offset;
   int index = lua_gettop(L);
   if (option->kind == OPTION_BOOL) {
@@ -50,8 +49,7 @@ static void read_option(lua_State *L, Plan *plan, Step *step, const Option *opti
     const char *module_name = modules ? copy_string(L, plan, modules, option->name) : NULL;
     step->needs_calling_thread |= !module_name;
     plan->runner.may_leak_nodes |= !module_name;
-    int keeping = keepers ? push_option(L, keepers, option->name) : 0;
-    *(Hook **)place = hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name, keeping);
+    *(Hook **)place = hook_create(L, &plan->runner.arena, &plan->hooks, index, option->record, module_name);
   } else {
     bool calls_lua = false;
     *(struct RuleProgram **)place = check_rule_program(L, index, plan->hooks.callers, &calls_lua);
@@ -71,9 +69,8 @@ static void read_pass(lua_State *L, Plan *plan, Step *step, int description) {
   plan->has_module_pass |= pass->is_module_pass && !is_bottom_up;
   int options = push_option(L, description, "options");
   int modules = push_option(L, description, "modules");
-  int keepers = push_option(L, description, "keepers");
   for (const Option *option = options ? pass->options : NULL; option && option->name; option++)
-    if (push_option(L, options, option->name)) read_option(L, plan, step, option, modules, keepers);
+    if (push_option(L, options, option->name)) read_option(L, plan, step, option, modules);
 }
 
 // Pops the description at the top of the stack.

@@ -10,7 +10,7 @@
 #include "support/mapped_file.h"
 #include "transform/combine/rules/program.h"
 
-// The items of the table that a program keeps as its user value.
+// The items of the table that a program keeps as its user value. Its later parts follow them.
 enum { KEPT_CODE = 1, KEPT_FUNCTIONS, KEPT_TRACE };
 
 typedef struct LinkedProgram {
@@ -146,20 +146,25 @@ RuleProgram *check_rule_program(lua_State *L, int index, Caller *caller, bool *c
   return &hosted->program;
 }
 
-// link_rules(code, functions, trace)
+// link_rules(code, functions, trace, program...)
 static int link_rules(lua_State *L) {
   Text code = check_text(L, 1);
   luaL_checktype(L, 2, LUA_TTABLE);
-  lua_settop(L, KEPT_TRACE);
+  int count = MAX(lua_gettop(L), KEPT_TRACE);
+  lua_settop(L, count);
   LinkedProgram *linked = push_object(L, &program_class, sizeof *linked);
-  lua_createtable(L, KEPT_TRACE, 0);
-  for (int item = KEPT_CODE; item <= KEPT_TRACE; item++) {
+  lua_createtable(L, count, 0);
+  for (int item = KEPT_CODE; item <= count; item++) {
     lua_pushvalue(L, item);
     lua_rawseti(L, -2, item);
   }
   lua_setiuservalue(L, -2, USER_VALUE_FREE);
   linked->is_traced = !lua_isnil(L, KEPT_TRACE);
   rule_program_link(&linked->program, &linked->arena, code);
+  for (int item = KEPT_TRACE + 1; item <= count; item++) {
+    const LinkedProgram *more = check_object(L, item, &program_class);
+    rule_program_append(&linked->program, &linked->arena, &more->program);
+  }
   report_size(L, -1, linked->arena.reserved);
   return 1;
 }
@@ -190,6 +195,11 @@ static int get_code(lua_State *L) {
   return 1;
 }
 
+static int count_rules(lua_State *L) {
+  const LinkedProgram *linked = check_object(L, 1, &program_class);
+  return return_integer(L, linked->program.rule_limit);
+}
+
 static void release_program(void *object) {
   LinkedProgram *linked = object;
   rule_program_release(&linked->program);
@@ -200,7 +210,7 @@ static void release_program(void *object) {
 static int take_firings(lua_State *L) {
   LinkedProgram *linked = check_object(L, 1, &program_class);
   lua_newtable(L);
-  for (uint32_t rule = 0; rule < linked->program.rule_count; rule++) {
+  for (uint32_t rule = 0; rule < linked->program.rule_limit; rule++) {
     uint64_t count = rule_program_take_firings(&linked->program, rule);
     if (count == 0) continue;
     lua_pushinteger(L, (lua_Integer)count);
@@ -247,8 +257,9 @@ static int attempt_case(lua_State *L) {
   return lua_error(L);
 }
 
-static const luaL_Reg program_methods[] = {
-    {"take_firings", take_firings}, {"attempt", attempt_case}, {"image", get_image}, {"code", get_code}, {NULL, NULL}};
+static const luaL_Reg program_methods[] = {{"take_firings", take_firings}, {"attempt", attempt_case},
+                                           {"image", get_image},           {"code", get_code},
+                                           {"__len", count_rules},         {NULL, NULL}};
 static const Class program_class = {.name = "rule program", .methods = program_methods, .release = release_program};
 
 void open_rules(lua_State *L) {

@@ -12,6 +12,8 @@ Trap trap_swap(Trap trap) {
   return previous;
 }
 
+Trap trap_in_use(void) { return current_trap; }
+
 typedef struct Guard {
   jmp_buf landing;
   Error *error;

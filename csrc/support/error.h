@@ -23,6 +23,7 @@ typedef struct Trap {
 
 // Installs a trap and returns the one before.
 Trap trap_swap(Trap trap);
+Trap trap_in_use(void);
 
 // Runs `body`, and returns false with `error` filled in if it failed.
 bool guarded(void (*body)(void *state), void *state, Error *error);

@@ -21,6 +21,21 @@ describe("a rule set", function()
     assert.equal("i8 0", (rules.rewrite(mp.rules.combine { other, { div } }, module())))
   end)
 
+  it("numbers, counts and calls the rules on both sides of the standard ones", function()
+    local asked, functions = {}, {}
+    for _, name in ipairs { "first", "last" } do
+      functions[name] = function() asked[name] = true return name == "last" end
+    end
+    local function guarded(name)
+      return mp.rules.parse(("rule %s: sdiv %%x, 3 if lua.%s(%%x) => add %%x, 0"):format(name, name), { lua = functions })
+    end
+    local fired, set = {}, guarded "first" + mp.rules.standard + guarded "last"
+    run(set:traced(function(firing) fired[#fired + 1] = firing.rule end))
+    assert.same({ first = true, last = true }, asked)
+    assert.same({ "last", "plus_zero" }, fired)
+    assert.same({ 0, 1 }, { set:firings().first, set:firings().last })
+  end)
+
   it("is filtered by name, file or function, and stays as it was", function()
     local all = mp.rules.combine(sets())
     assert.same({ "div_a", "div_b" }, all:filter "div_*":names())

@@ -3,6 +3,7 @@
 
 ---Bytecode that is validated and indexed.
 ---@class moonpass.rules.Program
+---@operator len: integer
 local Program = {}
 
 ---How often each rule has fired since this was last asked, by the rule's position. Those that did not are absent.
@@ -18,7 +19,7 @@ function Program:take_firings() end
 ---@return string[] predicates
 function Program:attempt(case, inst) end
 
----Its bytecode.
+---The bytecode that it was linked from.
 ---@return string
 function Program:code() end
 
@@ -50,8 +51,9 @@ function core.rule_tables() end
 ---@param code string
 ---@param functions table<integer, function[]> Those of each rule that calls Lua.
 ---@param trace? fun(rule: integer, inst: any, replacement: any)
+---@param ... moonpass.rules.Program Rules that follow, each linked on its own. The positions count on through them.
 ---@return moonpass.rules.Program
-function core.link_rules(code, functions, trace) end
+function core.link_rules(code, functions, trace, ...) end
 
 ---The program whose image is in a file, which this build of the core wrote.
 ---@param path string

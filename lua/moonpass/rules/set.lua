@@ -107,17 +107,31 @@ function Set:traced(tracer)
   return setmetatable({ parts = { self }, tracer = tracer }, Set)
 end
 
----Adds its bytecode to a list, and notes there whether any of it calls Lua.
----@param program table
+---Adds its rules to a program's parts, each a list of bytecode or already linked.
+---@param program { [integer]: any, count: integer, functions: table, is_traced: boolean? }
 ---@private
-function Set:gather_code(program)
-  program.is_scripted = program.is_scripted or self.tracer ~= nil
-  program[#program + 1] = self.compiled and self.compiled:code()
-  for _, part in ipairs(self.parts or {}) do part:gather_code(program) end
-  for _, entry in ipairs(not self.parts and not self.compiled and self.listed or {}) do
-    table.insert(program, entry.code)
-    program.is_scripted = program.is_scripted or entry.functions and #entry.functions > 0
+function Set:gather_parts(program)
+  program.is_traced = program.is_traced or self.tracer ~= nil
+  if self.compiled then
+    program[#program + 1], program.count = self.compiled, program.count + #self.compiled
   end
+  for _, part in ipairs(self.parts or {}) do part:gather_parts(program) end
+  for _, entry in ipairs(not self.parts and not self.compiled and self.listed or {}) do
+    if type(program[#program]) ~= "table" then program[#program + 1] = {} end
+    table.insert(program[#program], entry.code)
+    program.count = program.count + 1
+    program.functions[program.count] = entry.functions
+  end
+end
+
+local function link(set)
+  local program = { {}, count = 0, functions = {} }
+  set:gather_parts(program)
+  for index = 2, #program do
+    if type(program[index]) == "table" then program[index] = core.link_rules(table.concat(program[index]), {}) end
+  end
+  local trace = program.is_traced and require("moonpass.rules.trace").for_set(set) or nil
+  return core.link_rules(table.concat(program[1]), program.functions, trace, table.unpack(program, 2))
 end
 
 local watcher
@@ -142,15 +156,7 @@ function Set:program()
     self.watched = self.watched or self:traced(tell_watcher)
     return self.watched:program()
   end
-  if not linked[self] then
-    local code, functions, trace = {}, {}, nil
-    self:gather_code(code)
-    if code.is_scripted then
-      for position, entry in ipairs(self:entries()) do functions[position] = entry.functions end
-      trace = require("moonpass.rules.trace").for_set(self)
-    end
-    linked[self] = core.link_rules(table.concat(code), functions, trace)
-  end
+  linked[self] = linked[self] or link(self)
   keep_recent(self)
   return linked[self]
 end

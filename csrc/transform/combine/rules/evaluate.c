@@ -78,7 +78,8 @@ static bool pass_argument(Match *match, const Term *term, ScriptArgument *passed
 }
 
 Value *call_rule_script(Match *match, const Term *term, const Type *type, const Builder *builder) {
-  ScriptCall call = {match->entry->rule, term->arguments[1], 0, .root = match->root, .type = type, .builder = builder};
+  uint32_t rule = match->part->first_rule + match->entry->rule;
+  ScriptCall call = {rule, term->arguments[1], 0, .root = match->root, .type = type, .builder = builder};
   const Term *terms = match->code.terms;
   for (uint32_t at = term->arguments[0]; at != ABSENT; at = terms[at].arguments[0]) call.count++;
   RuleHost *host = match->program->host;

@@ -201,7 +201,7 @@ static bool finish_match(Match *match) {
 }
 
 static bool match_entry(Match *match, const Entry *entry) {
-  const CaseHeader *header = match->header = entry_case(match->program->code.bytes, entry);
+  const CaseHeader *header = match->header = entry_case(match->part->code.bytes, entry);
   const Step *steps = case_steps(header);
   uint32_t count = header->steps, choices = 0;
   match->entry = entry;
@@ -226,7 +226,7 @@ static bool match_entry(Match *match, const Entry *entry) {
 }
 
 static void begin_match(Match *match, RuleProgram *program, Function *function, Inst *root, Intrinsic intrinsic) {
-  match->program = program;
+  match->part = match->program = program;
   match->function = function;
   match->place = match->root = root;
   match->values[0] = &root->value;
@@ -241,12 +241,13 @@ static Intrinsic plain_intrinsic(const Inst *inst) {
              : INTRINSIC_NONE;
 }
 
-// Without a builder, only results that need none.
-static Value *rewrite(RuleRun *run, Inst *root, Intrinsic intrinsic, const Inst *place, Builder *builder) {
+static inline Value *rewrite_by_part(RuleRun *run, const RuleProgram *part, Inst *root, Intrinsic intrinsic,
+                                     const Inst *place, Builder *builder) {
   Candidates found;
-  if (!index_find(run->program->index, root, intrinsic, !builder, &found)) return NULL;
+  if (!index_find(part->index, root, intrinsic, !builder, &found)) return NULL;
   Match match;
   begin_match(&match, run->program, run->function, root, intrinsic);
+  match.part = part;
   match.place = place;
   for (uint32_t word = 0; word < found.bucket->sizes.words; word++) {
     for (uint64_t bits = candidates_word(&found, word); bits; bits &= bits - 1) {
@@ -254,11 +255,19 @@ static Value *rewrite(RuleRun *run, Inst *root, Intrinsic intrinsic, const Inst 
       if (!entry || !match_entry(&match, entry) || match.header->result == ABSENT) continue;
       Value *replacement = build_result(&match, builder);
       if (!replacement) continue;
-      run->last_rule = entry->rule;
+      run->last_rule = part->first_rule + entry->rule;
       return replacement;
     }
   }
   return NULL;
+}
+
+// Without a builder, only results that need none.
+static Value *rewrite(RuleRun *run, Inst *root, Intrinsic intrinsic, const Inst *place, Builder *builder) {
+  Value *replacement = NULL;
+  for (const RuleProgram *part = run->program; part && !replacement; part = part->next_part)
+    replacement = rewrite_by_part(run, part, root, intrinsic, place, builder);
+  return replacement;
 }
 
 Value *rules_apply(RuleRun *run, Inst *inst, Builder *builder) {

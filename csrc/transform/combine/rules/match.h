@@ -25,6 +25,7 @@ typedef struct Match {
   uint32_t remembered_count;
   Remembered remembered[REMEMBERED_FACTS];
 
+  const RuleProgram *part; // Of the program, with the entry.
   const Entry *entry;
   const CaseHeader *header; // The entry's.
   Case code;                // Set once the structure has matched.

@@ -51,7 +51,19 @@ void rule_program_link(RuleProgram *program, Arena *arena, Text code) {
     program->calls_script |= case_calls_script(header);
   }
   program->index = index_create(arena, code.bytes, cases, program->case_count);
+  program->rule_limit = program->rule_count;
   program->firings = NEW_ARRAY(arena, uint64_t *, MAX_JOBS);
+}
+
+void rule_program_append(RuleProgram *program, Arena *arena, const RuleProgram *more) {
+  if (more->next_part || more->rule_count > INT32_MAX - program->rule_limit)
+    fail(ERROR_INPUT, "these compiled rules cannot be joined");
+  RuleProgram *last = program;
+  while (last->next_part) last = last->next_part;
+  last->next_part = arena_copy(arena, more, sizeof *more);
+  last->next_part->first_rule = program->rule_limit;
+  program->rule_limit += more->rule_count;
+  program->calls_script |= more->calls_script;
 }
 
 typedef struct ImageHeader {
@@ -83,6 +95,7 @@ bool rule_program_restore(RuleProgram *program, Arena *arena, Text image) {
   if (header->seal != image_seal(image)) return false;
   *program = (RuleProgram){
       .rule_count = header->rule_count, .case_count = header->case_count, .calls_script = header->calls_script};
+  program->rule_limit = program->rule_count;
   program->code = (Text){image_take(&part, header->code_length), header->code_length};
   program->names = image_take(&part, header->rule_count * sizeof(uint32_t));
   program->cases = image_take(&part, header->case_count * sizeof(Entry));
@@ -91,7 +104,7 @@ bool rule_program_restore(RuleProgram *program, Arena *arena, Text image) {
   return true;
 }
 
-static size_t firings_size(const RuleProgram *program) { return (program->rule_count + (size_t)1) * sizeof(uint64_t); }
+static size_t firings_size(const RuleProgram *program) { return (program->rule_limit + (size_t)1) * sizeof(uint64_t); }
 
 void rule_program_release(RuleProgram *program) {
   for (uint32_t job = 0; program->firings && job < MAX_JOBS; job++)
@@ -116,7 +129,8 @@ RuleRun rules_begin(RuleProgram *program, Function *function) {
 }
 
 Text rule_name(const RuleProgram *program, uint32_t rule) {
-  const char *start = program->code.bytes + program->names[rule];
+  while (rule - program->first_rule >= program->rule_count) program = program->next_part;
+  const char *start = program->code.bytes + program->names[rule - program->first_rule];
   return (Text){start + 1, (uint8_t)*start};
 }
 

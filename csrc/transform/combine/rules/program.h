@@ -30,13 +30,19 @@ typedef struct RuleHost {
   void (*trace)(struct RuleHost *host, uint32_t rule, Inst *inst, Value *replacement);
 } RuleHost;
 
-// A copy that differs in `host` shares everything else.
+// A copy that differs in `host` shares everything else. It may be the first of several parts, each with its own index,
+// so that a few rules can join many at no cost. Rules are then numbered across the parts.
 struct RuleProgram {
   Text code;
   const RuleIndex *index;
   const Entry *cases;
   const uint32_t *names; // Where each rule starts in the bytecode, with the length of its name.
   uint32_t case_count, rule_count;
+  uint32_t first_rule;
+  RuleProgram *next_part;
+
+  // Of all the parts, in the first.
+  uint32_t rule_limit;
   uint64_t **firings; // For each job, its counts once it has any. They are on the heap.
   bool calls_script;
   RuleHost *host; // Without one, a script's every answer is no.
@@ -44,7 +50,9 @@ struct RuleProgram {
 
 // The program borrows `code`. Fails with ERROR_INPUT if that is not valid.
 void rule_program_link(RuleProgram *program, Arena *arena, Text code);
-// An image spares the same build of the core the checking and indexing. `image` is empty.
+// Adds the rules of a program in one part, which it borrows, to one that has not run.
+void rule_program_append(RuleProgram *program, Arena *arena, const RuleProgram *more);
+// An image holds the first part, and spares the same build of the core the checking and indexing. `image` is empty.
 void rule_program_save(const RuleProgram *program, Buffer *image);
 // The program borrows the image, which is aligned for words. False if that is damaged.
 bool rule_program_restore(RuleProgram *program, Arena *arena, Text image);
