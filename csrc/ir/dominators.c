@@ -62,20 +62,28 @@ typedef struct Search {
   uint32_t count, edge_count;
 } Search;
 
+static void forget_place(Block *block) {
+  block->order = UNREACHABLE_ORDER;
+  block->depth = block->enter = block->leave = 0;
+  block->dominator = block->first_child = block->sibling = NULL;
+}
+
 // Leaves the postorder in `function->order`. The last successor is searched first, which puts the first one first in
 // reverse postorder.
 static Search search_depth_first(Function *function, Arena *scratch) {
   uint32_t limit = function->block_count, finished = 0;
   Search search = {UNSET_ARRAY(scratch, Block *, limit), UNSET_ARRAY(scratch, uint32_t, limit), 0, 0};
   uint32_t *unvisited = UNSET_ARRAY(scratch, uint32_t, limit);
+  bool *is_reached = NEW_ARRAY(scratch, bool, function->block_id_limit);
   uint32_t at = NO_NODE;
   for (Block *found = function->entry; found || at != NO_NODE;) {
     if (found) {
-      found->order = found->enter = search.count++;
-      search.preorder[found->order] = found;
-      search.parent[found->order] = at;
+      forget_place(found);
+      is_reached[found->id] = true;
+      search.preorder[search.count] = found;
+      search.parent[search.count] = at;
       search.edge_count += found->succ_count;
-      at = found->order;
+      at = found->enter = search.count++;
       unvisited[at] = found->succ_count;
       found = NULL;
     }
@@ -85,8 +93,11 @@ static Search search_depth_first(Function *function, Arena *scratch) {
       continue;
     }
     Block *next = successor(search.preorder[at], --unvisited[at]);
-    if (!block_is_reachable(next)) found = next;
+    if (!is_reached[next->id]) found = next;
   }
+  if (search.count == limit) return search;
+  FOR_EACH_BLOCK(block, function)
+    if (!is_reached[block->id]) forget_place(block);
   return search;
 }
 
@@ -158,11 +169,6 @@ void dominators_compute(Function *function) {
     uint32_t capacity = MAX(function->block_count, 2 * function->order_capacity);
     function->order = UNSET_ARRAY(function_arena(function), Block *, capacity);
     function->order_capacity = capacity;
-  }
-  FOR_EACH_BLOCK(block, function) {
-    block->order = UNREACHABLE_ORDER;
-    block->depth = block->enter = block->leave = 0;
-    block->dominator = block->first_child = block->sibling = NULL;
   }
   Arena *scratch = function_scratch(function);
   ArenaMark mark = arena_mark(scratch);

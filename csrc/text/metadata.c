@@ -9,18 +9,47 @@ static Text without_distinct(const Metadata *node) {
   return text_starts_with(text, TEXT(" ")) ? text_after(text, 1) : text;
 }
 
+static void set_operands(Metadata *node, Value *const *items, uint32_t count) {
+  SharedArena *arena = &module_of(&node->value)->shared;
+  MetadataOperands *operands = shared_arena_alloc(arena, sizeof *operands + count * sizeof(Value *));
+  operands->count = count;
+  for (uint32_t index = 0; index < count; index++) operands->items[index] = items[index];
+  atomic_store_explicit(&node->decoded, operands, memory_order_release);
+}
+
+// The node whose number is at `*at`, which moves past it.
+static Metadata *numbered_node(const Module *module, const char **at, const char *end) {
+  uint32_t number = 0;
+  for (; *at < end && is_digit(**at); ++*at) number = number * 10 + (uint32_t)(**at - '0');
+  return metadata_find(module, number);
+}
+
+// Inlined code has thousands of lists of scopes, and these are not worth starting a parser. False for any other tuple.
+static bool decode_references(Metadata *node, Text tuple) {
+  enum { MAX_REFERENCES = 32 };
+  Value *items[MAX_REFERENCES];
+  const char *at = tuple.bytes + strlen("!{"), *end = tuple.bytes + tuple.length;
+  for (uint32_t count = 0; count < MAX_REFERENCES && end - at > 2 && *at++ == '!' && is_digit(*at);) {
+    Metadata *item = numbered_node(module_of(&node->value), &at, end);
+    if (!item) return false;
+    items[count++] = &item->value;
+    if (text_starts_with(text_between(at, end), TEXT(", "))) {
+      at += strlen(", ");
+    } else if (text_equal(text_between(at, end), TEXT("}"))) {
+      set_operands(node, items, count);
+      return true;
+    }
+  }
+  return false;
+}
+
 static void decode_tuple(Parser *parser, void *state) {
-  Metadata *node = state;
   expect_char(parser, '!');
   for (bool more = open_list(parser, '{', '}'); more; more = continue_list(parser, '}')) {
     Value *item = parse_tuple_operand(parser);
     PUSH(&parser->arena, &parser->values, item);
   }
-  uint32_t count = parser->values.count;
-  MetadataOperands *operands = shared_arena_alloc(&parser->module->shared, sizeof *operands + count * sizeof(Value *));
-  operands->count = count;
-  for (uint32_t index = 0; index < count; index++) operands->items[index] = parser->values.items[index];
-  atomic_store_explicit(&node->decoded, operands, memory_order_release);
+  set_operands(state, parser->values.items, parser->values.count);
 }
 
 const MetadataOperands *metadata_operands(Metadata *node) {
@@ -29,7 +58,8 @@ const MetadataOperands *metadata_operands(Metadata *node) {
   if (operands) return operands;
   Text text = without_distinct(node);
   if (!text_starts_with(text, TEXT("!{"))) return &none;
-  parse_piece(module_of(&node->value), text, TEXT("<metadata>"), decode_tuple, node);
+  if (!decode_references(node, text))
+    parse_piece(module_of(&node->value), text, TEXT("<metadata>"), decode_tuple, node);
   return atomic_load_explicit(&node->decoded, memory_order_acquire);
 }
 
@@ -98,9 +128,8 @@ Metadata *metadata_field_node(const Metadata *node, Text name) {
   if (field.length < 2 || *field.bytes != '!') return NULL;
   Module *module = module_of(&node->value);
   if (!is_digit(field.bytes[1])) return metadata_inline(module, field);
-  uint32_t number = 0;
-  for (size_t index = 1; index < field.length; index++) number = number * 10 + (uint32_t)(field.bytes[index] - '0');
-  return metadata_find(module, number);
+  const char *digits = field.bytes + 1;
+  return numbered_node(module, &digits, field.bytes + field.length);
 }
 
 Text metadata_reference(Arena *arena, const Metadata *node) {

@@ -20,7 +20,7 @@ bool loop_has_property(const Inst *latch, Text name) { return node_with(latch, n
 
 void loop_metadata_pass_on(const Inst *latch, Inst *heir) {
   Metadata *node = inst_metadata(latch, MD_LOOP);
-  if (!node || (!loop_properties(latch) && loop_properties(heir))) return;
+  if (!node || (loop_properties(heir) && !loop_properties(latch))) return;
   heir->attachments = attachments_with(function_arena(function_of(heir)), heir->attachments,
                                        attachment_name_of(module_of(&heir->value), MD_LOOP), node);
 }
