@@ -142,6 +142,64 @@ describe("IR", function()
       .. chain("%p0 = getelementptr i8, ptr @g, i64 1", step, 1000) .. "ret ptr %p1000 }")
   end)
 
+  it("does not fold an address whose text would double with each instruction", function()
+    local step = "%i$n = ptrtoint ptr %p$p to i64\n%p$n = getelementptr i8, ptr %p$p, i64 %i$n"
+    assert_survives("@g = global i8 0\ndefine ptr @f() {\n"
+      .. chain("%p0 = getelementptr i8, ptr @g, i64 1", step, 60) .. "ret ptr %p60 }")
+  end)
+
+  it("does not let a script double a constant without end", function()
+    local function doubled(leaf, count, is_by_handle)
+      local m, type, value = mp.module(), "[1000000 x i8]", leaf
+      for _ = 1, count do
+        type = ("[2 x %s]"):format(type)
+        value = is_by_handle and m:constant(type, { value, value }) or { value, value }
+      end
+      return m:constant(type, value)
+    end
+    local text = ('c"%s"'):format(("a"):rep(MILLION))
+    assert.equal(2, #doubled(text, 4).parts)
+    assert.is_true(doubled("zeroinitializer", 40).is_zero)
+    for _, is_by_handle in ipairs { false, true } do
+      assert.error_matches(function() doubled(text, 40, is_by_handle) end, "more parts than the limit of 16777216")
+    end
+
+    local m = mp.parse(chain("@user = global ptr @g1", "@g$n = external global i8", 9))
+    assert.error_matches(function()
+      for index = 1, 8 do
+        local name = "@g" .. index + 1
+        local wide = nested("getelementptr (i8, ptr ", name, (", i64 ptrtoint (ptr %s to i64))"):format(name), 200)
+        m:get("g" .. index):replace_with(m:constant("ptr", wide))
+      end
+    end, "more parts than the limit")
+    assert.is_true(m:verify())
+  end)
+
+  describe("a chain of calls that doubles at each link", function()
+    local function doubling(linkage, attributes, count)
+      local link = "define %s void @f$n() %s {\ncall void @f$p()\ncall void @f$p()\nret void }"
+      return mp.parse(chain("declare void @f0()", link:format(linkage, attributes), count)
+        .. ("define void @top() { call void @f%d()  ret void }"):format(count))
+    end
+
+    it("is refused if it is alwaysinline, and leaves valid IR", function()
+      for _, linkage in ipairs { "", "internal" } do
+        local m = doubling(linkage, "alwaysinline", 60)
+        assert.error_matches(function() mp.pipeline "inline":run(m) end, "would copy more instructions than the limit")
+        assert.is_true(m:verify())
+        m = doubling(linkage, "alwaysinline", 10)
+        mp.pipeline "inline":run(m)
+        assert.equal(1025, m:get "top".size)
+      end
+    end)
+
+    it("stops growing if a policy accepts every call", function()
+      local m = doubling("", "", 60)
+      mp.passes.inline { should_inline = function() return true end, max_copied = 1000 }:run(m)
+      assert.is_true(m.size > 1000 and m.size < 20000)
+    end)
+  end)
+
   it("does not let a script deepen a constant without end", function()
     local m = mp.parse(chain("@user = global ptr @g1", "@g$n = external global i8", 9))
     assert.error_matches(function()

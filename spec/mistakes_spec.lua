@@ -13,6 +13,10 @@ describe("a first guess", function()
     handles.raises("did you mean 'prove'", function() return mp.rules.standard.prov end)
     handles.raises("did you mean 'defaults'", function() return mp.passes.sroa.default end)
     handles.raises("did you mean 'changed'", function() return mp.pipeline {}:run(m).chagned end)
+    for _, pipeline in ipairs { mp.pipeline "sroa,dce", mp.passes.sroa {}, mp.fixpoint { "dce" } } do
+      handles.raises("did you mean 'run_file'", function() pipeline:runfile("in.ll", "out.ll") end)
+      handles.raises("did you mean 'name'", function() return pipeline.nmae end)
+    end
   end)
 
   it("that the loops are a list does not find none", function()

@@ -28,5 +28,6 @@ void open_ssa_updater(lua_State *L);
 void open_rules(lua_State *L);
 void open_gvn(lua_State *L);
 void open_interpreter(lua_State *L);
+void open_comparison(lua_State *L);
 void open_terminal(lua_State *L);
 void open_system(lua_State *L);

@@ -174,3 +174,11 @@ int push_option(lua_State *L, int options, const char *name) {
   lua_pop(L, 1);
   return 0;
 }
+
+uint64_t count_option(lua_State *L, int options, const char *name, uint64_t fallback) {
+  int at = push_option(L, options, name);
+  if (!at) return fallback;
+  uint64_t count = (uint64_t)check_integer_in(L, at, 0, (lua_Integer)1 << 56);
+  lua_pop(L, 1);
+  return count;
+}

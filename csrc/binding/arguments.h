@@ -35,3 +35,5 @@ uint32_t check_list(lua_State *L, int index);
 void check_options(lua_State *L, int index, const char *const *names);
 // Pushes an option and returns its index in the stack, or returns 0 and pushes nothing if it is absent.
 int push_option(lua_State *L, int options, const char *name);
+// An option that is a count, or `fallback` if it is absent.
+uint64_t count_option(lua_State *L, int options, const char *name, uint64_t fallback);

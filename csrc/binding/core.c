@@ -85,11 +85,11 @@ int luaopen_moonpass_core(lua_State *L) {
                                        {"fail_allocation_after", fail_allocation_after},
                                        {NULL, NULL}};
   void (*const areas[])(lua_State *) = {
-      open_modules,  open_values,  open_functions,    open_attributes,  open_instructions,
-      open_settings, open_builder, open_types,        open_constants,   open_globals,
-      open_metadata, open_parts,   open_global_users, open_block_edits, open_control_flow,
-      open_facts,    open_copying, open_plans,        open_sroa,        open_ssa_updater,
-      open_rules,    open_gvn,     open_interpreter,  open_system,      open_terminal,
+      open_modules,      open_values,      open_functions,    open_attributes, open_instructions, open_settings,
+      open_builder,      open_types,       open_constants,    open_globals,    open_metadata,     open_parts,
+      open_global_users, open_block_edits, open_control_flow, open_facts,      open_copying,      open_plans,
+      open_sroa,         open_ssa_updater, open_rules,        open_gvn,        open_interpreter,  open_comparison,
+      open_system,       open_terminal,
   };
   luaL_checkversion(L);
   binding_open(L);

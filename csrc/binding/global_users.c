@@ -13,6 +13,7 @@ typedef struct Search {
   Arena *arena;
   bool is_found;
   Gathered candidates; // What may name it. None has been erased.
+  Map substitutes;     // By constant, since one may be a part of another many times over.
 } Search;
 
 static void note_mention(void *state, Global *named) {
@@ -24,19 +25,6 @@ static bool mentions(Search *search, Value *value) {
   search->is_found = false;
   if (value) visit_constant_references(value, note_mention, search);
   return search->is_found;
-}
-
-// NULL unless it is a constant that has parts.
-enum { MOST_HELD_CONSTANTS = 3 };
-
-// The places of the constants that a global holds outside its body.
-static uint32_t held_constants(Global *global, Value **places[MOST_HELD_CONSTANTS]) {
-  Function *function = as_function(&global->value);
-  places[0] = function ? &function->personality : &global->initializer;
-  if (!function) return 1;
-  places[1] = &function->prefix_data;
-  places[2] = &function->prologue_data;
-  return MOST_HELD_CONSTANTS;
 }
 
 static bool is_user(Search *search, Value *candidate) {
@@ -71,18 +59,26 @@ static int iterate_users(lua_State *L) {
   return return_iterator(L, &users, NULL);
 }
 
+static Value *with_parts(const CompoundConstant *compound, Value **parts) {
+  if (compound->kind == VALUE_SPLAT) return const_splat(compound->type, parts[0]);
+  if (compound->kind == VALUE_AGGREGATE) return const_aggregate(compound->type, parts);
+  CompoundConstant model = *compound;
+  model.parts = parts;
+  return const_compound(&model);
+}
+
 // A block's address stays that of its own function.
 static Value *substituted(Search *search, Value *value, Value *replacement) {
   if (value == search->global) return replacement;
   const CompoundConstant *compound = value ? as_any_compound(value) : NULL;
-  if (!compound || !mentions(search, value)) return value;
+  Value *known = compound ? map_get(&search->substitutes, (uintptr_t)value) : value;
+  if (known || !compound || !mentions(search, value)) return known ? known : value;
   Value **parts = UNSET_ARRAY(search->arena, Value *, compound->count);
   for (uint32_t i = 0; i < compound->count; i++) parts[i] = substituted(search, compound->parts[i], replacement);
-  if (value->kind == VALUE_SPLAT) return const_splat(value->type, parts[0]);
-  if (value->kind == VALUE_AGGREGATE) return const_aggregate(value->type, parts);
-  CompoundConstant model = *compound;
-  model.parts = parts;
-  return const_compound(&model);
+  Value *result = with_parts(compound, parts);
+  *map_slot(search->arena, &search->substitutes, (uintptr_t)value) =
+      const_size(result) > const_size(value) ? limit_constant(result) : result;
+  return result;
 }
 
 static void substitute_in_record(Search *search, DebugRecord *record, Value *replacement) {

@@ -203,14 +203,39 @@ static Value *float_constant(lua_State *L, int index, const Type *type) {
   return const_float_bits(type, const_bits(read_constant(type->module, type->scalar, spelling)));
 }
 
-static Value *aggregate_constant(lua_State *L, int index, const Type *type) {
+Value *limit_constant(Value *constant) {
+  enum { MAX_SIZE = 1 << 24 };
+  if (const_size(constant) > MAX_SIZE)
+    fail(ERROR_INPUT, "a constant would be written with more parts than the limit of %d", MAX_SIZE);
+  return constant;
+}
+
+static bool is_list_for(lua_State *L, int index, const Type *type) {
+  return lua_istable(L, index) && type && (type_is_aggregate(type) || type_is_fixed_vector(type));
+}
+
+// A list may hold another many times over, so `made` has the constants so far, by type and then by table.
+static Value *aggregate_constant(lua_State *L, int index, const Type *type, Map *made) {
+  Arena *scratch = call_scratch(L);
+  void **of_type = map_slot(scratch, made, (uintptr_t)type);
+  Map *by_table = *of_type = *of_type ? *of_type : NEW(scratch, Map);
+  Value *known = map_get(by_table, (uintptr_t)lua_topointer(L, index));
+  if (known) return known;
   uint32_t count = check_list(L, index);
   if (count != type->count || type->is_opaque)
     argument_error(L, index, "%.*s does not have %u parts", TEXT_ARGS(type->spelling), count);
   luaL_checkstack(L, LUA_MINSTACK, NULL);
-  Value **parts = UNSET_ARRAY(call_scratch(L), Value *, count);
-  for (uint32_t i = 0; i < count; i++) parts[i] = check_operand_in(L, index, i, NULL, type_part(type, i));
-  return const_aggregate(type, parts);
+  Value **parts = UNSET_ARRAY(scratch, Value *, count);
+  for (uint32_t i = 0; i < count; i++) {
+    const Type *part = type_part(type, i);
+    lua_rawgeti(L, index, (lua_Integer)i + 1);
+    parts[i] =
+        is_list_for(L, -1, part) ? aggregate_constant(L, lua_gettop(L), part, made) : check_operand(L, -1, NULL, part);
+    lua_pop(L, 1);
+  }
+  Value *constant = limit_constant(const_aggregate(type, parts));
+  *map_slot(scratch, by_table, (uintptr_t)lua_topointer(L, index)) = constant;
+  return constant;
 }
 
 // Reading metadata adds to the module, and reading a block's address marks the block.
@@ -227,8 +252,7 @@ static Value *literal_constant(lua_State *L, int index, const Type *type) {
     bool is_vector = type && type_is_bool(type->scalar);
     return const_int(is_vector ? type : call_module(L)->bool_type, (uint128)lua_toboolean(L, index));
   }
-  if (kind == LUA_TTABLE && type && (type_is_aggregate(type) || type_is_fixed_vector(type)))
-    return aggregate_constant(L, lua_absindex(L, index), type);
+  if (is_list_for(L, index, type)) return aggregate_constant(L, lua_absindex(L, index), type, &(Map){0});
   if (kind != LUA_TNUMBER) argument_mismatch(L, index, "value");
   if (!type) argument_error(L, index, "this number has nothing to take its type from; write it as in \"i32 7\"");
   if (type_is_int(type->scalar)) return integer_constant(L, index, type);

@@ -44,6 +44,9 @@ Function *check_definition(lua_State *L, int index);
 // A type's handle, or its spelling if the call already has a module.
 const Type *check_type(lua_State *L, int index);
 
+// Gives back a constant that a script has put together, or fails if its text would be huge.
+Value *limit_constant(Value *constant);
+
 // A value that `function` may use; with NULL, a constant. If `type` is given the value must have it, and may be a Lua
 // number, a boolean, a list or a constant's spelling. Otherwise a spelling starts with its type: "i32 7".
 Value *check_operand(lua_State *L, int index, const Function *function, const Type *type);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "interp/audit.h"
 #include "interp/describe.h"
 #include "interp/invention.h"
 #include "interp/record.h"
@@ -209,15 +210,16 @@ static void note_obstacle(Comparison *comparison, const char *obstacle) {
   buffer_add(&comparison->obstacle, text_of(obstacle));
 }
 
-// Whether the original, with its objects elsewhere, still does what it did.
+// Whether the original, with its objects elsewhere, still does what it did, and passes an audit.
 static bool is_repeatable(Comparison *comparison, uint64_t seed) {
   Side *control = &comparison->control;
   record_open(control, &comparison->options, seed);
   control->machine.frames.next += CONTROL_SHIFT;
   control->machine.heap.next += CONTROL_SHIFT;
   control->machine.statics.next += CONTROL_SHIFT;
+  audit_start(&control->machine);
   record_run(control);
-  return run_refines(&(Pair){comparison, &comparison->before, control});
+  return !control->machine.made_choices && run_refines(&(Pair){comparison, &comparison->before, control});
 }
 
 static void describe_arguments(Buffer *out, const Side *side) {

@@ -1,6 +1,7 @@
 // Control flow: the loop over steps, branches, calls and returns. Frames are on the machine's stack, never on C's.
 #include <inttypes.h>
 
+#include "interp/audit.h"
 #include "interp/builtin.h"
 #include "interp/constant.h"
 #include "interp/instruction.h"
@@ -126,6 +127,9 @@ static Function *callee_of(Machine *machine, const Step *step) {
 // C calls a function without a prototype through a variadic type, so only the types that are passed must agree.
 static void check_signature(Machine *machine, const Inst *call, const Function *callee) {
   const Type *signature = callee->value_type;
+  if (call_breaks_convention(call, callee))
+    machine_stop(machine, STOP_UNDEFINED, "a call of %.*s with another convention than its own",
+                 TEXT_ARGS(callee->spelling));
   if (signature == call->call->signature) return;
   bool agrees = signature->element == call->type && call_argument_count(call) >= signature->count;
   for (uint32_t index = 0; agrees && index < signature->count; index++)
@@ -241,6 +245,7 @@ static void run_to_end(void *state) {
     if (UNLIKELY(step->size + inst->operand_count > 8))
       machine_charge(machine, (step->size + inst->operand_count) * sizeof(Cell));
     for (uint32_t at = 0; at < inst->operand_count; at++) step->operands[at] = cells_of(frame, &step->sources[at]);
+    if (UNLIKELY(machine->audit)) audit_step(machine, step);
     execute_step(machine, frame, step, run->result);
   }
 }

@@ -3,10 +3,8 @@
 
 #include <inttypes.h>
 
-#include "interp/invention.h"
 #include "interp/operate.h"
 #include "interp/promise.h"
-#include "interp/sharing.h"
 
 void execute_alloca(Machine *machine, Step *step, Cell *result) {
   const Inst *alloca = step->inst;
@@ -25,7 +23,6 @@ Span accessed_span(Machine *machine, Step *step, bool is_write) {
   if (UNLIKELY(address & (alignment - 1)))
     machine_stop(machine, STOP_UNDEFINED, "an access at 0x%" PRIx64 ", which is not aligned to %" PRIu64, address,
                  alignment);
-  if (UNLIKELY(machine->invention && machine->invention->has_aliases)) note_access_type(machine, access, address);
   return span;
 }
 

@@ -10,8 +10,6 @@ typedef struct Invention {
   uint64_t seed;
   Map by_address;
   VECTOR(Object *) objects;
-  bool has_aliases; // Among the arguments.
-  Map type_tags;    // If so, the !tbaa of the latest access to each byte.
 } Invention;
 
 // From now on the upper half of the address space, and the variables of other modules, hold made-up bytes.

@@ -84,6 +84,7 @@ struct Machine {
   struct Frame *frame;
   Buffer text;
   struct Invention *invention;
+  struct Audit *audit;
 };
 
 // `machine` is zeroed, or open, in which case it starts afresh and reuses its arenas. Set its host and limits

@@ -200,10 +200,9 @@ static void rearrange(Machine *machine, const Operation *operation, const Cell *
 }
 
 void apply_float_flags(Flags flags, const Type *type, Cell *cells) {
-  unsigned excluded = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITY : 0);
-  for (uint32_t at = 0, count = excluded ? cell_count(type) : 0; at < count; at++) {
+  for (uint32_t at = 0, count = flags & (FLAG_NNAN | FLAG_NINF) ? cell_count(type) : 0; at < count; at++) {
     const Type *scalar = cell_type(type, at);
-    if (type_is_float(scalar) && !(float_class(scalar, cells[at].bits) & ~excluded)) cells[at] = POISON_CELL;
+    if (type_is_float(scalar) && float_breaks_flags(flags, scalar, cells[at].bits)) cells[at] = POISON_CELL;
   }
 }
 

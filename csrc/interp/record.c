@@ -181,6 +181,8 @@ static bool answer_call(Machine *machine, const ExternalCall *call) {
   Place callee = call->callee ? (Place){true, OBJECT_GLOBAL, call->callee->spelling, 0}
                               : place_of(machine, (uint64_t)call->arguments[inst->operand_count - 1]->bits);
   bool is_silent = !(call_effects(inst) & WRITES_ANY) && !call_has(inst, ATTR_NO_RETURN);
+  // Each such call promises a new object, but a silent one gives the same answer again.
+  if (is_silent && call_result_has(inst, ATTR_NO_ALIAS)) machine->made_choices = true;
   Sampler sampler = {
       machine, is_silent ? hash_arguments(machine, call, callee) : note_event(machine, call, callee), {0}, 0};
   sample_value(&sampler, inst->type, call->callee ? call->callee->attributes.result : NULL, call->result);

@@ -2,7 +2,6 @@
 #include "interp/sharing.h"
 
 #include "analysis/access_tags.h"
-#include "interp/invention.h"
 #include "ir/call.h"
 #include "ir/constant.h"
 
@@ -69,7 +68,6 @@ void alias_arguments(Sampler *sampler, const Sharing *sharing, Cell *arguments) 
       if (targets.count && sample_below(sampler, 3)) {
         uint64_t target = targets.items[sample_below(sampler, targets.count)];
         *arguments = cell_of(target + offsets[sample_below(sampler, COUNT_OF(offsets))]);
-        machine->invention->has_aliases = true;
       } else {
         PUSH(&machine->lasting, &targets, (uint64_t)arguments->bits);
       }
@@ -87,14 +85,4 @@ bool argument_with_reaches(const Function *function, const Cell *arguments, uint
     arguments += cell_count(type);
   }
   return false;
-}
-
-void note_access_type(Machine *machine, const Inst *access, uint64_t address) {
-  Metadata *tag = inst_metadata(access, MD_TBAA);
-  if (!tag || (address >= machine->heap.start && address < machine->frames.end)) return;
-  for (uint64_t at = 0; at < access_type(access)->store_size; at++) {
-    void **known = map_slot(&machine->lasting, &machine->invention->type_tags, address + at);
-    if (*known && *known != tag) machine->made_choices = true;
-    *known = tag;
-  }
 }

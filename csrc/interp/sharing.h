@@ -22,5 +22,3 @@ uint64_t shared_global_address(Machine *machine, const Sharing *sharing, uint32_
 void alias_arguments(Sampler *sampler, const Sharing *sharing, Cell *arguments);
 // Whether an argument with one of these attributes, a union of ATTR_BIT, points into the object.
 bool argument_with_reaches(const Function *function, const Cell *arguments, uint64_t kinds, const Object *object);
-// Notes an access of a run whose arguments alias. Two types for one byte may break the program's promise.
-void note_access_type(Machine *machine, const Inst *access, uint64_t address);

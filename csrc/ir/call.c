@@ -21,6 +21,17 @@ static bool intrinsic_implies(const Inst *call, Intrinsic intrinsic, AttributeKi
   }
 }
 
+static bool may_be_c_convention(uint16_t convention) {
+  enum { C_CONVENTION = 0, ARM_APCS = 66, ARM_AAPCS_VFP = 68 };
+  return convention == C_CONVENTION || (convention >= ARM_APCS && convention <= ARM_AAPCS_VFP);
+}
+
+bool call_breaks_convention(const Inst *call, const Function *callee) {
+  uint16_t own = call->call->convention;
+  return own != callee->convention && function_is_defined(callee) &&
+         !(may_be_c_convention(own) && may_be_c_convention(callee->convention));
+}
+
 bool call_has(const Inst *call, AttributeKind kind) {
   if (attributes_have(call->call->attributes.function, kind)) return true;
   const Function *target = call_target(call);

@@ -32,6 +32,10 @@ static inline Value *lifetime_pointer(const Inst *marker) { return operand(marke
 // The arguments of memcpy, memmove and memset.
 enum { MEM_DESTINATION, MEM_SOURCE, MEM_BYTE = MEM_SOURCE, MEM_LENGTH, MEM_VOLATILE };
 
+// Whether it is undefined for its calling convention. A declaration may be implemented in assembly with any, so only a
+// definition's counts.
+bool call_breaks_convention(const Inst *call, const Function *callee);
+
 bool call_has(const Inst *call, AttributeKind kind);
 bool call_result_has(const Inst *call, AttributeKind kind);
 bool call_argument_has(const Inst *call, uint32_t index, AttributeKind kind);

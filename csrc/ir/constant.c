@@ -82,12 +82,30 @@ static bool compound_matches(const void *object, const void *key) {
          (a->count == 0 || memcmp(a->parts, b->parts, a->count * sizeof(Value *)) == 0);
 }
 
+uint32_t const_size(const Value *value) {
+  const CompoundConstant *compound = as_any_compound(value);
+  return compound ? compound->size : value->kind == VALUE_DATA ? (uint32_t)MIN(value->type->count, UINT32_MAX) : 1;
+}
+
+bool const_names_intrinsic(const Value *value) {
+  if (value->kind == VALUE_FUNCTION) return ((const Function *)value)->is_intrinsic;
+  const CompoundConstant *compound = as_any_compound(value);
+  return compound && compound->names_intrinsic;
+}
+
 static void *create_compound(Arena *arena, const void *key) {
   // Folding can put an expression that is as deep as the reader allows into an aggregate that is as deep again.
   enum { MAX_DEPTH = 2 * MAX_TYPE_DEPTH + 1 };
   CompoundConstant *constant = arena_copy(arena, key, sizeof *constant);
   uint32_t depth = 1;
-  for (uint32_t i = 0; i < constant->count; i++) depth = MAX(depth, const_depth(constant->parts[i]) + 1);
+  uint64_t size = 1;
+  constant->names_intrinsic = false;
+  for (uint32_t i = 0; i < constant->count; i++) {
+    depth = MAX(depth, const_depth(constant->parts[i]) + 1);
+    size += const_size(constant->parts[i]);
+    constant->names_intrinsic |= const_names_intrinsic(constant->parts[i]);
+  }
+  constant->size = (uint32_t)MIN(size, UINT32_MAX);
   if (depth > MAX_DEPTH) fail(ERROR_INPUT, "constants nest deeper than the limit of %d", MAX_TYPE_DEPTH);
   constant->depth = (uint16_t)depth;
   constant->parts = arena_copy(arena, constant->parts, constant->count * sizeof(Value *));

@@ -22,11 +22,13 @@ typedef struct ScalarConstant {
 
 // VALUE_SPLAT (one part), VALUE_AGGREGATE, VALUE_EXPRESSION and VALUE_SPELLED.
 typedef struct CompoundConstant {
-  IS_A_VALUE;          // An expression's flags are in `flags`.
-  Opcode operation;    // Of an expression.
-  Predicate predicate; // Of a comparison, which LLVM allowed until 18.
-  uint16_t depth;      // 1 more than its deepest part's.
+  IS_A_VALUE;           // An expression's flags are in `flags`.
+  Opcode operation;     // Of an expression.
+  Predicate predicate;  // Of a comparison, which LLVM allowed until 18.
+  uint16_t depth;       // 1 more than its deepest part's.
+  bool names_intrinsic; // In any part, however deep.
   uint32_t count;
+  uint32_t size;           // See `const_size`.
   const Type *source_type; // Of a getelementptr.
   Text spelling; // A getelementptr's inrange, if any. A spelled constant's digits, or the word before its parts.
   Value *const *parts;
@@ -89,6 +91,12 @@ static inline uint32_t const_depth(const Value *value) {
   const CompoundConstant *compound = as_any_compound(value);
   return compound ? compound->depth : 0;
 }
+
+// How many scalars and groups its text has, up to UINT32_MAX. A part is written out wherever it occurs, so this can
+// double with each level of a constant that takes little memory.
+uint32_t const_size(const Value *value);
+// Takes any value. LLVM allows an intrinsic only as a callee.
+bool const_names_intrinsic(const Value *value);
 
 // The lane of a splat; any other value as it is.
 static inline Value *strip_splat(const Value *value) {

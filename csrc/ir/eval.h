@@ -66,6 +66,8 @@ enum {
 // These three take a float of any type.
 // One class; CLASS_ANY for a ppc_fp128, and for an x86_fp80 that is not a canonical encoding.
 unsigned float_class(const Type *type, uint128 bits);
+// Whether nnan or ninf makes this operand or result poison.
+bool float_breaks_flags(Flags flags, const Type *type, uint128 bits);
 // False unless `type` holds exactly that number. A NaN keeps its sign and the high bits of its payload.
 bool float_from_double(const Type *type, double number, uint128 *bits);
 // False unless a double holds exactly that float.

@@ -6,8 +6,9 @@
 
 static bool is_narrow_enough(const Type *type) { return type->kind <= TYPE_DOUBLE; }
 
-static bool breaks_flags(Flags flags, double number) {
-  return ((flags & FLAG_NNAN) && isnan(number)) || ((flags & FLAG_NINF) && isinf(number));
+bool float_breaks_flags(Flags flags, const Type *type, uint128 bits) {
+  unsigned excluded = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITY : 0);
+  return excluded && !(float_class(type, bits) & ~excluded);
 }
 
 // Reads `count` operands. The outcome is OUTCOME_VALUE if they are all usable.
@@ -15,7 +16,7 @@ static Outcome read_operands(Flags flags, const Type *type, const uint128 *bits,
   for (uint32_t i = 0; i < count; i++)
     if (!float_to_double(type, bits[i], &numbers[i])) return OUTCOME_UNKNOWN;
   for (uint32_t i = 0; i < count; i++)
-    if (breaks_flags(flags, numbers[i])) return OUTCOME_POISON;
+    if (float_breaks_flags(flags, type, bits[i])) return OUTCOME_POISON;
   return OUTCOME_VALUE;
 }
 
@@ -28,16 +29,13 @@ static Evaluated rounded(Flags flags, const Type *type, double number, const dou
   }
   uint128 bits;
   if (!float_round_from_double(type, number, &bits)) return outcome(OUTCOME_UNKNOWN);
-  unsigned class = flags & (FLAG_NNAN | FLAG_NINF) ? float_class(type, bits) : 0;
-  bool is_poison = ((flags & FLAG_NNAN) && (class & CLASS_NAN)) || ((flags & FLAG_NINF) && (class & CLASS_INFINITY));
-  return is_poison ? outcome(OUTCOME_POISON) : defined(bits);
+  return float_breaks_flags(flags, type, bits) ? outcome(OUTCOME_POISON) : defined(bits);
 }
 
 // fneg, fabs and copysign touch only the sign, of a NaN too.
 static Evaluated with_sign(Flags flags, const Type *type, uint128 bits, uint128 sign_source) {
-  double number;
   if (type->kind == TYPE_PPC_FP128) return outcome(OUTCOME_UNKNOWN);
-  if (float_to_double(type, bits, &number) && breaks_flags(flags, number)) return outcome(OUTCOME_POISON);
+  if (float_breaks_flags(flags, type, bits)) return outcome(OUTCOME_POISON);
   uint128 sign = sign_bit(type_width(type));
   return defined((bits & ~sign) | (sign_source & sign));
 }
@@ -177,7 +175,9 @@ static Evaluated compute(Intrinsic intrinsic, Flags flags, const Type *type, con
 Evaluated eval_float_intrinsic(Intrinsic intrinsic, Flags flags, const Type *result, const Type *type,
                                const uint128 *arguments) {
   if (intrinsic == INTRINSIC_FABS) return with_sign(flags, type, arguments[0], 0);
-  if (intrinsic == INTRINSIC_COPYSIGN) return with_sign(flags, type, arguments[0], arguments[1]);
+  if (intrinsic == INTRINSIC_COPYSIGN)
+    return float_breaks_flags(flags, type, arguments[1]) ? outcome(OUTCOME_POISON)
+                                                         : with_sign(flags, type, arguments[0], arguments[1]);
   if (intrinsic == INTRINSIC_IS_FPCLASS) {
     unsigned class = float_class(type, arguments[0]);
     return class == CLASS_ANY ? outcome(OUTCOME_UNKNOWN) : defined((class & arguments[1]) != 0);

@@ -63,17 +63,9 @@ static Value *with_part(Value *whole, Value *const *path, uint32_t depth, Value 
   return parts[index] ? const_aggregate(whole->type, parts) : NULL;
 }
 
-// A constant is written as a tree, so one that holds another twice doubles the text. Returns what is left of `room`.
-static int64_t room_after(const Value *constant, int64_t room) {
-  const CompoundConstant *aggregate = as_compound(constant, VALUE_AGGREGATE);
-  for (uint32_t i = 0; aggregate && i < aggregate->count && room > 0; i++) room = room_after(aggregate->parts[i], room);
-  return room - 1;
-}
-
 static Value *fold_insert_value(const Operation *operation) {
-  enum { MAX_INSERTED_PARTS = 4096 };
   Value *const *operands = operation->operands;
-  if (room_after(operands[1], MAX_INSERTED_PARTS) < 0) return NULL;
+  if (const_size(operands[1]) > MAX_FOLDED_SIZE) return NULL;
   return with_part(operands[0], operands + 2, operation->count - 2, operands[1]);
 }
 

@@ -8,10 +8,13 @@ static CompoundConstant *as_expression(const Value *value, Opcode operation) {
   return expression && expression->operation == operation ? expression : NULL;
 }
 
-// NULL rather than a deep one, since a chain of instructions would become one constant.
+// NULL rather than a deep or large one, since a chain of instructions would become one constant.
 static Value *make_expression(const Operation *operation) {
   enum { MAX_FOLDED_DEPTH = 16 };
   if (const_depth(operation->operands[0]) >= MAX_FOLDED_DEPTH) return NULL;
+  uint64_t size = 0;
+  for (uint32_t i = 0; i < operation->count; i++) size += const_size(operation->operands[i]);
+  if (size > MAX_FOLDED_SIZE) return NULL;
   return const_compound(
       &(CompoundConstant){.value = {.kind = VALUE_EXPRESSION, .flags = operation->flags, .type = operation->type},
                           .operation = operation->opcode,

@@ -61,3 +61,12 @@ void global_request_alignment(Global *global, uint8_t align_log2) {
   }
   module_of(&global->value)->has_alignment_requests = true;
 }
+
+uint32_t held_constants(Global *global, Value **places[MOST_HELD_CONSTANTS]) {
+  Function *function = as_function(&global->value);
+  places[0] = function ? &function->personality : &global->initializer;
+  if (!function) return 1;
+  places[1] = &function->prefix_data;
+  places[2] = &function->prologue_data;
+  return MOST_HELD_CONSTANTS;
+}

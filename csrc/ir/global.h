@@ -77,3 +77,8 @@ uint8_t global_known_align_log2(const Global *global);
 bool global_can_raise_alignment(const Global *global);
 // Any thread may ask. It takes effect at `module_apply_requests`, so that no worker sees another's request.
 void global_request_alignment(Global *global, uint8_t align_log2);
+
+enum { MOST_HELD_CONSTANTS = 3 };
+
+// Gives the places of the constants that a global holds outside its body, and their count. A place may hold NULL.
+uint32_t held_constants(Global *global, Value **places[MOST_HELD_CONSTANTS]);

@@ -98,11 +98,6 @@ static bool verify_duplicate_edges(const Block *block, uint32_t *first_edge, Pro
   return true;
 }
 
-static bool is_wrapped_as_metadata(const Inst *inst, uint32_t index) {
-  const Type *signature = inst_is(inst, IS_CALL) ? inst->call->signature : NULL;
-  return signature && index < signature->count && signature->members[index]->kind == TYPE_METADATA;
-}
-
 static bool verify_use(const Function *function, const Inst *inst, uint32_t index, Problem *problem) {
   const Value *value = operand(inst, index);
   const Inst *definition = as_inst(value);

@@ -18,5 +18,5 @@ bool verify_function(Function *function, Problem *problem);
 // These give NULL, or what is wrong.
 // Of an attribute on a value of that type. The words follow its spelling, as in "is only for pointers".
 const char *attribute_problem(const Attribute *attribute, const Type *type);
-// Of a global's linkage, visibility, type and function attributes.
+// Of a global's linkage, visibility, type, constants and function attributes.
 const char *global_problem(const Global *global);

@@ -1,5 +1,6 @@
 // The rules for globals and attributes. Declared in verify.h.
-#include "ir/verify.h"
+#include "ir/constant.h"
+#include "ir/verify_private.h"
 
 const char *attribute_problem(const Attribute *attribute, const Type *type) {
   switch (attribute->kind) {
@@ -90,7 +91,15 @@ static const char *variable_problem(const Global *variable) {
              : NULL;
 }
 
+static bool holds_intrinsic(const Global *global) {
+  Value **places[MOST_HELD_CONSTANTS];
+  for (uint32_t i = held_constants((Global *)global, places); i-- > 0;)
+    if (*places[i] && const_names_intrinsic(*places[i])) return true;
+  return false;
+}
+
 const char *global_problem(const Global *global) {
+  if (holds_intrinsic(global)) return INTRINSIC_AS_VALUE;
   const char *problem = linkage_problem(global);
   if (!problem) problem = visibility_problem(global);
   if (problem) return problem;

@@ -216,6 +216,17 @@ static bool verify_unusual_operand(const Inst *inst, uint32_t index, Problem *pr
          refuse_operand(problem, inst, index, "this cannot be an operand of %s", opcode_table[inst->opcode].spelling);
 }
 
+// A callee, or what a call takes without taking its address: metadata, and Objective-C's attached calls.
+static bool may_be_intrinsic(const Inst *inst, uint32_t index) {
+  if (!inst_is(inst, IS_CALL)) return false;
+  for (uint32_t at = 0; at < inst->call->bundle_count; at++) {
+    const Bundle *bundle = &inst->call->bundles[at];
+    if (bundle->first == index && text_equal(bundle->tag, TEXT("\"clang.arc.attachedcall\""))) return true;
+  }
+  return index == inst->operand_count - 1 ? operand(inst, index)->kind == VALUE_FUNCTION
+                                          : is_wrapped_as_metadata(inst, index);
+}
+
 // Input may use any flag that the newest LLVM has, whatever release made it.
 static bool verify_flags(const Inst *inst, Problem *problem) {
   const Type *type = inst->type;
@@ -233,6 +244,8 @@ bool verify_inst(const Function *function, const Inst *inst, Problem *problem) {
     const Value *value = operand(inst, i);
     bool is_usual = value && value->type->kind > TYPE_METADATA && value->kind != VALUE_INLINE_ASM;
     if (UNLIKELY(!is_usual) && !verify_unusual_operand(inst, i, problem)) return false;
+    if (!is_local(value) && const_names_intrinsic(value) && !may_be_intrinsic(inst, i))
+      return refuse_operand(problem, inst, i, INTRINSIC_AS_VALUE);
   }
   return verify_operands(function, inst, problem) && (!inst->flags || verify_flags(inst, problem));
 }

@@ -70,6 +70,11 @@ function Pipeline:__tostring()
   return (self.kind == "sequence" and "%s" or self.kind:gsub("_", "-") .. "(%s)"):format(table.concat(parts, ","))
 end
 
+expect.only_members("pipeline member", Pipeline, {
+  name = true, kind = true, needs_module = true, scope = true, definition = true, options = true, limit = true,
+  cost = true, condition = true, ignores_optnone = true,
+})
+
 local steps = {}
 
 local MAX_DEPTH = 100

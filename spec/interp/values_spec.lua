@@ -67,6 +67,8 @@ describe("the interpreter", function()
       { "i8 poison", "%r = fptosi float 128.0 to i8" },
       { "float poison", "%r = select nnan i1 true, float 0x7FF8000000000000, float 0.0" },
       { "i8 poison", "%r = call range(i8 0, 3) i8 @llvm.ctpop.i8(i8 7)" },
+      { "float poison", "%r = call ninf float @llvm.copysign.f32(float 1.0, float 0x7FF0000000000000)" },
+      { "float poison", "%r = call nnan float @llvm.copysign.f32(float 1.0, float 0x7FF8000000000000)" },
       { "float poison", "%r = call nofpclass(nzero) float @llvm.copysign.f32(float 0.0, float -1.0)" },
       { "i8 1", "%r = select i1 true, i8 1, i8 poison" },
       { "i8 0", "%r = freeze i8 poison" },

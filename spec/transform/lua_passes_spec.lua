@@ -40,7 +40,6 @@ describe("lower-is-constant", function()
     check("lower-is-constant", [[
       declare i8 @llvm.is.constant.i32(i32)
       define i8 @f(ptr %p) {
-        call i1 %p(ptr @llvm.is.constant.i32)
         %r = call i8 @llvm.is.constant.i32(i32 7)
         ret i8 %r
       }]]):is_unchanged()

@@ -5,27 +5,20 @@
 #include "ir/effects.h"
 #include "transform/combine/transforms.h"
 
-enum { C_CONVENTION = 0, ARM_APCS = 66, ARM_AAPCS_VFP = 68, MAX_TRAMPOLINE_DISTANCE = 32 };
+enum { MAX_TRAMPOLINE_DISTANCE = 32 };
 
 // Attributes that change how an argument is passed.
 static const uint64_t PASSING_ATTRIBUTES =
     ATTR_BIT(ATTR_BY_VALUE) | ATTR_BIT(ATTR_BY_REF) | ATTR_BIT(ATTR_IN_ALLOCA) | ATTR_BIT(ATTR_PREALLOCATED) |
     ATTR_BIT(ATTR_STRUCT_RETURN) | ATTR_BIT(ATTR_SWIFT_ERROR) | ATTR_BIT(ATTR_IN_REGISTER) | ATTR_BIT(ATTR_NEST);
 
-static bool may_be_c_convention(uint16_t convention) {
-  return convention == C_CONVENTION || (convention >= ARM_APCS && convention <= ARM_AAPCS_VFP);
-}
-
-// A declaration may be implemented in assembly with any convention, so only a definition's counts.
 static bool cannot_be_called(const Combiner *combiner, const Inst *call) {
   const Value *callee = call_callee(call);
   const Function *function = as_function(callee);
   if (!function)
     return is_undef_or_poison(callee) ||
            (callee->kind == VALUE_NULL && !null_is_valid(combiner->function, callee->type->address_space));
-  uint16_t own = call->call->convention;
-  return own != function->convention && function_is_defined(function) &&
-         !(may_be_c_convention(own) && may_be_c_convention(function->convention));
+  return call_breaks_convention(call, function);
 }
 
 // A call like `model` of another function, before it. An invoke is edited in place instead, and must keep its type.

@@ -13,10 +13,12 @@
 
 typedef struct InlineOptions {
   Hook *should_inline;
-  int64_t cost_limit, max_growth;
+  int64_t cost_limit, max_growth, max_copied;
 } InlineOptions;
 
-enum { INLINED, DECLINED };
+// The last three count instructions: of callers, of the callees that the policy chose, and of alwaysinline ones.
+enum { INLINED, DECLINED, EXAMINED, COPIED, FORCED };
+enum { COPIES_PER_EXAMINED = 100 };
 
 typedef struct Site {
   Inst *call;     // NULL where the calls of one inlined body end.
@@ -120,6 +122,7 @@ static void collect_sites(Inliner *inliner) {
         PUSH(inliner->arena, &inliner->sites, (Site){.call = inst, .is_cold = is_cold_call(inst)});
     }
   }
+  inliner->counters[EXAMINED] += (uint64_t)inliner->caller_size;
   if (!inliner->sites.count || inliner->caller->block_count == 1) return;
   Loops loops = loops_find(inliner->caller, inliner->arena);
   for (uint32_t at = 0; at < inliner->sites.count; at++)
@@ -167,6 +170,21 @@ static bool is_wanted(Inliner *inliner, Site site, Function *callee) {
   return is_accepted;
 }
 
+// Each link of a chain of calls can double the code, so the copies in all functions together have a limit too.
+static bool take_room(Inliner *inliner, const Inst *call, const Function *callee) {
+  bool is_forced = call_has(call, ATTR_ALWAYS_INLINE);
+  uint64_t *used = &inliner->counters[is_forced ? FORCED : COPIED], size = (uint64_t)size_of(inliner, callee);
+  uint64_t room = (uint64_t)inliner->options->max_copied + COPIES_PER_EXAMINED * inliner->counters[EXAMINED];
+  if (*used + size <= room) {
+    *used += size;
+    inliner->growth += (int64_t)size;
+    return true;
+  }
+  if (!is_forced) return false;
+  fail(ERROR_INPUT, "in %.*s, alwaysinline calls would copy more instructions than the limit of %llu; see max_copied",
+       TEXT_ARGS(inliner->caller->spelling), (unsigned long long)room);
+}
+
 static bool try_site(Inliner *inliner, Site site, InstVector *exposed) {
   Function *callee = call_target(site.call);
   uint64_t kind_of_call = pair_key(callee->id, site.call->opcode);
@@ -176,7 +194,7 @@ static bool try_site(Inliner *inliner, Site site, InstVector *exposed) {
     *map_slot(inliner->arena, &inliner->obstructed, kind_of_call) = callee;
     return false;
   }
-  inliner->growth += size_of(inliner, callee);
+  if (!take_room(inliner, site.call, callee)) return false;
   if (is_last_call(inliner, callee)) inliner->references[callee->id] = 0;
   exposed->count = 0;
   inline_call(site.call, exposed, inliner->arena);
@@ -247,11 +265,12 @@ static bool run_inline_last_calls(PassRun *run) {
   return changed;
 }
 
-static const char *const counters[] = {"inlined", "declined", NULL};
+static const char *const counters[] = {"inlined", "declined", "examined", "copied", "forced", NULL};
 static const Option options[] = {
     {"should_inline", OPTION_HOOK, offsetof(InlineOptions, should_inline), &candidate_record},
     {"cost_limit", OPTION_INT, offsetof(InlineOptions, cost_limit), NULL},
     {"max_growth", OPTION_INT, offsetof(InlineOptions, max_growth), NULL},
+    {"max_copied", OPTION_INT, offsetof(InlineOptions, max_copied), NULL},
     {0},
 };
 

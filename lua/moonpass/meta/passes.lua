@@ -104,6 +104,9 @@
 ---@field should_inline? string|fun(candidate: moonpass.InlineCandidate): any
 ---@field cost_limit? integer A candidate's `cost` is counted no further; 250.
 ---@field max_growth? integer The instructions that one run may add to one function, whatever the policy says; 1000000.
+---The instructions that may be copied in all, besides 100 for each one of the callers; 500000. Past that the policy's
+---choices are left as calls, and `alwaysinline`, which is counted apart, is an error.
+---@field max_copied? integer
 
 ---The options of `licm`.
 ---@class moonpass.LicmOptions

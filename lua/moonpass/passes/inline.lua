@@ -7,5 +7,6 @@ return {
     should_inline = "moonpass.policy.should_inline",
     cost_limit = 250,
     max_growth = 1000000,
+    max_copied = 500000,
   },
 }
