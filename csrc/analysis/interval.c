@@ -93,9 +93,15 @@ KnownBits range_to_known(Range range) {
   return (KnownBits){~least & shared & low_bits(range.width), least & shared, range.width};
 }
 
-static uint128 end_of(Range range, bool is_signed, bool is_upper) {
-  if (!is_signed) return is_upper ? range_unsigned_max(range) : range_unsigned_min(range);
-  return (uint128)(is_upper ? range_signed_max(range) : range_signed_min(range)) & low_bits(range.width);
+// The least and the greatest member.
+typedef struct Ends {
+  uint128 at[2];
+} Ends;
+
+static inline Ends ends_of(Range range, bool is_signed) {
+  uint128 bias = is_signed ? sign_bit(range.width) : 0;
+  bool wraps = (range.low ^ bias) > (range.high ^ bias);
+  return wraps ? (Ends){{bias, bias ^ low_bits(range.width)}} : (Ends){{range.low, range.high}};
 }
 
 // Whether the true result is below (-1), within (0) or above (1) the type's range.
@@ -117,11 +123,11 @@ Truth range_overflow(Opcode opcode, bool is_signed, Range a, Range b) {
     if (range_unsigned_min(b) >= b.width) return TRUTH_UNKNOWN;
     b = (Range){range_unsigned_min(b), MIN(range_unsigned_max(b), b.width - 1), b.width};
   }
+  Ends left = ends_of(a, is_signed), right = ends_of(b, is_signed && opcode != OP_SHL);
   int least = 1, greatest = -1;
   for (unsigned corners = extreme_corners(opcode, is_signed); corners; corners &= corners - 1) {
     unsigned corner = trailing_zeros(corners, 4);
-    int direction = overflow_direction(opcode, is_signed, a.width, end_of(a, is_signed, corner & 1),
-                                       end_of(b, is_signed && opcode != OP_SHL, corner & 2));
+    int direction = overflow_direction(opcode, is_signed, a.width, left.at[corner % 2], right.at[corner / 2]);
     least = MIN(least, direction);
     greatest = MAX(greatest, direction);
   }
@@ -132,9 +138,10 @@ Truth range_overflow(Opcode opcode, bool is_signed, Range a, Range b) {
 static Range saturated(Opcode opcode, bool is_signed, Range a, Range b) {
   uint32_t width = a.width;
   uint128 bias = is_signed ? sign_bit(width) : 0, least = low_bits(width), greatest = 0;
+  Ends left = ends_of(a, is_signed), right = ends_of(b, is_signed && opcode != OP_SHL);
   for (unsigned corners = extreme_corners(opcode, is_signed); corners; corners &= corners - 1) {
     unsigned corner = trailing_zeros(corners, 4);
-    uint128 x = end_of(a, is_signed, corner & 1), y = end_of(b, is_signed && opcode != OP_SHL, corner & 2);
+    uint128 x = left.at[corner % 2], y = right.at[corner / 2];
     if (opcode == OP_SHL) y = MIN(y, width - 1);
     int direction = overflow_direction(opcode, is_signed, width, x, y);
     uint128 biased = direction < 0   ? 0

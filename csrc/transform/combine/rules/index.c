@@ -6,7 +6,7 @@
 #include "support/hash.h"
 
 // The rows of FEATURE_TRAITS are the subsets of these.
-enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, MAY_MAKE_IR = 1 << 2, TRAIT_ROWS = 1 << 3 };
+enum { HAS_EQUAL_OPERANDS = 1 << 0, IS_ON_BOOLS = 1 << 1, TRAIT_ROWS = 1 << 2 };
 
 // The bits of an instruction's surroundings. Its own flags come first. An inner value is an operand of an operand.
 enum {
@@ -88,7 +88,8 @@ uint64_t surroundings_of(const Inst *inst) {
 }
 
 bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, bool only_simple, Candidates *found) {
-  const Bucket *bucket = index->buckets[intrinsic ? KEY_FIRST_INTRINSIC + intrinsic : inst->opcode];
+  uint32_t key = intrinsic ? KEY_FIRST_INTRINSIC + intrinsic : inst->opcode;
+  const Bucket *bucket = index->buckets[only_simple ? FIRST_SIMPLE_BUCKET + key : key];
   if (!bucket) return false;
   size_t words = bucket->sizes.words;
   uint32_t count = inst->operand_count;
@@ -96,7 +97,7 @@ bool index_find(const RuleIndex *index, const Inst *inst, Intrinsic intrinsic, b
     size_t row = i < count ? bucket->row_of_key[i][value_key(operand(inst, i))] : 0;
     found->rows[i] = bucket->rows[i] + row * words;
   }
-  size_t traits = only_simple ? 0 : MAY_MAKE_IR;
+  size_t traits = 0;
   if (count > 1 && operand(inst, 0) == operand(inst, 1)) traits |= HAS_EQUAL_OPERANDS;
   if (type_is_bool(operand(inst, inst->opcode == OP_SELECT)->type->scalar)) traits |= IS_ON_BOOLS;
   found->rows[FEATURE_PREDICATE] = bucket->rows[FEATURE_PREDICATE] + inst->predicate * words;
@@ -231,7 +232,7 @@ static uint64_t needs_of(const Case *code) {
 static Wants wants_of(const char *bytecode, const Entry *entry) {
   Case code = case_at(entry_case(bytecode, entry));
   const Step *root = code.steps;
-  Wants wants = {.traits = case_is_simple(&code) ? 0 : MAY_MAKE_IR};
+  Wants wants = {0};
   if (root->kind == STEP_SPLAT) return wants;
   want_uncommon_literal(&code, &wants);
   wants.needs = needs_of(&code);
@@ -325,30 +326,32 @@ static void fill_rows(Arena *arena, const char *code, Bucket *bucket, uint32_t k
 
 enum { KEY_TABLE_BYTES = MAX_RULE_OPERANDS * KEY_COUNT };
 
+typedef VECTOR(Entry) EntryVector;
+
+static void add_case(Arena *arena, EntryVector *entries, Entry entry, const Step *root) {
+  PUSH(arena, entries, entry);
+  if (root->traits & STEP_COMMUTES) PUSH(arena, entries, (Entry){entry.offset, entry.rule, true});
+}
+
 RuleIndex *index_create(Arena *arena, const char *code, const Entry *cases, uint32_t count) {
+  EntryVector entries[BUCKET_COUNT] = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    Case parts = case_at(entry_case(code, &cases[i]));
+    uint32_t key = step_key(parts.steps);
+    add_case(arena, &entries[key], cases[i], parts.steps);
+    if (case_is_simple(&parts)) add_case(arena, &entries[FIRST_SIMPLE_BUCKET + key], cases[i], parts.steps);
+  }
   RuleIndex *index = NEW(arena, RuleIndex);
   index->code = code;
-  uint32_t sizes[OPERATION_KEY_COUNT] = {0}, largest = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const Step *root = case_steps(entry_case(code, &cases[i]));
-    uint32_t size = sizes[step_key(root)] += root->traits & STEP_COMMUTES ? 2 : 1;
-    largest = MAX(largest, size);
+  Wants *wants = UNSET_ARRAY(arena, Wants, 2 * (size_t)count);
+  for (uint32_t at = 0; at < BUCKET_COUNT; at++) {
+    if (!entries[at].count) continue;
+    Bucket *bucket = index->buckets[at] = NEW(arena, Bucket);
+    bucket->entries = entries[at].items;
+    bucket->sizes.entries = entries[at].count;
+    bucket->row_of_key = arena_zeroed(arena, KEY_TABLE_BYTES);
+    fill_rows(arena, code, bucket, at % OPERATION_KEY_COUNT, wants);
   }
-  for (uint32_t i = 0; i < count; i++) {
-    const Step *root = case_steps(entry_case(code, &cases[i]));
-    Bucket **bucket = &index->buckets[step_key(root)];
-    if (!*bucket) {
-      *bucket = NEW(arena, Bucket);
-      (*bucket)->entries = UNSET_ARRAY(arena, Entry, sizes[step_key(root)]);
-      (*bucket)->row_of_key = arena_zeroed(arena, KEY_TABLE_BYTES);
-    }
-    (*bucket)->entries[(*bucket)->sizes.entries++] = cases[i];
-    if (root->traits & STEP_COMMUTES)
-      (*bucket)->entries[(*bucket)->sizes.entries++] = (Entry){cases[i].offset, cases[i].rule, true};
-  }
-  Wants *wants = UNSET_ARRAY(arena, Wants, largest);
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++)
-    if (index->buckets[key]) fill_rows(arena, code, index->buckets[key], key, wants);
   return index;
 }
 
@@ -357,8 +360,8 @@ static size_t row_bytes(const BucketSizes *sizes, uint32_t set) {
 }
 
 void index_save(const RuleIndex *index, Buffer *image) {
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
-    const Bucket *bucket = index->buckets[key];
+  for (uint32_t at = 0; at < BUCKET_COUNT; at++) {
+    const Bucket *bucket = index->buckets[at];
     image_add(image, bucket ? &bucket->sizes : &(BucketSizes){0}, sizeof(BucketSizes));
     if (!bucket) continue;
     image_add(image, bucket->entries, bucket->sizes.entries * sizeof(Entry));
@@ -372,10 +375,10 @@ void index_save(const RuleIndex *index, Buffer *image) {
 RuleIndex *index_restore(Arena *arena, const char *code, const char *part) {
   RuleIndex *index = NEW(arena, RuleIndex);
   index->code = code;
-  for (uint32_t key = 0; key < OPERATION_KEY_COUNT; key++) {
+  for (uint32_t at = 0; at < BUCKET_COUNT; at++) {
     const BucketSizes *sizes = image_take(&part, sizeof *sizes);
     if (!sizes->entries) continue;
-    Bucket *bucket = index->buckets[key] = NEW(arena, Bucket);
+    Bucket *bucket = index->buckets[at] = NEW(arena, Bucket);
     bucket->sizes = *sizes;
     bucket->entries = image_take(&part, sizes->entries * sizeof(Entry));
     bucket->needs = image_take(&part, sizes->entries * sizeof(uint64_t));

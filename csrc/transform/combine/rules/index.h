@@ -54,9 +54,12 @@ typedef struct Bucket {
   uint64_t *rows[ROW_SET_COUNT];
 } Bucket;
 
+// The cases that make no IR are asked for alone as often as all are, so they are in a bucket of their own too.
+enum { FIRST_SIMPLE_BUCKET = OPERATION_KEY_COUNT, BUCKET_COUNT = 2 * OPERATION_KEY_COUNT };
+
 typedef struct RuleIndex {
   const char *code;
-  Bucket *buckets[OPERATION_KEY_COUNT];
+  Bucket *buckets[BUCKET_COUNT];
 } RuleIndex;
 
 static inline const CaseHeader *entry_case(const char *code, const Entry *entry) {
