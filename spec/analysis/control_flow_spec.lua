@@ -1,4 +1,4 @@
--- Loops, post-dominators and frequencies, checked against their definitions on arbitrary graphs.
+-- Dominators, loops and frequencies, checked against their definitions on arbitrary graphs.
 local mp = require "moonpass"
 
 -- Each block may go on to the next, so that all reach the last, which returns.
@@ -34,7 +34,42 @@ local function is_in_loop(f, header, block)
   return false
 end
 
+local function check_dominators(f)
+  local tree = f:dominators()
+  for a in f:blocks() do
+    for b in f:blocks() do
+      assert.equal(not reaches(f.entry, b, a, {}), tree:dominates(a, b))
+    end
+  end
+end
+
+describe("dominators", function()
+  it("are found in a long chain whose every link leaves for one block", function()
+    local count, lines = 200, { "define void @f(i1 %c) {" }
+    for index = 1, count do
+      lines[#lines + 1] = ("b%d:\nbr i1 %%c, label %%b%d, label %%out"):format(index, index + 1)
+    end
+    local f = mp.parse(("%s\nb%d:\nret void\nout:\nret void\n}"):format(table.concat(lines, "\n"), count + 1)):get "f"
+    local tree = f:dominators()
+    for index = 1, count do
+      local link = f:block("b" .. index)
+      assert.is_true(tree:dominates(link, f:block("b" .. index + 1)))
+      assert.equal(index == 1, tree:dominates(link, f:block "out"))
+    end
+  end)
+end)
+
 describe("on random graphs", function()
+  it("a block dominates those that cannot be reached without it", function()
+    local irreducible = 0
+    for seed = 1, 60 do
+      local f = random_function(seed)
+      check_dominators(f)
+      irreducible = irreducible + (f:loops().has_irreducible_cycles and 1 or 0)
+    end
+    assert.is_true(irreducible > 5 and irreducible < 55)
+  end)
+
   it("a block post-dominates those that cannot return without it", function()
     for seed = 1, 60 do
       local f, last = random_function(seed)
