@@ -9,11 +9,18 @@ static const char binding_key, core_key, members_key, finalizer_key;
 
 // An object that has a `release` keeps its contents in a second userdata, which alone has the finalizer. Whatever a
 // finalizer can reach outlives one more cycle and counts as live, so that the collector would fall ever further behind.
-// The ballast is untouched memory as large as what the object owns, by which the collector paces itself.
-enum { USER_VALUE_CONTENTS = USER_VALUE_FREE + 1, USER_VALUE_BALLAST };
+enum { USER_VALUE_CONTENTS = USER_VALUE_FREE + 1 };
 
-// A ballast takes address space, which a limit on memory counts, and a larger one would not pace any better.
-#define LARGEST_BALLAST ((size_t)128 << 20)
+// Comes before such contents.
+typedef struct Owner {
+  const Class *class;
+  Binding *binding;
+  size_t owned; // As last reported.
+  _Alignas(max_align_t) char contents[];
+} Owner;
+
+// So much that objects own is never worth a collection.
+enum { TRIFLING_SIZE = 4 << 20 };
 
 // The first upvalue of every function.
 typedef struct Entry {
@@ -36,8 +43,11 @@ static int release_binding(lua_State *L) {
 }
 
 static int release_object(lua_State *L) {
-  ObjectHeader *header = lua_touserdata(L, 1);
-  header->class->release(header + 1);
+  Owner *owner = lua_touserdata(L, 1);
+  Binding *binding = owner->binding;
+  owner->class->release(owner->contents);
+  binding->owned -= owner->owned;
+  binding->owned_at_least = MIN(binding->owned_at_least, binding->owned);
   return 0;
 }
 
@@ -272,16 +282,15 @@ void require_alive(lua_State *L, const Binding *binding, const void *object) {
   lua_pop(L, 2);
 }
 
-static ObjectHeader *push_zeroed(lua_State *L, ObjectHeader model, size_t size, int user_values) {
-  ObjectHeader *header = lua_newuserdatauv(L, sizeof *header + size, user_values);
-  *header = model;
-  memset(header + 1, 0, size);
-  return header;
+static void *push_zeroed(lua_State *L, size_t size, int user_values) {
+  return memset(lua_newuserdatauv(L, size, user_values), 0, size);
 }
 
 // For the object at the top of the stack. Nothing fails once they have their finalizer.
-static void *add_released_contents(lua_State *L, const Binding *binding, ObjectHeader model, size_t size) {
-  void *contents = push_zeroed(L, model, size, 0) + 1;
+static void *add_released_contents(lua_State *L, Binding *binding, const Class *class, size_t size) {
+  Owner *owner = push_zeroed(L, sizeof *owner + size, 0);
+  *owner = (Owner){class, binding, 0};
+  void *contents = owner->contents;
   lua_pushvalue(L, -2);
   cache_object(L, binding, contents);
   lua_pop(L, 1);
@@ -292,28 +301,31 @@ static void *add_released_contents(lua_State *L, const Binding *binding, ObjectH
 }
 
 void *push_object(lua_State *L, const Class *class, size_t size) {
-  const Binding *binding = binding_of(L);
-  ObjectHeader *header = push_zeroed(L, (ObjectHeader){class, binding->context}, class->release ? sizeof(void *) : size,
-                                     class->release ? USER_VALUE_BALLAST : USER_VALUE_FREE);
+  Binding *binding = binding_of(L);
+  ObjectHeader *header = push_zeroed(L, sizeof *header + (class->release ? sizeof(void *) : size),
+                                     class->release ? USER_VALUE_CONTENTS : USER_VALUE_FREE);
+  *header = (ObjectHeader){class, binding->context};
   if (binding->context) {
     push_cached(L, binding, binding->context->module);
     lua_setiuservalue(L, -2, USER_VALUE_MODULE);
   }
   push_metatable(L, class);
   lua_setmetatable(L, -2);
-  if (class->release) *(void **)(header + 1) = add_released_contents(L, binding, *header, size);
+  if (class->release) *(void **)(header + 1) = add_released_contents(L, binding, class, size);
   return contents_of(header);
 }
 
+// If Lua counted this memory as its own, it would seldom collect beside a large module, and the handles that a script
+// drops would fill the processor's caches. So it is collected apart, each time that it has grown by half.
 void report_size(lua_State *L, int index, size_t size) {
-  index = lua_absindex(L, index);
-  size = MIN(size, LARGEST_BALLAST);
-  lua_getiuservalue(L, index, USER_VALUE_BALLAST);
-  size_t reported = lua_rawlen(L, -1);
-  lua_pop(L, 1);
-  if (size <= reported + reported / 4) return;
-  lua_newuserdatauv(L, size, 0);
-  lua_setiuservalue(L, index, USER_VALUE_BALLAST);
+  Owner *owner = (Owner *)((char *)contents_of(to_header(L, index)) - offsetof(Owner, contents));
+  Binding *binding = owner->binding;
+  binding->owned += size - owner->owned;
+  owner->owned = size;
+  size_t heap = (size_t)lua_gc(L, LUA_GCCOUNT) << 10;
+  if (binding->owned < binding->owned_at_least / 2 * 3 + heap + TRIFLING_SIZE || !lua_gc(L, LUA_GCISRUNNING)) return;
+  if (binding->owned - size > TRIFLING_SIZE) lua_gc(L, LUA_GCCOLLECT);
+  binding->owned_at_least = binding->owned;
 }
 
 ObjectHeader *to_header(lua_State *L, int index) {

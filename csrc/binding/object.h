@@ -49,6 +49,7 @@ typedef struct Binding {
   Context *context;   // The module of the call in progress: that of the first object that it checked.
   int argument_limit; // Above it, the call's stack holds what the call has pushed.
   int cache;          // In the registry: a weak table from addresses to the objects that stand for them.
+  size_t owned, owned_at_least; // What objects have reported: now, and at its lowest since that was last collected.
   Arena scratch;
   Buffer text;
 } Binding;
@@ -77,7 +78,7 @@ void begin_index(lua_State *L);
 
 // Pushes a zeroed object. It keeps the call's module alive, if the call has one.
 void *push_object(lua_State *L, const Class *class, size_t size);
-// Tells the collector how much memory an object that has a `release` has come to own.
+// Says how much memory an object that has a `release` has come to own, which may set off a collection.
 void report_size(lua_State *L, int index, size_t size);
 // Its module becomes the call's. The first gives NULL for any other value, and the second raises.
 void *test_object(lua_State *L, int index, const Class *class);

@@ -1,4 +1,4 @@
--- Dropped modules give their memory back without being asked, since the collector knows how large they are.
+-- Dropped modules give their memory back without being asked, since their growth sets off collections.
 local mp = require "moonpass"
 local shell = require "spec.support.shell"
 
@@ -25,24 +25,22 @@ local function peaks(mode, count, work, text)
 end
 
 describe("the collector", function()
-  local function kibibytes_for(make)
-    collectgarbage()
-    collectgarbage()
-    local before = collectgarbage "count"
-    local kept = make()
-    collectgarbage()
-    return collectgarbage "count" - before, kept
-  end
+  it("frees the handles that a script drops beside a large module", function()
+    local output = shell.output({ "lua5.4", "-e", [[
+      local f, most = require "moonpass".parse(io.read "a"):get "f", 0
+      collectgarbage()
+      for _ in f:instructions() do most = math.max(most, collectgarbage "count") end
+      print(most // 1)
+    ]] }, chain(100000))
+    assert.is_true(tonumber(output) < 5000, output)
+  end)
 
-  it("counts a module that is read, and one that is built", function()
-    local text = chain(20000)
-    assert.is_true(kibibytes_for(function() return mp.parse(text) end) > #text / 1024)
-    assert.is_true(kibibytes_for(function()
-      local f = mp.parse(chain(1)):get "f"
-      local at = mp.builder(f.entry.terminator)
-      for _ = 1, 20000 do at:add(f.args[1], 1) end
-      return f
-    end) > #text / 1024)
+  it("does not run while it is stopped", function()
+    local text, alive = chain(20000), setmetatable({}, { __mode = "v" })
+    collectgarbage "stop"
+    finally(function() collectgarbage "restart" end)
+    for index = 1, 20 do alive[index] = mp.parse(text) end
+    for index = 1, 20 do assert.is_userdata(alive[index]) end
   end)
 
   for _, mode in ipairs { "generational", "incremental" } do
@@ -58,6 +56,11 @@ describe("the collector", function()
 
       it("over large modules, and texts that are refused", function()
         assert_steady(100, "mp.parse(text) pcall(mp.parse, text .. 'define void @g() { what }')", chain(10000))
+      end)
+
+      it("over modules that are built", function()
+        local work = "local f = mp.parse(text):get 'f' local at = mp.builder(f.entry.terminator)"
+        assert_steady(40, work .. " for _ = 1, 10000 do at:add(f.args[1], 1) end", chain(1))
       end)
 
       it("over runs of a pipeline", function()

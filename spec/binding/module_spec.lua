@@ -81,9 +81,7 @@ describe("a module", function()
     local text = ('@g = constant [1000000 x i8] c"%s"\n'):format(("x"):rep(1000000))
     collectgarbage()
     local start = collectgarbage "count"
-    local m = mp.parse(text)
-    assert.is_true(collectgarbage "count" - start > 900)
-    local alive = setmetatable({ [m] = true }, { __mode = "k" })
+    local alive = setmetatable({}, { __mode = "k" })
     for _ = 1, 150 do
       alive[mp.parse(text)] = true
     end
