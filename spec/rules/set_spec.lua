@@ -27,7 +27,8 @@ describe("a rule set", function()
       functions[name] = function() asked[name] = true return name == "last" end
     end
     local function guarded(name)
-      return mp.rules.parse(("rule %s: sdiv %%x, 3 if lua.%s(%%x) => add %%x, 0"):format(name, name), { lua = functions })
+      local text = ("rule %s: sdiv %%x, 3 if lua.%s(%%x) => add %%x, 0"):format(name, name)
+      return mp.rules.parse(text, { lua = functions })
     end
     local fired, set = {}, guarded "first" + mp.rules.standard + guarded "last"
     run(set:traced(function(firing) fired[#fired + 1] = firing.rule end))
@@ -91,6 +92,34 @@ describe("a rule set", function()
     mp.rules.on_firing(nil)
     run(div)
     assert.same({ "div_a" }, names)
+  end)
+
+  it("is compiled again only if its text, its compiler or its place in the cache has changed", function()
+    local folder <close> = shell.folder()
+    local path, cache = folder / "a.rules", folder / "deep/cache"
+    local function read(text)
+      local set = mp.rules.read(shell.write(path, "; kept\n" .. text), { cache = cache, lua = { yes = type } })
+      return rawget(set:entries()[1], "rule") == nil, (rules.rewrite(set, module())), set
+    end
+    local function expect(is_kept, result, text)
+      assert.same({ is_kept, result }, { table.unpack({ read(text) }, 1, 2) })
+    end
+    expect(false, "i8 1", "rule a: sdiv %x, 3 => 1")
+    expect(true, "i8 1", "rule a: sdiv %x, 3 => 1")
+    expect(false, "i8 2", "rule a: sdiv %x, 3 => 2")
+    local rule = select(3, read "rule a: sdiv %x, 3 => 2"):get "a"
+    assert.same({ path, 2, "rule a: sdiv %x, 3 => 2" }, { rule.file, rule.line, rule.text })
+
+    local place = cache .. "/" .. shell.output { "ls", cache }:match "%S+"
+    local kept = shell.read(place)
+    for _, damaged in ipairs { "", kept:sub(1, -2), kept:sub(1, -2) .. "?", kept:sub(1, 40) .. "?" .. kept:sub(42) } do
+      shell.write(place, damaged)
+      expect(false, "i8 2", "rule a: sdiv %x, 3 => 2")
+      assert.equal(kept, shell.read(place))
+    end
+    for _ = 1, 2 do expect(false, "i8 3", "rule a: sdiv %x, 3 if lua.yes(%x) => 3") end
+    cache = path .. "/not a folder"
+    for _ = 1, 2 do expect(false, "i8 4", "rule a: sdiv %x, 3 => 4") end
   end)
 
   it("runs the Lua file beside it only if a rule needs it", function()

@@ -69,7 +69,7 @@ function pipeline_options.run_options(args)
   local options = { jobs = args.jobs, verify_each = args.verify_each }
   for index, path in ipairs(args.rules) do
     options.rules = options.rules or {}
-    options.rules[index] = mp.rules.read(path, { sidecar = true })
+    options.rules[index] = mp.rules.read(path, { sidecar = true, cache = true })
   end
   return options
 end

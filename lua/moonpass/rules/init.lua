@@ -15,6 +15,7 @@ local rules = {
 ---@field lua table? Where `lua.NAME` is looked up.
 ---@field name string? What errors and `filter` call the text.
 ---@field sidecar boolean? For `read`: without `lua`, take what FILE.lua beside FILE.rules returns, if it is needed.
+---@field cache string|boolean? For `read`: the folder that keeps the compiled file, or true for the user's.
 
 ---The rules in a text.
 ---@param text string
@@ -39,12 +40,16 @@ end
 ---@param options moonpass.rules.Options?
 ---@return moonpass.RuleSet
 function rules.read(path, options)
-  options = expect.options(options, { lua = "table", name = "string", sidecar = "boolean" })
-  local loader, functions = require "moonpass.rules.loader", options.lua
-  return Set.new(loader.entries(loader.source(expect.type("path", path, "string"), options.name), function()
-    if not functions and options.sidecar then functions = run_sidecar(path:gsub("%.rules$", "") .. ".lua") end
-    return functions
-  end))
+  options = expect.options(options, { lua = "table", name = "string", sidecar = "boolean", cache = "any" })
+  local source = require "moonpass.rules.source".read(expect.type("path", path, "string"), options.name)
+  local functions = options.lua
+  local function compile()
+    return require "moonpass.rules.loader".entries(source, function()
+      if not functions and options.sidecar then functions = run_sidecar(path:gsub("%.rules$", "") .. ".lua") end
+      return functions
+    end)
+  end
+  return Set.new(options.cache and require "moonpass.rules.cache"(source, options.cache, compile) or compile())
 end
 
 ---The left side of a rule, for matching instructions from a Lua pass.

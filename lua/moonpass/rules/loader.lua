@@ -2,21 +2,8 @@
 local checker = require "moonpass.rules.checker"
 local compiler = require "moonpass.rules.compiler"
 local refuse_hidden = require "moonpass.rules.hiding"
-local Source = require "moonpass.rules.source"
 
 local loader = {}
-
----The source in a file.
----@param path string
----@param name string? What errors call it, if not its path.
----@return moonpass.rules.Source
-function loader.source(path, name)
-  local file <close>, problem = io.open(path, "rb")
-  local text
-  if file then text, problem = file:read "a" end
-  if not text then error(("%s: error: %s"):format(path, tostring(problem):match "([^:]*)$":match "^%s*(.*)"), 0) end
-  return Source.new(text, name or path)
-end
 
 ---The compiled rules of a source.
 ---@param source moonpass.rules.Source

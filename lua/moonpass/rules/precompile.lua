@@ -1,5 +1,6 @@
 -- Compiles the standard rules into the folder that it is given, so that using them needs no parsing.
 local core = require "moonpass.core"
+local keeping = require "moonpass.rules.keeping"
 local standard = require "moonpass.rules.standard"
 
 local code, directory, files = {}, {}, {}
@@ -14,5 +15,6 @@ for index, topic in ipairs(standard.topics) do
   end
 end
 
-core.write_file(arg[1] .. "/standard.directory", table.concat(directory))
+local compiler = { core.rule_tables(), keeping.sources_beside "moonpass.rules.compiler", table.concat(code) }
+core.write_file(arg[1] .. "/standard.directory", keeping.digest_of_table(compiler) .. table.concat(directory))
 core.write_file(arg[1] .. "/standard.image", core.link_rules(table.concat(code), {}):image())

@@ -16,6 +16,18 @@ function Source.new(text, name)
   return setmetatable({ name = name, text = (text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n")) }, Source)
 end
 
+---The source in a file.
+---@param path string
+---@param name string? What errors call it, if not its path.
+---@return moonpass.rules.Source
+function Source.read(path, name)
+  local file <close>, problem = io.open(path, "rb")
+  local text
+  if file then text, problem = file:read "a" end
+  if not text then error(("%s: error: %s"):format(path, tostring(problem):match "([^:]*)$":match "^%s*(.*)"), 0) end
+  return Source.new(text, name or path)
+end
+
 ---The line of a byte position, and where that line starts. Rising positions cost one pass over the text in all.
 ---@param at integer
 ---@return integer line

@@ -15,25 +15,36 @@ standard.topics = {
 ---@param topic string
 ---@return moonpass.rules.Entry[]
 function standard.load(topic)
-  local loader = require "moonpass.rules.loader"
+  local loader, Source = require "moonpass.rules.loader", require "moonpass.rules.source"
   local function source(name)
-    return loader.source(("%s/%s.rules"):format(folder, name), "standard/" .. name .. ".rules")
+    return Source.read(("%s/%s.rules"):format(folder, name), "standard/" .. name .. ".rules")
   end
   return loader.entries(source(topic), function() end, source "shared")
+end
+
+local DIGEST_LENGTH = 32
+
+---What tells this build's rule compiler from any other. It opens the compiled directory.
+---@return string
+function standard.compiler_digest()
+  local file <close> = assert(io.open(folder .. ".directory", "rb"))
+  return assert(file:read(DIGEST_LENGTH))
 end
 
 ---The layout of an entry in the compiled directory: its name, topic, line and the length of its code.
 standard.directory_format = "<s1BI2I4"
 
--- An entry's checked rule is loaded, with the rest of its file, on first use.
-local function lazy_topic(topic)
+---A metatable for compiled entries, which loads their checked rules on first use.
+---@param load fun(): moonpass.rules.Entry[] Compiles their file.
+---@return table
+function standard.with_rules_from(load)
   local rules
   return {
     __index = function(entry, key)
       if key ~= "rule" then return nil end
       if not rules then
         rules = {}
-        for _, loaded in ipairs(standard.load(topic)) do rules[loaded.name] = loaded.rule end
+        for _, loaded in ipairs(load()) do rules[loaded.name] = loaded.rule end
       end
       return rules[entry.name]
     end,
@@ -51,8 +62,10 @@ end
 ---@return moonpass.rules.Entry[]
 function standard.entries(code)
   local file <close> = assert(io.open(folder .. ".directory", "rb"))
-  local directory, entries, topics, position, start = assert(file:read "a"), {}, {}, 1, 1
-  for index, topic in ipairs(standard.topics) do topics[index] = lazy_topic(topic) end
+  local directory, entries, topics, position, start = assert(file:read "a"), {}, {}, DIGEST_LENGTH + 1, 1
+  for index, topic in ipairs(standard.topics) do
+    topics[index] = standard.with_rules_from(function() return standard.load(topic) end)
+  end
   while position <= #directory do
     local name, topic, line, length
     name, topic, line, length, position = standard.directory_format:unpack(directory, position)

@@ -79,6 +79,7 @@ end
 local SHAPES = {
   lua = function(self) return { ask = self:callback() } end,
   externals = function(self) return { trace = self:callback(), printf = self:callback() } end,
+  cache = function() return one_in(2) and "cache" end,
   check = function() return one_in(4) and { runs = 2, reduced = false } end,
   rules = function(self) return { self:object "moonpass.RuleSet" } end,
   list = function(self) return { self:step(), cost = one_in(8) and self:callback() or nil } end,

@@ -288,6 +288,8 @@ end
 function Monkey:play(turns)
   self.m, self.f = mp.parse(pick(self.sources)), nil
   self:keep(self.m)
+  self:keep(mp.rules.pattern("mul %x, C if lua.ask(%x)", { lua = { ask = self:callback() } }), "moonpass.Pattern")
+  self:keep(mp.passes.sroa, "moonpass.PassConstructor")
   self:look_around()
   self.budget, self.makers = turns, 0
   while self.budget > 0 do self:attempt() end
