@@ -31,3 +31,6 @@ void open_interpreter(lua_State *L);
 void open_comparison(lua_State *L);
 void open_terminal(lua_State *L);
 void open_system(lua_State *L);
+
+// Adds a searcher for moonpass's own modules, after that of `package.preload`.
+int prefer_bytecode(lua_State *L);

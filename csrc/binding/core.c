@@ -82,6 +82,7 @@ int luaopen_moonpass_core(lua_State *L) {
                                        {"add_method", add_method},
                                        {"members", list_members},
                                        {"list_folder", list_folder},
+                                       {"prefer_bytecode", prefer_bytecode},
                                        {"fail_allocation_after", fail_allocation_after},
                                        {NULL, NULL}};
   void (*const areas[])(lua_State *) = {

@@ -25,7 +25,8 @@ static ReadOptions check_read_options(lua_State *L, int index) {
 // A module and its text, on the way in or out.
 typedef struct Transfer {
   Module *module;
-  const char *path; // If NULL, the text is `source`.
+  const char *path; // If NULL, the text is in `buffer`, or else it is `source`.
+  Buffer *buffer;
   Text source;
   ReadOptions options;
 } Transfer;
@@ -34,6 +35,8 @@ static void read_module(void *state) {
   const Transfer *transfer = state;
   if (transfer->path)
     read_file(transfer->module, transfer->path, transfer->options);
+  else if (transfer->buffer)
+    read_buffer(transfer->module, transfer->buffer, transfer->options);
   else
     read_text(transfer->module, transfer->source, transfer->options);
 }
@@ -84,20 +87,18 @@ static int create_module(lua_State *L) {
   return 1;
 }
 
-static void append_piece(void *buffer, Text piece) { buffer_add(buffer, piece); }
-
-// Pushes the module's text. It can be large, so its buffer does not stay.
-static void push_module_text(lua_State *L, Module *module) {
+static Buffer *buffer_of_module(lua_State *L, Module *module) {
   require_readable(L, NULL);
   Buffer *buffer = call_buffer(L);
-  write_module(module, call_context(L)->locks ? 1 : 0, (Sink){append_piece, buffer});
-  push_text(L, buffer_text(buffer));
-  buffer_free(buffer);
-  *buffer = (Buffer){0};
+  write_buffer(module, call_context(L)->locks ? 1 : 0, buffer);
+  return buffer;
 }
 
+// The text can be large, so its buffer does not stay.
 static int module_to_string(lua_State *L) {
-  push_module_text(L, check_module(L, 1));
+  Buffer *buffer = buffer_of_module(L, check_module(L, 1));
+  push_text(L, buffer_text(buffer));
+  buffer_free(buffer);
   return 1;
 }
 
@@ -118,8 +119,7 @@ static int write_path(lua_State *L) {
 static int clone_module(lua_State *L) {
   Module *module = check_module(L, 1);
   require_valid_module(L);
-  push_module_text(L, module);
-  Transfer transfer = {.source = check_text(L, -1), .options.llvm_version = module->llvm_version};
+  Transfer transfer = {.buffer = buffer_of_module(L, module), .options.llvm_version = module->llvm_version};
   return return_read_module(L, module->name, transfer);
 }
 

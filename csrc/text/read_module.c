@@ -201,6 +201,11 @@ void read_text(Module *module, Text source, ReadOptions options) {
   read_source(module, options);
 }
 
+void read_buffer(Module *module, Buffer *source, ReadOptions options) {
+  source_take(&module_text(module)->source, module->name, source);
+  read_source(module, options);
+}
+
 void read_file(Module *module, const char *path, ReadOptions options) {
   source_load(&module_text(module)->source, module->name, path, options.stream);
   read_source(module, options);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "support/buffer.h"
 #include "text/keywords.h"
 
 // Takes each body through a transformation as soon as it is read, and keeps only its text, so that the IR never leaves
@@ -28,6 +29,8 @@ typedef struct ReadOptions {
 
 // These fill a fresh module, whose name goes into messages, and which the caller destroys if they fail.
 void read_text(Module *module, Text source, ReadOptions options);
+// Takes the buffer's bytes.
+void read_buffer(Module *module, Buffer *source, ReadOptions options);
 // "-" is standard input.
 void read_file(Module *module, const char *path, ReadOptions options);
 

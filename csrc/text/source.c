@@ -34,9 +34,18 @@ static void reserve(Source *source, size_t length) {
 
 void source_copy(Source *source, Text name, Text text) {
   check_length(name, text.length);
+  if (text.length >= LARGE_SOURCE) memory_prefer_huge_pages();
   reserve(source, text.length);
   source->length = text.length;
   memset(text_put(source->bytes, text), 0, SOURCE_PADDING);
+}
+
+void source_take(Source *source, Text name, Buffer *text) {
+  check_length(name, text->length);
+  if (text->length >= LARGE_SOURCE) memory_prefer_huge_pages();
+  memset(buffer_reserve(text, SOURCE_PADDING), 0, SOURCE_PADDING);
+  *source = (Source){text->bytes, text->length, text->capacity, SOURCE_TAKEN};
+  *text = (Buffer){0};
 }
 
 typedef struct Input {

@@ -2,7 +2,7 @@
 // failure too.
 #pragma once
 
-#include "support/base.h"
+#include "support/buffer.h"
 
 // Like TEXT_ARGS, for a file's name.
 #define PATH_ARGS(text) (int)MIN((text).length, (size_t)600), (text).bytes
@@ -18,6 +18,8 @@ typedef struct Source {
 
 // `name` is for messages.
 void source_copy(Source *source, Text name, Text text);
+// Takes a buffer's bytes, and leaves it zeroed.
+void source_take(Source *source, Text name, Buffer *text);
 // "-" is standard input.
 void source_load(Source *source, Text name, const char *path, bool may_map);
 // Fails if the bytes are a file's own, and that has changed.

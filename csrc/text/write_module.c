@@ -162,7 +162,7 @@ static void write_batches(void *state) {
   outlet_flush(&writer->outlet, &writer->jobs[0].printer);
 }
 
-void write_module(Module *module, uint32_t jobs, Sink sink) {
+static void write_module(Module *module, uint32_t jobs, Sink sink) {
   Job all_jobs[MAX_JOBS];
   Writer writer = {.module = module,
                    .text = module_text(module),
@@ -179,6 +179,14 @@ void write_module(Module *module, uint32_t jobs, Sink sink) {
   }
   arena_free(&writer.arena);
   if (!succeeded) fail_again(&error);
+}
+
+static void append_piece(void *buffer, Text piece) { buffer_add(buffer, piece); }
+
+void write_buffer(Module *module, uint32_t jobs, Buffer *out) {
+  size_t length = module_text(module)->source.length;
+  buffer_reserve(out, length + length / 8); // Growing step by step would touch twice the memory.
+  write_module(module, jobs, (Sink){append_piece, out});
 }
 
 typedef struct FileJob {

@@ -6,7 +6,7 @@
 #include "support/draft_file.h"
 
 // `jobs` of 0 chooses by the module's size.
-void write_module(Module *module, uint32_t jobs, Sink sink);
+void write_buffer(Module *module, uint32_t jobs, Buffer *out);
 // "-" is standard output. A regular file is replaced only by a complete result.
 void write_file(Module *module, uint32_t jobs, const char *path);
 

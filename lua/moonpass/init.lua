@@ -1,5 +1,9 @@
 -- The public interface. What a short run does not need is loaded on first use.
 local core = require "moonpass.core"
+
+-- The command, which gives no path, has its own bytecode.
+if select(2, ...) then core.prefer_bytecode() end
+
 local expect = require "moonpass.expect"
 local notice = require "moonpass.notice"
 local passes = require "moonpass.passes"

@@ -130,6 +130,9 @@ function core.add_method(class, name, method) end
 ---@return string[]
 function core.members(object) end
 
+---Has `require` take the modules of moonpass from the bytecode beside them, where that is up to date.
+function core.prefer_bytecode() end
+
 ---The names in a folder, in no order.
 ---@param path string
 ---@return string[]

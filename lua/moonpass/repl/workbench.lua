@@ -23,12 +23,14 @@ Workbench.__index = Workbench
 ---@field show fun(...: any) Prints values as the prompt does.
 local commands = {}
 
--- Verifying and printing a large module take time, so they are done again only after an edit.
+local function is_valid(m) return not core.problem_in_edits(m) end
+
+-- Printing a large module takes time, so it is done again only after an edit.
 local function snapshot(bench)
   local m, last = bench.environment.m, bench.states[#bench.states]
   local is_module, edits = pcall(core.edit_count, m)
   local is_same = is_module and last and last.m == m and last.edits == edits
-  if not is_same and not (is_module and select(2, pcall(m.verify, m)) == true) then return nil end
+  if not is_same and not (is_module and select(2, pcall(is_valid, m)) == true) then return nil end
   local text = is_same and last.text or tostring(m)
   return { m = m, edits = edits, text = text, name = m.name, version = m.llvm_version, rules = bench.rules }
 end
@@ -107,11 +109,11 @@ function commands.paste(bench, text)
     base, earlier = without_function(base, name), without_function(earlier, name)
   end
   local whole = earlier .. text .. "\n"
-  local is_valid, result = pcall(mp.parse, whole .. base, "pasted")
+  local is_read, result = pcall(mp.parse, whole .. base, "pasted")
   -- What is pasted next may yet define a missing name.
-  if not is_valid and not tostring(result):find "^[^\n]*is not defined" then error(result, 0) end
-  bench.pasting = { base = base, text = whole, problem = not is_valid and result or nil }
-  if is_valid then bench.environment.m = result end
+  if not is_read and not tostring(result):find "^[^\n]*is not defined" then error(result, 0) end
+  bench.pasting = { base = base, text = whole, problem = not is_read and result or nil }
+  if is_read then bench.environment.m = result end
 end
 
 local function show_changes(m, work)
@@ -121,11 +123,11 @@ local function show_changes(m, work)
   end
   local result = work()
   for f in m:functions() do
-    local old, new = before[f], stable_text.printout(f)
-    local is_changed = not old or old.text ~= new.text
+    local old = before[f]
+    local is_changed = not old or old.text ~= tostring(f)
     changed = changed + (is_changed and 1 or 0)
     if is_changed and lines < MOST_DIFF_LINES then
-      local hunks = diff.unified(old and print_function(f, old) or "", print_function(f, new))
+      local hunks = diff.unified(old and print_function(f, old) or "", print_function(f))
       show.diff(f.ref .. "\n" .. hunks)
       lines = lines + select(2, hunks:gsub("\n", ""))
     end
