@@ -19,6 +19,7 @@ typedef struct Sum {
   Term terms[MAX_TERMS];
   uint32_t count, width;
   uint64_t constant;
+  bool relies_on_flags;
 } Sum;
 
 static uint64_t extended(const Value *constant, Extension extension) {
@@ -48,6 +49,7 @@ static bool peel(Sum *sum, Term *term) {
   } else {
     return false;
   }
+  sum->relies_on_flags |= term->extension != AS_IT_IS || inst->flags & FLAG_DISJOINT;
   term->variable = operand(inst, 0);
   return true;
 }
@@ -122,4 +124,10 @@ bool address_distance(const Location *from, const Location *to, Distance *distan
   }
   *distance = (Distance){offset_wrapped(pointer, sum.constant), scales & -scales, rises, falls};
   return true;
+}
+
+bool address_relies_on_flags(const Location *location) {
+  Sum sum = {.width = location->base->type->index_bits};
+  add_address(&sum, location, 1);
+  return sum.relies_on_flags;
 }

@@ -13,3 +13,5 @@ typedef struct Distance {
 
 // False unless both are computed from one pointer by a few getelementptrs.
 bool address_distance(const Location *from, const Location *to, Distance *distance);
+// Whether such a distance may rest on a flag of one of the location's indices, and so be wrong where that is poison.
+bool address_relies_on_flags(const Location *location);

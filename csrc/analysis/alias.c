@@ -218,6 +218,18 @@ static MemoryEffects known_effects(const Inst *call, bool is_write) {
   return known ? effects & (MemoryEffects)library_traits(known) : effects;
 }
 
+// Takes the call's known effects, which leave this out so that other memory stays known across an allocation.
+static bool reports_failure_in_errno(const Inst *call, MemoryEffects known) {
+  return (known & (WRITES_INACCESSIBLE | WRITES_OTHER)) == WRITES_INACCESSIBLE && (call_effects(call) & WRITES_OTHER) &&
+         (library_traits(library_call(&call->value)) & LIBRARY_ALLOCATES);
+}
+
+static bool may_be_errno(const Location *location) {
+  const Global *global = as_global(location->object);
+  if (location_has_size(location) && location->size > sizeof(int32_t)) return false;
+  return global ? text_equal(global->name, TEXT("errno")) : !object_is_local(location->object);
+}
+
 static bool call_may_touch(Aliases *aliases, const Inst *call, const Location *location, bool is_write) {
   switch (intrinsic_of(&call->value)) {
   case INTRINSIC_STACK_SAVE: return false;
@@ -236,6 +248,7 @@ static bool call_may_touch(Aliases *aliases, const Inst *call, const Location *l
   // What runs between the two returns of a setjmp may be this function's own code.
   if (effects & ON_OTHER && call_has(call, ATTR_RETURNS_TWICE)) return true;
   if (is_write && may_be_allocated_by(aliases, call, location)) return true;
+  if (reports_failure_in_errno(call, effects) && may_be_errno(location)) return true;
   return effects & (ON_ARGUMENTS | ON_OTHER) && arguments_may_touch(aliases, call, location, is_write);
 }
 
@@ -305,7 +318,7 @@ static uint32_t objects_written_by_call(Aliases *aliases, const Inst *call, cons
   if (intrinsic_of(&call->value) == INTRINSIC_STACK_RESTORE || call_has(call, ATTR_RETURNS_TWICE)) return ALL_KINDS;
   MemoryEffects effects = known_effects(call, true);
   if (!effects || tags_are_disjoint(aliases, call->attachments, tags)) return 0;
-  uint32_t kinds = effects & ON_OTHER ? EXPOSED_KINDS : 0;
+  uint32_t kinds = effects & ON_OTHER || reports_failure_in_errno(call, effects) ? EXPOSED_KINDS : 0;
   if (type_is_pointer(call->type) && object_is_local(&call->value))
     kinds |= objects_behind(aliases, &call->value, named);
   for (uint32_t index = 0; effects & (ON_ARGUMENTS | ON_OTHER) && index < call_argument_count(call); index++)

@@ -3,6 +3,9 @@
 
 #include "ir/operation.h"
 
+// Longer vectors and aggregates fold only where they are uniform.
+enum { MAX_FOLDED_PARTS = 256 };
+
 // NULL unless every operand is a constant.
 Value *fold_operation(const Operation *operation);
 // Takes any instruction, and respects its function's floating-point environment.

@@ -4,11 +4,8 @@
 #include "ir/constant.h"
 #include "ir/fold.h"
 
-// Longer vectors and aggregates fold only where they are uniform.
 // The `const_size` of what a fold may put inside a new constant, so that a chain of folds cannot keep doubling one.
 enum { MAX_FOLDED_SIZE = 4096 };
-
-enum { MAX_FOLDED_PARTS = 256 };
 
 // One lane of an operation that works lane by lane: the operands and the type are scalars.
 Value *fold_scalar(const Operation *operation);

@@ -85,6 +85,9 @@ static Inst *replace_by_branch(Block *block) {
 void terminator_keep_edge(Block *block, uint32_t index) {
   const Attachments *loop =
       attachments_keep(function_arena(block->function), block->last->attachments, MD_BIT(MD_LOOP));
+  // The loop that the metadata describes may be one that goes, and another must not inherit its promises.
+  for (uint32_t other = 0; loop && other < block->succ_count; other++)
+    if (successor(block, other) != successor(block, index)) loop = NULL;
   edge_swap(block, 0, index);
   replace_by_branch(block)->attachments = loop;
 }

@@ -46,10 +46,6 @@ void replace_and_fold(Simplifier *simplifier, Inst *inst, Value *replacement) {
 
 void keep_successor(Simplifier *simplifier, Block *block, uint32_t index) {
   Value *tested = operand(block->last, 0);
-  // The loop that its metadata describes may be the one that goes, and another must not inherit its promises.
-  for (uint32_t other = 0; other < block->succ_count && block->last->attachments; other++)
-    if (successor(block, other) != successor(block, index) && is_cycle_header(simplifier, successor(block, other)))
-      block->last->attachments = NULL;
   revisit_successors(simplifier, block);
   terminator_keep_edge(block, index);
   erase_if_dead(tested);

@@ -33,7 +33,9 @@ static Value *improve_alignment(Combiner *combiner, Inst *access) {
   return &access->value;
 }
 
-static bool is_invalid_address(const Combiner *combiner, const Value *pointer) {
+// An access of no bytes needs no memory.
+static bool is_invalid_address(const Combiner *combiner, const Inst *access, const Value *pointer) {
+  if (access_type(access)->has_fixed_size && !access_type(access)->store_size) return false;
   if (pointer->opcode == OP_GEP && (pointer->flags & FLAG_INBOUNDS)) pointer = operand(as_inst(pointer), 0);
   if (pointer->kind == VALUE_POISON) return true;
   return (pointer->kind == VALUE_NULL || pointer->kind == VALUE_UNDEF) &&
@@ -142,7 +144,7 @@ static Value *load_as_cast(Combiner *combiner, Inst *load) {
 
 static Value *skip_null_arm(Combiner *combiner, Inst *access, const Inst *select) {
   for (uint32_t arm = 1; arm <= 2; arm++)
-    if (is_invalid_address(combiner, operand(select, arm)))
+    if (is_invalid_address(combiner, access, operand(select, arm)))
       return combine_set_operand(combiner, access, access_pointer_index(access), operand(select, 3 - arm));
   return NULL;
 }
@@ -160,7 +162,7 @@ static Value *load_both_arms(Combiner *combiner, Inst *load, const Inst *select)
 Value *combine_load(Combiner *combiner, Inst *load) {
   Value *pointer = access_pointer(load), *result;
   if (!is_unordered(load)) return NULL;
-  if (is_invalid_address(combiner, pointer)) return combine_undefined(combiner, load);
+  if (is_invalid_address(combiner, load, pointer)) return combine_undefined(combiner, load);
   if (is_constant(pointer) && (result = fold_load(pointer, load->type))) return result;
   if ((result = forward_to_load(combiner, load)) || (result = load_as_cast(combiner, load))) return result;
   const Inst *select = as_op(pointer, OP_SELECT);
@@ -193,7 +195,7 @@ static Value *remove_useless_store(Combiner *combiner, Inst *store) {
 Value *combine_store(Combiner *combiner, Inst *store) {
   Value *value = operand(store, 0), *pointer = access_pointer(store), *result;
   if (!is_unordered(store)) return NULL;
-  if (is_invalid_address(combiner, pointer)) return combine_undefined(combiner, store);
+  if (is_invalid_address(combiner, store, pointer)) return combine_undefined(combiner, store);
   // Storing undef must stay: it could replace poison.
   if (is_poison(value)) return combine_erase(combiner, store);
   const Inst *cast = as_op(value, OP_BITCAST), *select = as_op(pointer, OP_SELECT);

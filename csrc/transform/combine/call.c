@@ -62,11 +62,12 @@ static uint64_t passing_of(const AttributeList *list, uint32_t index) {
   return set ? set->present & PASSING_ATTRIBUTES : 0;
 }
 
-// The real signature of a declaration is unknown, so it must be passed the very arguments that it was.
+// The real signature of a declaration or a weak function is unknown, so it must be passed the very same arguments.
 static bool differs_harmlessly(const Inst *call, const Function *callee) {
   const Type *actual = callee->value_type, *assumed = call->call->signature;
   uint32_t count = call_argument_count(call);
-  bool is_known = function_is_defined(callee) && !function_has(callee, ATTR_NAKED);
+  bool is_known = function_is_defined(callee) && !global_is_interposable(as_global(&callee->value)) &&
+                  !function_has(callee, ATTR_NAKED);
   if (callee->is_intrinsic || attributes_find_named(callee->attributes.function, TEXT("\"thunk\""))) return false;
   if (actual->element != call->type &&
       (call->opcode != OP_CALL || (!harmless_cast(actual->element, call->type) &&

@@ -207,5 +207,5 @@ bool is_plain_constant(const Value *value) {
   if (!vector) return kind == VALUE_INT || kind == VALUE_FLOAT || kind == VALUE_NULL || kind == VALUE_POISON;
   for (uint32_t lane = 0; lane < vector->count; lane++)
     if (!is_plain_constant(vector->parts[lane])) return false;
-  return true;
+  return vector->count <= MAX_FOLDED_PARTS;
 }

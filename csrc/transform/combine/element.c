@@ -9,8 +9,9 @@ enum { MAX_SCALARIZED_DEPTH = 4 };
 static bool is_out_of_range(const Inst *inst) {
   const Value *index = operand(inst, inst->operand_count - 1);
   const Type *vector = operand(inst, 0)->type;
-  return is_undef_or_poison(index) ||
-         (index->kind == VALUE_INT && !vector->is_scalable && const_bits(index) >= vector->count);
+  // A narrow undef may be unable to reach past the last lane.
+  if (is_undef_or_poison(index)) return is_poison(index) || index->type->bits >= 32;
+  return index->kind == VALUE_INT && !vector->is_scalable && const_bits(index) >= vector->count;
 }
 
 static Value *known_element(Value *vector, Value *index) {

@@ -1,8 +1,10 @@
 // Forwarding from stores, loads, memset, memcpy of constants and fresh memory.
 #include "transform/gvn/loads.h"
 
+#include "analysis/address.h"
 #include "analysis/clobber.h"
 #include "analysis/library.h"
+#include "analysis/poison.h"
 #include "ir/constant.h"
 #include "ir/fold.h"
 #include "support/hash.h"
@@ -24,6 +26,13 @@ MemorySsa *gvn_memory(Gvn *gvn) {
     gvn->loads = NEW_ARRAY(gvn->arena, SeenLoad *, gvn->memory->state_count);
   }
   return gvn->memory;
+}
+
+Location location_of_leader(const Value *pointer, uint64_t size, const Attachments *tags, const Block *block) {
+  Location location = location_at(pointer, size, tags);
+  if (location.base->opcode == OP_GEP && address_relies_on_flags(&location) && !is_never_poison(pointer, block->last))
+    location.size = SIZE_ANYWHERE;
+  return location;
 }
 
 // Where the reading lies within `outer`, if it does.
@@ -163,7 +172,7 @@ bool find_choice(Gvn *gvn, const Inst *load, const Value *address, MemoryState *
   if (!select || !load->type->has_fixed_size) return false;
   choice[0] = operand(select, 0);
   for (uint32_t arm = 1; arm < 3; arm++) {
-    Reading reading = {load, location_at(operand(select, arm), load->type->store_size, NULL), state};
+    Reading reading = {load, location_of_leader(operand(select, arm), load->type->store_size, NULL, block), state};
     Supply supply = find_clobber(gvn, &reading);
     if (!supply.whole) supply = find_earlier_load(gvn, &reading, block);
     if (!supply_is_exact(supply, load->type) || supply_has_promises(supply)) return false;

@@ -29,6 +29,8 @@ static inline bool supply_has_promises(Supply supply) {
 // Builds it on first need.
 MemorySsa *gvn_memory(Gvn *gvn);
 
+// The location of a pointer that has the value of a load's address at the end of `block`, unless it is poison there.
+Location location_of_leader(const Value *pointer, uint64_t size, const Attachments *tags, const Block *block);
 // Moves the reading's state up to its clobber, and returns what that put there.
 Supply find_clobber(Gvn *gvn, Reading *reading);
 // An earlier load of the same state that covers the reading, and dominates the end of `block`.

@@ -27,6 +27,8 @@ static void eliminate(Gvn *gvn, Inst *inst, Value *leader) {
 static bool replace_by_leader(Gvn *gvn, Inst *inst, const Number *number) {
   Value *equal = number->fact ? known_equal(number, false) : NULL;
   Value *leader = leader_here(gvn, number, inst->block);
+  // The constant may be a result that only the leader's fast-math flags allow.
+  if (leader && as_inst(leader) && (leader->flags & ~inst->flags & FLAGS_FAST)) equal = NULL;
   if (equal && is_constant(equal)) {
     gvn_replace(gvn, inst, equal, COUNT_ELIMINATED);
   } else if (leader) {

@@ -126,7 +126,8 @@ static Inst *copy_model(Gvn *gvn, const Number *number) {
     inst->align_log2 = model->align_log2;
     inst->ordering = model->ordering;
     inst->sync_scope = model->sync_scope;
-    uint32_t kept = MD_ALIASING | MD_POISONING | MD_BIT(MD_INVARIANT_LOAD);
+    // It may now come before the marker of its alias scope, among the accesses of another iteration.
+    uint32_t kept = MD_BIT(MD_TBAA) | MD_POISONING | MD_BIT(MD_INVARIANT_LOAD);
     inst->attachments = attachments_keep(function_arena(gvn->function), model->attachments, kept);
   }
   return inst;

@@ -65,7 +65,7 @@ static bool locate(Gvn *gvn, Value *address, const Block *block, Reading *readin
     address = gep->operands[0];
   }
   Location *location = &reading->location;
-  *location = location_at(pointer, size, reading->load->attachments);
+  *location = location_of_leader(pointer, size, reading->load->attachments, block);
   if (size != SIZE_ANYWHERE) location->offset = offset_wrapped(pointer->type, (uint64_t)location->offset + offset);
   return true;
 }
@@ -81,17 +81,26 @@ static Number *number_for_load(Gvn *gvn, Number *key) {
   return number->model == key->model || admit_load(gvn, number, key->model) ? number : NULL;
 }
 
+// NULL unless the supply is the very value. Only an expression gives up its promises when it comes to be shared, and a
+// volatile or atomic load is none.
+static Value *number_of_supply(Gvn *gvn, Supply supply, const Type *type) {
+  Value *numbered = supply_is_exact(supply, type) ? number_of(&gvn->numbers, supply.whole) : NULL;
+  const Number *number = numbered ? as_number(numbered) : NULL;
+  return number && supply_has_promises(supply) && !number_is_expression(number) ? NULL : numbered;
+}
+
 static Value *translate_load(Gvn *gvn, Number *key, const Block *from) {
   Reading reading = {.load = key->model, .state = key->state};
   if (!locate(gvn, key->operands[0], from, &reading)) return (Value *)number_for_load(gvn, key);
   reading.location = location_across_iterations(gvn->memory, reading.location);
   Supply supply = find_clobber(gvn, &reading);
-  if (supply_is_exact(supply, key->type)) return number_of(&gvn->numbers, supply.whole);
+  Value *supplied = number_of_supply(gvn, supply, key->type);
+  if (supplied) return supplied;
   key->state = reading.state;
   Number *number = number_for_load(gvn, key);
   if (!number || leader_at_end(&gvn->numbers, &number->value, from)) return (Value *)number;
   if (!supply.whole) supply = find_earlier_load(gvn, &reading, from);
-  if (supply_is_exact(supply, key->type)) return number_of(&gvn->numbers, supply.whole);
+  if ((supplied = number_of_supply(gvn, supply, key->type))) return supplied;
   Value *address = leader_at_end(&gvn->numbers, key->operands[0], from), *choice[3];
   if (supply.whole && !supply_has_promises(supply)) {
     give_recipe(gvn, number, &supply.whole, 1, supply.offset);

@@ -55,14 +55,27 @@ static bool is_wanted(Hook *hook, const Loop *loop) {
   return hook && hook_ask(hook, function, &rotation);
 }
 
+// Loops that share a header count as one, which may make only the promises that all of them made.
+static bool latches_agree(const Loops *loops, const Loop *loop) {
+  const Inst *first = NULL;
+  for (uint32_t index = 0; index < loop->header->pred_count; index++) {
+    const Block *latch = predecessor(loop->header, index);
+    if (!loop_contains(loops, loop, latch)) continue;
+    if (first && loop_properties(first) != loop_properties(latch->last)) return false;
+    first = latch->last;
+  }
+  return true;
+}
+
 // The old header's branch is now the one that goes back.
 static void move_loop_metadata(const Loops *loops, const Loop *loop) {
   Block *header = loop->header;
   Arena *arena = function_arena(header->function);
+  bool is_passed_on = latches_agree(loops, loop);
   for (uint32_t index = 0; index < header->pred_count; index++) {
     Inst *latch = predecessor(header, index)->last;
     if (loop_of(loops, latch->block) != loop || latch->block->succ_count > 1) continue;
-    loop_metadata_pass_on(latch, header->last);
+    if (is_passed_on) loop_metadata_pass_on(latch, header->last);
     latch->attachments = attachments_keep(arena, latch->attachments, ~MD_BIT(MD_LOOP));
   }
 }

@@ -106,11 +106,6 @@ static bool is_wanted(const PassRun *run, const Loop *loop, Edge back, Unrolling
   return hook_ask(options->should_unroll, run->function, unrolling);
 }
 
-static void decide_latch(Block *latch, uint32_t way) {
-  terminator_keep_edge(latch, way);
-  latch->last->attachments = NULL;
-}
-
 // Returns the peeled trip's latch, which is the loop's preheader now.
 static Block *peel(const Loop *loop, Block *preheader, Edge back, int64_t *budget, Arena *arena) {
   Block *header = loop->header;
@@ -118,7 +113,7 @@ static Block *peel(const Loop *loop, Block *preheader, Edge back, int64_t *budge
   FOR_EACH_PHI(phi, header) value_map_set(&map, &phi->value, phi_operand_along(phi, preheader, 0));
   clone_blocks(loop->blocks, loop->block_count, header->function, header, &map);
   Block *latch = as_block(value_map_find(&map, &back.block->value));
-  decide_latch(latch, back.index);
+  terminator_keep_edge(latch, back.index);
   uint32_t added = edge_redirect(latch, 0, header);
   FOR_EACH_PHI(phi, header)
     set_operand(phi, added, value_map_get(&map, phi_operand_along(phi, back.block, back.index)));
@@ -142,7 +137,7 @@ static bool run_loop_unroll(PassRun *run) {
     if (!preheader) continue;
     for (int64_t trip = 1; trip < unrolling.trips; trip++)
       preheader = peel(loop, preheader, back, &budget, run->scratch);
-    decide_latch(latch, !back.index);
+    terminator_keep_edge(latch, !back.index);
     run->counters[0]++;
     changed = true;
   }

@@ -142,6 +142,8 @@ static bool fill_destination(const Copy *copy, Inst *call) {
   uint64_t size;
   if (!temporary || call->block != copy->inst->block || !alloca_size(temporary, &size) || size != copy->from.size)
     return false;
+  // An inalloca argument must be its alloca, and a volatile write must keep its address.
+  if (temporary->traits || (intrinsic_of(&call->value) && call_effects(call) == ANY_EFFECT)) return false;
   Use *filling = only_filling_use(copy, temporary, call);
   if (!filling || destination->type != temporary->type || !value_dominates(destination, call)) return false;
   if (!is_writable(copy->to.object) || !pointer_is_dereferenceable(function, destination, size) ||

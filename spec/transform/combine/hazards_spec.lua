@@ -472,4 +472,34 @@ describe("instcombine avoids the usual miscompiles:", function()
       ]])
     end)
   end)
+
+  describe("what only looks undefined", function()
+    it("an access of no bytes may be at null", function()
+      assert.not_matches("unreachable", combine.run "define void @f() {\nstore {} zeroinitializer, ptr null\nret void }")
+    end)
+
+    it("an undef index may be too narrow to leave the vector", function()
+      combine.keeps "define i8 @f(<4 x i8> %v) {\n%r = extractelement <4 x i8> %v, i1 undef\nret i8 %r }"
+    end)
+
+    it("the function that replaces a weak one may read more arguments", function()
+      combine.keeps "define weak void @g() { ret void }\ndefine void @f() {\ncall void @g(i32 1)\nret void }"
+    end)
+  end)
+
+  it("does not compute with a constant that is too long to fold", function()
+    local text = ([[
+      define VECTOR @f(i1 %c, VECTOR %x) {
+      entry:
+        br i1 %c, label %invert, label %join
+      invert:
+        %not = xor VECTOR %x, splat (i8 -1)
+        br label %join
+      join:
+        %either = phi VECTOR [ %not, %invert ], [ LANES, %entry ]
+        %r = xor VECTOR %either, splat (i8 -1)
+        ret VECTOR %r
+      }]]):gsub("%u+", { VECTOR = "<512 x i8>", LANES = "<" .. ("i8 1, i8 2"):rep(256, ", ") .. ">" })
+    assert.matches("phi", combine.run(text))
+  end)
 end)

@@ -269,4 +269,103 @@ describe("GVN-PRE does not miscompile", function()
     })
     assert.same({ 0, 2 }, { ir.count(body, "load"), ir.count(body, "phi") })
   end)
+
+  describe("a promise that only another instruction made:", function()
+    -- The left side computes the load's address too, with a flag that would put it one past %a's.
+    local function load_after_store(left)
+      return gvn.optimize(gvn.diamond {
+        entry = "%i = trunc i32 %a to i8",
+        left = [[
+          %j = add nuw i8 %i, 1
+          %wide.j = zext i8 %j to i64
+          %g = getelementptr i8, ptr %p, i64 %wide.j
+          %wide.i = zext i8 %i to i64
+          %h = getelementptr i8, ptr %p, i64 %wide.i
+          %next = getelementptr i8, ptr %h, i64 1
+          store i8 7, ptr %next
+        ]] .. left,
+        join = [[
+          %k = phi i8 [ %i, %left ], [ 0, %right ]
+          %sum = add i8 %k, 1
+          %wide = zext i8 %sum to i64
+          %address = getelementptr i8, ptr %p, i64 %wide
+          %byte = load i8, ptr %address
+          %r = zext i8 %byte to i32
+          ret i32 %r]],
+        before = "declare void @look(ptr) memory(none)",
+      })
+    end
+
+    it("an address that may be poison does not place a load", function()
+      assert.not_matches("[ 7, %left ]", load_after_store "call void @look(ptr %g)", 1, true)
+      assert.matches("[ 7, %left ]", load_after_store "call void @look(ptr noundef %g)", 1, true)
+    end)
+
+    it("a volatile or atomic load keeps its range to itself", function()
+      for _, load in ipairs { "load volatile i32, ptr %p", "load atomic i32, ptr %p monotonic, align 4" } do
+        assert.not_matches("[ %x, %left ]", gvn.optimize(gvn.diamond {
+          left = "%x = " .. load .. ", !range !{i32 0, i32 2}", right = "store i32 3, ptr %p",
+          join = "%r = load i32, ptr %p\nret i32 %r",
+        }), 1, true)
+      end
+    end)
+
+    it("a test of a fast result says nothing of the exact one", function()
+      assert.not_matches("nsz", straight [[
+        %x = bitcast i32 %a to float
+        %fast = fdiv nsz float 1.0, %x
+        %is = fcmp oeq float %fast, 0x7FF0000000000000
+        br i1 %is, label %infinite, label %other
+      infinite:
+        %exact = fdiv float 1.0, %x
+        store float %exact, ptr %p
+        ret i32 1
+      other:
+        ret i32 0]], 1, true)
+    end)
+
+    it("a load that moves to the iteration before leaves its alias scope", function()
+      local _, counters, m = gvn.optimize [[
+        define i32 @f(ptr %p, ptr %q) {
+        entry:
+          %first = load i32, ptr %p
+          br label %loop
+        loop:
+          %at = phi ptr [ %p, %entry ], [ %next, %loop ]
+          call void @llvm.experimental.noalias.scope.decl(metadata !2)
+          %x = load i32, ptr %at, !alias.scope !2
+          store i32 %first, ptr %q, !noalias !2
+          %next = getelementptr i32, ptr %at, i64 1
+          %more = icmp ne i32 %x, 0
+          br i1 %more, label %loop, label %done
+        done:
+          ret i32 %x
+        }
+        !0 = distinct !{!0}
+        !1 = distinct !{!1, !0}
+        !2 = !{!1}]]
+      assert.same({ 1, 0 }, { counters.inserted, ir.count(tostring(m), "!alias%.scope") })
+    end)
+  end)
+
+  it("errno: an allocation may set it, and nothing else", function()
+    local function loads_left(type, pointer)
+      local text = ([[
+        @errno = external global i32
+        @count = global i32 0
+        declare ptr @malloc(i64)
+        declare ptr @__errno_location() memory(none)
+        define TYPE @f(ptr %p, ptr noalias %out) {
+          %e = call ptr @__errno_location()
+          store TYPE 0, ptr PLACE
+          %block = call ptr @malloc(i64 -1)
+          store ptr %block, ptr %out
+          %r = load TYPE, ptr PLACE
+          ret TYPE %r
+        }]]):gsub("%u+", { TYPE = type, PLACE = pointer })
+      return ir.count(ir.body(ir.optimize("gvn", text), "f"), "load")
+    end
+    assert.same({ 1, 1, 1 }, { loads_left("i32", "%e"), loads_left("i32", "%p"), loads_left("i32", "@errno") })
+    assert.same({ 0, 0 }, { loads_left("i64", "%p"), loads_left("i32", "@count") })
+  end)
 end)

@@ -69,4 +69,37 @@ describe("loop-delete", function()
     check("loop-delete", counting("%n", { result = 1 })):is_unchanged()
     check("loop-delete", counting("%n", { attributes = "mustprogress" })):is_unchanged()
   end)
+
+  -- The outer loop never ends unless %x holds, and only the inner one promises to.
+  local function nest(inner)
+    return [[
+      define void @f(i1 %x, i1 %y) {
+      entry:
+        br label %outer
+      outer:
+        br i1 %x, label %done, label %inner
+      inner:
+        ]] .. inner .. [[
+
+      done:
+        ret void
+      }
+      !0 = distinct !{!0, !{!"llvm.loop.mustprogress"}}]]
+  end
+
+  it("does not take the promise of an inner loop that was folded away for the outer one's", function()
+    for _, pass in ipairs { "instcombine", "gvn", "simplifycfg" } do
+      check(pass .. ",loop-delete", nest "br i1 false, label %inner, label %outer, !llvm.loop !0")
+        :has "br i1 %x":lacks "llvm.loop"
+    end
+  end)
+
+  it("nor that of one of two loops that shared a header before they were rotated", function()
+    check("loop-rotate,loop-delete", nest [[
+      br i1 %y, label %endless, label %promising
+    endless:
+      br label %outer
+    promising:
+      br label %outer, !llvm.loop !0]]):has "br i1 %y"
+  end)
 end)

@@ -72,4 +72,10 @@ describe("memcpy-forward", function()
   it("does not hand an alloca to a tail call", function()
     forward(copy("%p", "%a") .. "tail " .. copy("%q", "%p")):has "(ptr %q, ptr %a":lacks "tail"
   end)
+
+  it("does not redirect an inalloca argument or a volatile write", function()
+    forward("%t = alloca inalloca [64 x i8]\ncall void @fill(ptr inalloca([64 x i8]) %t)\n" .. copy("%b", "%t"))
+      :is_unchanged()
+    forward("call void @llvm.memset.p0.i64(ptr %a, i8 1, i64 64, i1 true)\n" .. copy("%b", "%a")):is_unchanged()
+  end)
 end)
