@@ -154,6 +154,9 @@ static void copy_register(Rewriter *rewriter, const Partition *partition, Piece 
   FarEnd far = far_end(rewriter, piece);
   Inst *access;
   if (piece.slice->kind == SLICE_COPY_IN) {
+    // Frozen as one scalar, the good bytes beside a poison one would be lost.
+    if (partition->freezes_writes && piece.size > 1 && !type_is_pointer(type))
+      type = type_vector(type_int(type->module, 8), piece.size, false);
     access = build_load(builder, type, far.pointer, far.align_log2);
     write_piece(rewriter, partition, piece, &access->value);
   } else {

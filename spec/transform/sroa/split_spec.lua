@@ -258,6 +258,23 @@ ret i32 %x]], body)
         ret float %v]]), { -1 })
     end)
 
+    it("in one byte of a copy spoils no other byte", function()
+      local body = check(module("i8 (i8 %x)", [[
+        %a = alloca float
+        %from = alloca i32
+        %bad = add nuw i8 %x, 1
+        store volatile i32 u0x05050505, ptr %from
+        %last = %from + 3
+        store volatile i8 %bad, ptr %last
+        store float 1.0, ptr %a
+        memcpy(%a, %from, 4)
+        %half = %a + 2
+        store half 1.0, ptr %half
+        %v = load i8, ptr %a
+        ret i8 %v]]), { -1 })
+      assert.matches("freeze <4 x i8>", body)
+    end)
+
     it("is kept out of a widened integer, also when it comes through another alloca", function()
       assert.not_matches("poison", (promoted(module("i16 (i16 %x)", [[
         %a = alloca float
