@@ -62,7 +62,7 @@ void context_enter(lua_State *L, Context *context) {
   Binding *binding = context->binding;
   if (binding->context == context) return;
   if (binding->context) luaL_error(L, "a value or type of one module cannot be used in another");
-  require_alive(L, binding, context);
+  if (!context->locks) require_alive(L, binding, context); // Whatever has locked it holds it.
   if (context->is_broken) luaL_error(L, "this module cannot be used: an earlier failure left it half changed");
   binding->context = context;
 }

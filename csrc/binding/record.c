@@ -52,12 +52,8 @@ static void push_field(lua_State *L, const Field *field, const void *data) {
 // Only a record's own metamethods call this, and no script can reach those.
 static const Record *enter_record(lua_State *L) {
   const Record *record = lua_touserdata(L, 1);
-  Context *context = record->header.context;
   if (!record->data) luaL_error(L, "this record has expired: it can be read only until its hook returns");
-  if (record->form != RECORD_LENT || context->is_broken)
-    context_enter(L, context);
-  else
-    context->binding->context = context; // It is being optimized, so it is alive.
+  context_enter(L, record->header.context);
   return record;
 }
 

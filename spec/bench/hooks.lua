@@ -7,6 +7,9 @@ local HOOKS = {
   { "sroa", "should_speculate", "" },
   { "gvn_pre", "should_insert", "sroa,instcombine" },
   { "inline", "should_inline", "sroa,instcombine,simplifycfg" },
+  { "simplifycfg", "should_thread", "sroa,instcombine" },
+  { "loop_rotate", "should_rotate", "sroa,instcombine,simplifycfg" },
+  { "licm", "should_hoist", "sroa,instcombine,simplifycfg,loop-rotate" },
 }
 
 local function prepared(module, passes)

@@ -1,5 +1,6 @@
 -- What rules cost: loading them, and having many that never match.
 local mp = require "moonpass"
+local shell = require "spec.support.shell"
 
 local OPCODES = { "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "icmp eq", "icmp ult" }
 
@@ -34,6 +35,17 @@ return function(bench)
   }, 31)
   row("the ten as a process's first, with the parser", 1000 * (first.seconds - bare.seconds))
   row("baseline: a process that loads none", 1000 * bare.seconds)
+
+  local function command(cache, ...)
+    return { "env", "MOONPASS_CACHE=" .. cache, "moonpass", "opt", "examples/sample.ll", ... }
+  end
+  local path = shell.write(bench.folder .. "/ten.rules", text)
+  local without, kept, compiled = bench.commands({
+    command "/dev/null", command(bench.folder, "-r", path), command("/dev/null", "-r", path),
+  }, 31)
+  row("the ten given to -r, from the cache", 1000 * (kept.seconds - without.seconds))
+  row("the ten given to -r, without a cache", 1000 * (compiled.seconds - without.seconds))
+  row("baseline: the command without -r", 1000 * without.seconds)
 
   row = bench.table("instcombine with 1,000 rules that never match", { "without, ms", "with, ms", "ratio" })
   local sets = { mp.rules.standard, mp.rules.parse(idle_rules(1000)) + mp.rules.standard }

@@ -70,7 +70,8 @@ local function setting(name) return os.getenv(name) ~= "" and os.getenv(name) or
 ---@param option string|boolean|nil False for none; otherwise the user's cache folder is the default.
 ---@return string?
 function keeping.folder(option)
-  if type(option) == "string" or option == false then return option or nil end
+  if type(option) == "string" then return option end
+  if option == false then return nil end
   local shared = setting "XDG_CACHE_HOME" or setting "HOME" and setting "HOME" .. "/.cache"
   return setting "MOONPASS_CACHE" or shared and shared .. "/moonpass"
 end
