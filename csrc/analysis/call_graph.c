@@ -2,8 +2,6 @@
 // them, so that most calls still go to an earlier one.
 #include "analysis/call_graph.h"
 
-#include "ir/call.h"
-
 static const uint32_t UNVISITED = 0, PLACED = UINT32_MAX;
 
 typedef struct Visit {
@@ -23,17 +21,15 @@ typedef struct Search {
 
 static void add_calls(CallGraph *graph, Function *caller, Arena *arena) {
   CallNode *node = &graph->nodes[caller->id];
-  FOR_EACH_BLOCK(block, caller) {
-    FOR_EACH_INST(inst, block) {
-      if (!inst_is(inst, IS_CALL)) continue;
-      Function *callee = as_function(call_callee(inst));
-      node->has_indirect_calls |= !callee && call_callee(inst)->kind != VALUE_INLINE_ASM;
-      if (!callee || callee->is_intrinsic || callee->id >= graph->id_limit) continue;
-      FunctionVector *callers = &graph->nodes[callee->id].callers;
-      if (callers->count && LAST(callers) == caller) continue;
-      PUSH(arena, callers, caller);
-      PUSH(arena, &node->callees, callee);
-    }
+  ConstantUses uses = constant_uses_find(caller, arena);
+  node->has_indirect_calls = uses.has_indirect_calls;
+  for (uint32_t at = 0; at < uses.list.count; at++) {
+    Function *callee = uses.list.items[at].is_callee ? as_function(uses.list.items[at].value) : NULL;
+    if (!callee || callee->is_intrinsic || callee->id >= graph->id_limit) continue;
+    FunctionVector *callers = &graph->nodes[callee->id].callers;
+    if (callers->count && LAST(callers) == caller) continue;
+    PUSH(arena, callers, caller);
+    PUSH(arena, &node->callees, callee);
   }
 }
 

@@ -90,6 +90,7 @@ void note_body_edit(Context *context, Function *function) {
   if (!state->is_listed) PUSH(&context->arena, &context->unverified, state);
   state->is_listed = state->is_unverified = true;
   state->edits++;
+  constant_uses_forget(function);
   function->worker = &context->module->workers[0];
 }
 

@@ -52,6 +52,10 @@ static Opcode optional_opcode(lua_State *L, int index) {
 }
 
 static void gather_instructions(Gathered *gathered, const Block *block, Opcode opcode) {
+  if (opcode_is(opcode, IS_TERMINATOR)) {
+    if (block->last && block->last->opcode == opcode) gather(gathered, block->last);
+    return;
+  }
   FOR_EACH_INST(inst, block) {
     if (opcode == OP_NONE || inst->opcode == opcode)
       gather(gathered, inst);

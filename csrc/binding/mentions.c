@@ -49,8 +49,15 @@ static void scan_instruction(Context *context, Inst *inst) {
 
 static void scan_global(Context *context, Global *global) {
   visit_held_references(global, add_mention, &(Scan){context, &global->value});
-  if (global->kind != VALUE_FUNCTION) return;
-  FOR_EACH_BLOCK(block, as_function(&global->value)) {
+  const Function *function = as_function(&global->value);
+  if (!function) return;
+  const ConstantUses *uses = &function->constant_uses;
+  if (uses->is_current && !function->has_debug_records) {
+    for (uint32_t at = 0; at < uses->list.count; at++)
+      mentions_add(context, &uses->list.items[at].user->value, uses->list.items[at].value);
+    return;
+  }
+  FOR_EACH_BLOCK(block, function) {
     FOR_EACH_INST(inst, block) scan_instruction(context, inst);
   }
 }

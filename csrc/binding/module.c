@@ -29,6 +29,7 @@ typedef struct Transfer {
   Buffer *buffer;
   Text source;
   ReadOptions options;
+  bool is_unwatched; // No script will keep a handle to a node.
 } Transfer;
 
 static void read_module(void *state) {
@@ -48,6 +49,7 @@ static void write_to_path(void *state) {
 
 static bool push_read_module(lua_State *L, Text name, Transfer transfer, Error *error) {
   transfer.module = push_new_module(L, name);
+  body_pages_allow(transfer.module, transfer.is_unwatched);
   return guarded(read_module, &transfer, error);
 }
 
@@ -58,20 +60,29 @@ static int return_read_module(lua_State *L, Text name, Transfer transfer) {
   return has_read ? 1 : raise_diagnosis(L, &error);
 }
 
-bool push_module_from_file(lua_State *L, const BodyStream *stream, Error *error) {
-  Transfer transfer = {.path = check_c_string(L, 1), .options = check_read_options(L, 2)};
-  transfer.options.stream = stream;
-  return push_read_module(L, strcmp(transfer.path, "-") == 0 ? TEXT("<stdin>") : text_of(transfer.path), transfer,
-                          error);
+static Transfer check_file(lua_State *L) {
+  return (Transfer){.path = check_c_string(L, 1), .options = check_read_options(L, 2)};
 }
 
-static int read_path(lua_State *L) {
-  lua_settop(L, 2);
-  Error error;
-  bool has_read = push_module_from_file(L, NULL, &error);
-  report_module_size(L);
-  return has_read ? 1 : raise_diagnosis(L, &error);
+static Text name_of_file(const Transfer *transfer) {
+  return strcmp(transfer->path, "-") == 0 ? TEXT("<stdin>") : text_of(transfer->path);
 }
+
+bool push_module_from_file(lua_State *L, const BodyStream *stream, Error *error) {
+  Transfer transfer = check_file(L);
+  transfer.options.stream = stream;
+  return push_read_module(L, name_of_file(&transfer), transfer, error);
+}
+
+static int return_module_from_file(lua_State *L, bool is_unwatched) {
+  lua_settop(L, 2);
+  Transfer transfer = check_file(L);
+  transfer.is_unwatched = is_unwatched;
+  return return_read_module(L, name_of_file(&transfer), transfer);
+}
+
+static int read_path(lua_State *L) { return return_module_from_file(L, false); }
+static int read_unwatched(lua_State *L) { return return_module_from_file(L, true); }
 
 // parse(text [, name] [, options])
 static int parse_text(lua_State *L) {
@@ -235,8 +246,11 @@ static int get_size(lua_State *L) {
 static int get_kind(lua_State *L) { return return_string(L, "module"); }
 
 void open_modules(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"read", read_path}, {"parse", parse_text}, {"module", create_module}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"read", read_path},
+                                       {"read_unwatched", read_unwatched},
+                                       {"parse", parse_text},
+                                       {"module", create_module},
+                                       {NULL, NULL}};
   static const luaL_Reg methods[] = {{"functions", iterate_functions},
                                      {"declarations", iterate_declarations},
                                      {"globals", iterate_globals},

@@ -17,6 +17,7 @@ void function_create_arguments(Function *function) {
 }
 
 void function_erase_body(Function *function) {
+  constant_uses_forget(function);
   FOR_EACH_BLOCK(block, function) block_clear(block);
   FOR_EACH_BLOCK(block, function) block_erase(block);
 }
@@ -25,6 +26,8 @@ void function_forget_body(Function *function) {
   function->arguments = NULL;
   function->entry = function->last_block = NULL;
   function->order = NULL;
+  function->constant_uses = (ConstantUses){0};
+  function->pages = (BodyPages){0};
   function->names = NULL;
   function->block_count = function->order_count = function->order_capacity = 0;
   function->value_id_limit = function->block_id_limit = 0;
@@ -43,7 +46,7 @@ Block *block_create(Function *function) {
                      .pred_capacity = block->pred_capacity,
                      .succ_capacity = block->succ_capacity};
   else
-    block = NEW(function_arena(function), Block);
+    block = memset(body_alloc(function, sizeof *block), 0, sizeof *block);
   const Type *label = module_of(&function->value)->simple_types[TYPE_LABEL];
   block->value = (Value){.kind = VALUE_BLOCK, .id = function->block_id_limit++, .type = label};
   block->function = function;
@@ -114,7 +117,7 @@ bool block_is_pad(const Block *block) {
 static void make_room(Function *function, Edge **edges, uint32_t count, uint32_t *capacity) {
   if (count < *capacity) return;
   uint32_t larger = MAX(2 * count, 2U);
-  Edge *moved = UNSET_ARRAY(function_arena(function), Edge, larger);
+  Edge *moved = body_alloc(function, array_bytes(larger, sizeof(Edge)));
   if (count) memcpy(moved, *edges, count * sizeof(Edge));
   *edges = moved;
   *capacity = larger;

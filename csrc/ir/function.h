@@ -1,6 +1,8 @@
 // Functions, their blocks and the edges between blocks.
 #pragma once
 
+#include "ir/body_memory.h"
+#include "ir/constant_uses.h"
 #include "ir/global.h"
 #include "ir/inst.h"
 #include "ir/intrinsic.h"
@@ -40,7 +42,9 @@ typedef struct Worker {
   _Alignas(64) Arena nodes; // Lives as long as the module.
   Arena scratch;            // Mark it and release it.
   uint32_t job;
+  bool gives_pages; // Alike in all of a module's workers; see body_memory.h.
   Recycler recycler;
+  BodyPage *free_pages;
 } Worker;
 
 // A definition has blocks, and a declaration has none.
@@ -72,6 +76,8 @@ struct Function {
   uint32_t order_count, order_capacity;
 
   struct NameTable *names; // Built on first need.
+  ConstantUses constant_uses;
+  BodyPages pages;
 };
 
 static inline bool function_is_defined(const Function *function) { return function->has_text_body || function->entry; }
@@ -84,6 +90,14 @@ static inline bool function_has(const Function *function, AttributeKind kind) {
 static inline Arena *function_arena(const Function *function) { return &function->worker->nodes; }
 static inline Arena *function_scratch(const Function *function) { return &function->worker->scratch; }
 static inline Function *function_of(const Inst *inst) { return inst->block->function; }
+
+// Room for an instruction, a block, or their operands or edges; `size` is a multiple of 8. See body_memory.h.
+static inline void *body_alloc(Function *function, size_t size) {
+  if (LIKELY(!function->worker->gives_pages)) return arena_alloc(function_arena(function), size);
+  if (size > (size_t)(function->pages.end - function->pages.next)) return body_page_alloc(function, size);
+  function->pages.next += size;
+  return function->pages.next - size;
+}
 
 // Gives a declaration its arguments, so that it can be given blocks.
 void function_create_arguments(Function *function);

@@ -15,7 +15,7 @@ Inst *inst_create(Function *function, Opcode opcode, const Type *type, uint32_t 
   Recycler *recycler = &function->worker->recycler;
   Inst *inst =
       recycler->is_started && operand_count <= MAX_RECYCLED_OPERANDS ? recycler_take(recycler, operand_count) : NULL;
-  if (!inst) inst = arena_alloc(function_arena(function), sizeof(Inst) + (size_t)operand_count * sizeof(Use));
+  if (!inst) inst = body_alloc(function, sizeof(Inst) + (size_t)operand_count * sizeof(Use));
   Use *operands = (Use *)(inst + 1);
   inst->value = (Value){.kind = VALUE_INST, .opcode = opcode, .id = function->value_id_limit++, .type = type};
   inst->uses = inst->watchers = NULL;
@@ -129,7 +129,7 @@ static void move_use(Use *to, const Use *from) {
 void inst_append_operand(Function *function, Inst *inst, Value *value) {
   if (inst->operand_count == inst->operand_capacity) {
     uint32_t capacity = MAX(2 * inst->operand_capacity, 2U);
-    Use *moved = UNSET_ARRAY(function_arena(function), Use, capacity);
+    Use *moved = body_alloc(function, array_bytes(capacity, sizeof(Use)));
     for (uint32_t i = 0; i < inst->operand_count; i++) move_use(&moved[i], &inst->operands[i]);
     inst->operands = moved;
     inst->operand_capacity = capacity;

@@ -66,15 +66,27 @@ static void add_name(Function *function, Value *local) {
   enter_name(table, (Local *)local);
 }
 
+static void enter_all_names(NameTable *table, const Function *function) {
+  for (uint32_t i = 0; function->arguments && i < function_argument_count(function); i++)
+    enter_name(table, as_local(&function->arguments[i].value));
+  FOR_EACH_BLOCK(block, function) {
+    enter_name(table, as_local(&block->value));
+    FOR_EACH_INST(inst, block) enter_name(table, as_local(&inst->value));
+  }
+}
+
+void names_enter_again(Function *function) {
+  NameTable *table = function->names;
+  if (!table) return;
+  memset(table->hashes, 0, table->capacity * sizeof *table->hashes);
+  table->count = 0;
+  enter_all_names(table, function);
+}
+
 static NameTable *name_table(Function *function) {
   if (function->names) return function->names;
   NameTable table = table_with_room(function, (size_t)function->value_id_limit + function->block_count);
-  for (uint32_t i = 0; function->arguments && i < function_argument_count(function); i++)
-    enter_name(&table, as_local(&function->arguments[i].value));
-  FOR_EACH_BLOCK(block, function) {
-    enter_name(&table, as_local(&block->value));
-    FOR_EACH_INST(inst, block) enter_name(&table, as_local(&inst->value));
-  }
+  enter_all_names(&table, function);
   return function->names = arena_copy(function_arena(function), &table, sizeof table);
 }
 

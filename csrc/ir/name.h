@@ -12,6 +12,8 @@ const Name *name_create(Arena *arena, Text text);
 void local_rename(Function *function, Value *local, Text text);
 // Moves the name of `from` to `to`, if that is an unnamed instruction.
 void local_take_name(Function *function, Value *to, Value *from);
+// For a function whose nodes have moved.
+void names_enter_again(Function *function);
 // The argument, block or instruction of that name, or NULL.
 Value *local_named(Function *function, Text text);
 

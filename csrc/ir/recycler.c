@@ -15,7 +15,12 @@ void recycler_end_pass(Recycler *recycler) {
     recycler->pools[index].ready = recycler->pools[index].nodes.count;
 }
 
-void recycler_stop(Recycler *recycler) { recycler->is_started = false; }
+void recycler_stop(Worker *worker) {
+  Recycler *recycler = &worker->recycler;
+  recycler->is_started = false;
+  for (uint32_t index = 0; worker->gives_pages && index < POOL_COUNT; index++)
+    recycler->pools[index].ready = recycler->pools[index].nodes.count = 0;
+}
 
 void recycle_inst(const Function *function, Inst *inst) {
   Recycler *recycler = &function->worker->recycler;

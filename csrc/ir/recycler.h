@@ -5,6 +5,8 @@
 #include "ir/forward.h"
 #include "support/vector.h"
 
+struct Worker;
+
 enum { MAX_RECYCLED_OPERANDS = 6, BLOCK_POOL, POOL_COUNT }; // An instruction's pool is its number of operands.
 
 typedef struct Pool {
@@ -22,7 +24,8 @@ typedef struct Recycler {
 // Until it stops, only passes may run on the function's worker, and only on this function.
 void recycler_start(const Function *function);
 void recycler_end_pass(Recycler *recycler);
-void recycler_stop(Recycler *recycler);
+// Nodes that are on a function's own pages are not kept for the next.
+void recycler_stop(struct Worker *worker);
 
 // These take a node that is being erased, while the recycler is started.
 void recycle_inst(const Function *function, Inst *inst);

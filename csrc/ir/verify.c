@@ -141,6 +141,7 @@ bool verify_function(Function *function, Problem *problem) {
   FOR_EACH_BLOCK(block, function) {
     if (!verify_shape(block, problem)) return false;
   }
+  INVARIANT(constant_uses_verify(function));
   dominators_ensure(function);
   Arena *scratch = function_scratch(function);
   ArenaMark mark = arena_mark(scratch);

@@ -98,7 +98,11 @@ typedef struct Task {
 
 static void run_task_unguarded(void *state) {
   Task *task = state;
-  task->changed = run_steps(task->runner, task->steps, task->step_count, task->function, task->job);
+  Function *function = task->function;
+  constant_uses_forget(function);
+  task->changed = run_steps(task->runner, task->steps, task->step_count, function, task->job);
+  if (task->changed) body_compact(function);
+  if (function->constant_uses.is_wanted) constant_uses_ensure(function); // While the body is in the cache.
 }
 
 static bool run_task(Task task) {
@@ -109,7 +113,7 @@ static bool run_task(Task task) {
   Error error;
   if (task.recycles) recycler_start(task.function);
   bool succeeded = guarded(run_task_unguarded, &task, &error);
-  recycler_stop(&task.function->worker->recycler);
+  recycler_stop(task.function->worker);
   if (succeeded) return task.changed;
   // Noted here, since only the first of several failures is passed on.
   if (error.kind != ERROR_INPUT) task.runner->is_damaged = true;
@@ -176,6 +180,7 @@ void runner_run(Runner *runner, Function *const *functions, bool *changed, uint3
     jobs = (uint32_t)MIN(available_jobs(), values / VALUES_PER_JOB);
   jobs = MAX(MIN(jobs, count), 1);
   runner_prepare(runner, jobs);
+  if (runner->may_leak_nodes) body_pages_allow(runner->module, false);
 
   ArenaMark mark = arena_mark(&runner->arena);
   const uint32_t *schedule =
@@ -188,6 +193,7 @@ void runner_run(Runner *runner, Function *const *functions, bool *changed, uint3
     parallel_for(is_serial ? 1 : jobs, count, run_stage_on, &stage);
   }
   arena_release(&runner->arena, mark);
+  body_pages_gather(runner->module, jobs);
   module_apply_requests(runner->module);
 }
 
@@ -195,6 +201,7 @@ bool runner_run_module(Runner *runner) {
   const Step *step = runner->root.children;
   runner_prepare(runner, 1);
   FOR_EACH_FUNCTION(function, runner->module) function->worker = &runner->module->workers[0];
+  if (runner->may_leak_nodes) body_pages_allow(runner->module, false);
   bool changed = run_pass(runner, step, NULL, 0);
   module_apply_requests(runner->module);
   if (!runner->verifies_each) return changed;

@@ -4,16 +4,23 @@ local core = require "moonpass.core"
 local driver = require "moonpass.driver"
 local expect = require "moonpass.expect"
 local notice = require "moonpass.notice"
+local passes = require "moonpass.passes"
 
--- A streamed function's handles dangle as soon as it is done. The shipped policies are known to keep none.
-local function has_only_shipped_policies(description)
-  for _, module in pairs(description.modules or {}) do
-    if not module:find "^moonpass%.policy%." then
+-- A streamed function's handles dangle as soon as it is done, and so do those of a body that is moved. The shipped
+-- passes and policies are known to keep none. The core sees to closures itself.
+local function keeps_no_handles(step)
+  if step.condition or step.kind == "try"
+    or step.kind == "lua" and step.definition ~= package.loaded["moonpass.passes." .. step.name:gsub("%-", "_")] then
+    return false
+  end
+  for _, value in pairs(step.options or {}) do
+    local module = passes.module_of(value)
+    if module and not module:find "^moonpass%.policy%." then
       return false
     end
   end
-  for _, child in ipairs(description) do
-    if not has_only_shipped_policies(child) then
+  for _, child in ipairs(step) do
+    if not keeps_no_handles(child) then
       return false
     end
   end
@@ -22,14 +29,16 @@ end
 
 -- The module, and the report if the pipeline has run on the way.
 local function read(pipeline, input, output, read_options, options)
-  if not driver.can_plan(pipeline, options) then
+  if options.before or options.after or options.check or not keeps_no_handles(pipeline) then
     return core.read(input, read_options)
+  elseif not driver.can_plan(pipeline, options) then
+    return core.read_unwatched(input, read_options)
   end
   local run
   local m, is_streamed = core.stream(input, read_options, function(module)
     run = driver.start(module, options)
     run:plan { pipeline }
-    return has_only_shipped_policies(run.plans[1].steps) and run.plans[1].plan
+    return run.plans[1].plan
   end, output)
   if not is_streamed then
     return m

@@ -16,6 +16,7 @@ Value *foreseen_result(const ValueMap *known, const Inst *inst) {
     Value *pointer = access_is_simple(inst) ? foreseen_constant(known, access_pointer(inst)) : NULL;
     return pointer ? fold_load(pointer, inst->type) : NULL;
   }
+  if (!inst->operand_count || !foreseen_constant(known, operand(inst, 0))) return NULL;
   bool is_exact = inst_is(inst, IS_PURE) ? !inst_is(inst, ON_FLOATS) && inst->opcode != OP_FREEZE
                                          : intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_ON_INTS) &&
                                                intrinsic_is(intrinsic_of(&inst->value), INTRINSIC_LANEWISE);

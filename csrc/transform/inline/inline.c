@@ -248,6 +248,18 @@ static bool has_discardable_function(const Module *module) {
   return false;
 }
 
+static bool has_call_to_consider(const Inliner *inliner, Function *caller) {
+  const ConstantUses *uses = constant_uses_ensure(caller);
+  for (uint32_t at = 0; at < uses->list.count; at++) {
+    const ConstantUse *use = &uses->list.items[at];
+    const Function *callee = use->is_target ? as_function(use->value) : NULL;
+    if (callee && function_is_defined(callee) &&
+        (is_last_call(inliner, callee) || call_has(use->user, ATTR_ALWAYS_INLINE)))
+      return true;
+  }
+  return false;
+}
+
 static bool run_inline_last_calls(PassRun *run) {
   if (!has_discardable_function(run->module)) return false;
   Inliner inliner = {.options = run->options,
@@ -261,7 +273,8 @@ static bool run_inline_last_calls(PassRun *run) {
       visit_references(as_global(&graph.order[at]->value), uncount, inliner.references);
   bool changed = false;
   for (uint32_t at = graph.count; at-- > 0;)
-    if (!is_dead(&inliner, graph.order[at])) changed |= inline_into(inliner, graph.order[at]);
+    if (!is_dead(&inliner, graph.order[at]) && has_call_to_consider(&inliner, graph.order[at]))
+      changed |= inline_into(inliner, graph.order[at]);
   return changed;
 }
 

@@ -200,8 +200,10 @@ static Metadata *location_of_call(const Inst *call, Arena *arena) {
 
 void inline_call(Inst *call, InstVector *exposed, Arena *arena) {
   Function *caller = function_of(call), *callee = call_target(call);
+  constant_uses_forget(caller);
   Arena *scratch = function_scratch(caller);
   ArenaMark mark = arena_mark(scratch);
+  uint32_t room = exposed ? exposed->capacity : 0;
   Inlining inlining = {.call = call, .caller = caller, .callee = callee, .arena = scratch, .map = {.arena = scratch}};
   inlining.metadata = (InlinedMetadata){.caller = caller,
                                         .arena = scratch,
@@ -215,7 +217,7 @@ void inline_call(Inst *call, InstVector *exposed, Arena *arena) {
     inline_in_place(&inlining, exposed, arena);
   else
     inline_blocks(&inlining, exposed, arena);
-  if (!exposed || arena != scratch) arena_release(scratch, mark);
+  if (!exposed || arena != scratch || exposed->capacity == room) arena_release(scratch, mark);
 }
 
 Function *clone_function(Function *source, Text name, ValueMap *map) {

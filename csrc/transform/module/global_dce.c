@@ -84,6 +84,7 @@ static uint64_t sweep(const Liveness *liveness, Module *module, GlobalList list)
   FOR_EACH_GLOBAL(global, list) {
     if (!bitset_has(liveness->unreached, global->id)) continue;
     module_remove(module, global);
+    if (global->kind == VALUE_FUNCTION) body_discard(as_function(&global->value));
     removed++;
   }
   return removed;

@@ -26,21 +26,20 @@ static void note_other_reference(void *callees, Global *named) {
   ((Callee *)callees)[named->id].has_other_references = true;
 }
 
-static void note_references(Propagation *propagation, const Function *function) {
+static void note_references(Propagation *propagation, Function *function) {
   // The calls in an optnone function must stay as they are.
   if (function_has(function, ATTR_OPT_NONE)) {
     visit_references(as_global(&function->value), note_other_reference, propagation->callees);
     return;
   }
   visit_held_references(as_global(&function->value), note_other_reference, propagation->callees);
-  FOR_EACH_BLOCK(block, function) {
-    FOR_EACH_INST(inst, block) {
-      const Function *target = inst_is(inst, IS_CALL) ? call_target(inst) : NULL;
-      if (target && global_is_local(as_global(&target->value)))
-        PUSH(propagation->arena, &propagation->callees[target->id].calls, inst);
-      for (uint32_t index = 0; index + (target != NULL) < inst->operand_count; index++)
-        visit_constant_references(operand(inst, index), note_other_reference, propagation->callees);
-    }
+  const ConstantUses *uses = constant_uses_ensure(function);
+  for (uint32_t at = 0; at < uses->list.count; at++) {
+    const ConstantUse *use = &uses->list.items[at];
+    if (!use->is_target)
+      visit_constant_references(use->value, note_other_reference, propagation->callees);
+    else if (global_is_local(as_global(use->value)))
+      PUSH(propagation->arena, &propagation->callees[use->value->id].calls, use->user);
   }
 }
 
@@ -97,6 +96,7 @@ static bool stop_passing(Argument *parameter, const InstVector *calls, ValueVect
   for (uint32_t at = 0; at < calls->count; at++) {
     Inst *call = calls->items[at];
     if (is_poison(operand(call, index))) continue;
+    constant_uses_forget(function_of(call));
     PUSH(arena, dropped, operand(call, index));
     set_operand(call, index, parameter->type->poison);
     call_set_argument_attributes(function_of(call), call, index,
@@ -129,6 +129,7 @@ static void propagate_into(Propagation *propagation, Function *function) {
     if (constant && keeps_attributes_true(parameter, constant, calls)) {
       FOR_EACH_USE(use, parameter)
         if (inst_is(use->user, IS_CALL) && call_target(use->user)) enqueue(propagation, call_target(use->user));
+      constant_uses_forget(function);
       replace_uses(&parameter->value, constant);
       propagation->counters[CONSTANTS]++;
     }

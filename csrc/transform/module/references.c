@@ -35,11 +35,9 @@ void visit_held_references(const Global *owner, ReferenceVisitor *visit, void *s
 void visit_references(const Global *owner, ReferenceVisitor *visit, void *state) {
   visit_held_references(owner, visit, state);
   if (owner->kind != VALUE_FUNCTION) return;
-  FOR_EACH_BLOCK(block, as_function(&owner->value)) {
-    for (const Inst *inst = block->first; inst; inst = inst->next)
-      for (uint32_t index = 0; index < inst->operand_count; index++)
-        if (is_constant(operand(inst, index))) visit_constant_references(operand(inst, index), visit, state);
-  }
+  const ConstantUses *uses = constant_uses_ensure(as_function(&owner->value));
+  for (uint32_t at = 0; at < uses->list.count; at++)
+    visit_constant_references(uses->list.items[at].value, visit, state);
 }
 
 static void count_one(void *counts, Global *named) { ((uint32_t *)counts)[named->id]++; }

@@ -39,6 +39,13 @@ function core.builder(place) end
 ---@return moonpass.core.Plan
 function core.plan(m, steps, settings) end
 
+---Reads a file into a module whose nodes passes may move and reuse. No handle to an instruction or a block may be kept
+---from one pass to the next.
+---@param path string
+---@param options moonpass.ReadOptions
+---@return moonpass.Module
+function core.read_unwatched(path, options) end
+
 ---Reads a file, and takes each function through a plan on the way if that can run on any thread.
 ---@param path string
 ---@param options moonpass.ReadOptions
