@@ -7,6 +7,7 @@ LIBDIR ?= $(PREFIX)/lib/lua/5.4
 BUILD ?= build
 LUA ?= $(shell command -v lua5.4)
 LUA_INCDIR ?= /usr/include/lua5.4
+LUA_LIBRARY ?= -l:liblua5.4.a
 
 # LuaRocks replaces CFLAGS, so what the build needs is kept apart.
 CFLAGS ?= -O3 -g
@@ -32,10 +33,12 @@ LUA_SOURCES := $(sort $(shell find lua/moonpass -type f))
 
 SHARE = $(BUILD)/share/lua/5.4
 CORE = $(BUILD)/lib/lua/5.4/moonpass/core.so
-OBJECTS = $(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o)
+LAUNCHER = $(BUILD)/objects/command/main.o
+OBJECTS = $(filter-out $(LAUNCHER),$(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o))
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
 COMPILED_RULES = $(SHARE)/moonpass/rules/standard.image
 COMMAND = $(BUILD)/bin/moonpass
+INSTALLED_COMMAND = $(BUILD)/installed-command
 ROCKSPEC = moonpass-dev-1.rockspec
 BYTECODE = $(addsuffix c,$(filter-out $(SHARE)/moonpass/meta/%,$(filter %.lua,$(MODULES))))
 
@@ -44,16 +47,20 @@ WITH_BUILD = PATH="$(ROOT)/bin:$$PATH" LUA_CPATH_5_4="$(ROOT)/lib/lua/5.4/?.so;$
   LUA_PATH_5_4="$(ROOT)/share/lua/5.4/?.lua;$(ROOT)/share/lua/5.4/?/init.lua;$${LUA_PATH_5_4:-$${LUA_PATH:-;}}" $(RUNTIME)
 
 # Builds on every core, in a make of its own, so that `make setup demo` sets up first.
-BUILD_ALL = +@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) built
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 
-.PHONY: all built setup demo test test-sanitized test-threads coverage reference lint lint-c format bench fuzz prove
-.PHONY: rock install install-modules uninstall clean
+.PHONY: all modules built-all built-modules setup demo test test-sanitized test-threads coverage reference
+.PHONY: lint lint-c format bench fuzz prove rock install install-modules uninstall clean
 .DELETE_ON_ERROR:
 
-all: $(filter setup,$(MAKECMDGOALS))
-	$(BUILD_ALL)
+# A rock needs only the modules, and so no Lua library: its command is the script.
+all modules: $(filter setup,$(MAKECMDGOALS))
+	+@$(MAKE) $(IN_PARALLEL) built-$@
 
-built: $(CORE) $(MODULES) $(COMPILED_RULES) $(BYTECODE) $(COMMAND)
+built-modules: $(CORE) $(MODULES) $(COMPILED_RULES) $(BYTECODE)
+	@:
+
+built-all: built-modules $(COMMAND)
 	@:
 
 $(BUILD)/objects/%.o: csrc/%.c
@@ -82,13 +89,13 @@ compile_lua = SOURCE="@$(2)" $(LUA) -e 'io.write(string.dump(assert(load(io.read
 $(SHARE)/%.luac: $(SHARE)/%.lua
 	@$(call compile_lua,$<,$(abspath $<))
 
-# Prints the command for the modules in $(1). Once it is installed, they will be in $(2) and the C core in $(3).
-print_command = $(WITH_BUILD) $(LUA) lua/moonpass/cli/bundle.lua $(LUA) lua/bin/moonpass "$(1)" "$(2)" "$(3)"
+# Makes $(4), the command for the modules in $(1). Once it is installed, they will be in $(2) and the C core in $(3).
+link_command = $(WITH_BUILD) $(LUA) lua/moonpass/cli/bundle.lua lua/bin/moonpass "$(1)" "$(2)" "$(3)" > $(BUILD)/bundle.c \
+  && $(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) $(LAUNCHER) $(BUILD)/bundle.c -rdynamic $(LUA_LIBRARY) -lm -o $(4)
 
-$(COMMAND): lua/bin/moonpass Makefile $(BYTECODE) | $(CORE) $(COMPILED_RULES)
+$(COMMAND): lua/bin/moonpass Makefile $(LAUNCHER) $(BYTECODE) | $(CORE) $(COMPILED_RULES)
 	@mkdir -p $(@D)
-	@$(call print_command,$(SHARE),$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4) > $@
-	@chmod +x $@
+	@$(call link_command,$(SHARE),$(ROOT)/share/lua/5.4,$(ROOT)/lib/lua/5.4,$@)
 
 # Installs what the other goals on the command line need; alone, what building needs.
 setup:
@@ -148,7 +155,7 @@ $(BUILD)/fuzzer: spec/fuzz/host.c $(OBJECTS)
 
 # FUZZ narrows the run, and FUZZ_SECONDS is each target's time: make fuzz FUZZ=ir FUZZ_SECONDS=60
 fuzz: all
-	+@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz \
+	+@$(MAKE) $(IN_PARALLEL) $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz \
 	  CC="$(FUZZ_CC)" SANITIZE=fuzzer-no-link,address,undefined CFLAGS='-O1 -g1' LTO=
 	@$(WITH_BUILD) spec/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
@@ -181,7 +188,7 @@ rock: $(filter setup,$(MAKECMDGOALS))
 	cd $(BUILD) && luarocks --lua-version 5.4 pack $(ROCKSPEC)
 
 # What is installed is for everyone to read, whatever the installer's umask.
-install-modules: all
+install-modules: modules
 	umask 022; mkdir -p "$(DESTDIR)$(LUADIR)" "$(DESTDIR)$(LIBDIR)/moonpass"
 	rm -rf "$(DESTDIR)$(LUADIR)/moonpass"
 	cp -R $(SHARE)/moonpass "$(DESTDIR)$(LUADIR)/"
@@ -189,13 +196,12 @@ install-modules: all
 	chmod -R u=rwX,go=rX "$(DESTDIR)$(LUADIR)/moonpass"
 	install -m 755 $(CORE) "$(DESTDIR)$(LIBDIR)/moonpass/"
 
-install: install-modules
+install: install-modules $(LAUNCHER)
 	umask 022; mkdir -p "$(DESTDIR)$(BINDIR)"
 	@set -e; umask 022; home=$$(realpath -m "$(LUADIR)"); cd "$(DESTDIR)$(LUADIR)"; \
 	  for name in $(BYTECODE:$(SHARE)/%c=%); do $(call compile_lua,$${name},$$home/$$name); done
-	@$(call print_command,$(DESTDIR)$(LUADIR),$$(realpath -m "$(LUADIR)"),$$(realpath -m "$(LIBDIR)")) \
-	  > $(BUILD)/installed-command
-	install -m 755 $(BUILD)/installed-command "$(DESTDIR)$(BINDIR)/moonpass"
+	@$(call link_command,$(DESTDIR)$(LUADIR),$$(realpath -m "$(LUADIR)"),$$(realpath -m "$(LIBDIR)"),$(INSTALLED_COMMAND))
+	install -m 755 $(INSTALLED_COMMAND) "$(DESTDIR)$(BINDIR)/moonpass"
 
 uninstall:
 	rm -rf "$(DESTDIR)$(BINDIR)/moonpass" "$(DESTDIR)$(LUADIR)/moonpass" "$(DESTDIR)$(LIBDIR)/moonpass"
@@ -203,4 +209,4 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(LAUNCHER:.o=.d)

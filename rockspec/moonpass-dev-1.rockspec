@@ -21,6 +21,7 @@ local toolchain = { CC = "$(CC)", CFLAGS = "$(CFLAGS)", LUA = "$(LUA)", LUA_INCD
 build = {
   type = "make",
   variables = toolchain,
+  build_target = "modules",
   install_target = "install-modules",
   install_variables = { LUADIR = "$(LUADIR)", LIBDIR = "$(LIBDIR)" },
   install = { bin = { moonpass = "lua/bin/moonpass" } },

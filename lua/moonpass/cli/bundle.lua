@@ -1,33 +1,49 @@
--- Prints the command as one file of bytecode, which finds the rest of moonpass with no environment set. It holds the
--- modules that every optimization needs, since opening them singly would take a fifth of a short run.
-local interpreter, script, bytecode_folder, modules_folder, core_folder = table.unpack(arg)
+-- Prints the command's bytecode as C (csrc/command/bundle.h). The script finds the rest of moonpass with no environment
+-- set. The modules that every optimization needs come with it, since opening them singly would take a fifth of a short
+-- run.
+local script, bytecode_folder, modules_folder, core_folder = table.unpack(arg)
 
 local function contents(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return assert(file:read "a")
+  local file <close> = io.open(path, "rb")
+  return file and file:read "a"
+end
+
+local function print_chunk(name, bytes)
+  local numbers = bytes:gsub(".", function(byte) return byte:byte() .. "," end)
+  print(('{"%s", (const unsigned char[]){%s}, %d},'):format(name, numbers, #bytes))
 end
 
 -- A trial run shows which modules those are.
 assert(require "moonpass.cli".main { "opt", "/dev/null", "-o", "/dev/null" } == 0)
-local bundled = {}
+local names = {}
 for name in pairs(package.loaded) do
-  local stem = bytecode_folder .. "/" .. name:gsub("%.", "/")
-  for _, path in ipairs(name:find "^moonpass" and { stem .. ".luac", stem .. "/init.luac" } or {}) do
-    local file <close> = io.open(path, "rb")
-    bundled[#bundled + 1] = file and ("[%q] = %q"):format(name, file:read "a") or nil
-  end
+  names[#names + 1] = name:find "^moonpass" and name or nil
 end
-table.sort(bundled)
+table.sort(names)
 
 local text = ([[
-local modules, core, bundled = %q, %q, { %s }
+local modules, core, bundled = %q, %q, ...
+local init = os.getenv "LUA_INIT_5_4" or os.getenv "LUA_INIT"
+if init then
+  assert(load(init:find "^@" and ("dofile(%%q)"):format(init:sub(2)) or init, "=LUA_INIT"))()
+end
 package.path = ("@/?.luac;@/?/init.luac;@/?.lua;@/?/init.lua;"):gsub("@", { ["@"] = modules }) .. package.path
 package.cpath = core .. "/?.so;" .. package.cpath
 table.insert(package.searchers, 2, function(name)
   if name == "moonpass.core" then
     return assert(package.loadlib(core .. "/moonpass/core.so", "luaopen_moonpass_core"))
   end
-  return bundled[name] and assert(load(bundled[name], name, "b"))
+  return bundled[name]
 end)
-]]):format(modules_folder, core_folder, table.concat(bundled, ", ")) .. contents(script):gsub("^#![^\n]*", "")
-io.write("#!", interpreter, "\n", string.dump(assert(load(text)), true))
+]]):format(modules_folder, core_folder) .. assert(contents(script)):gsub("^#![^\n]*", "")
+
+print '#include "command/bundle.h"\nconst Chunk bundled_chunks[] = {'
+print_chunk("script", string.dump(assert(load(text)), true))
+for _, name in ipairs(names) do
+  local stem = bytecode_folder .. "/" .. name:gsub("%.", "/")
+  local bytes = contents(stem .. ".luac") or contents(stem .. "/init.luac")
+  if bytes then
+    print_chunk(name, bytes)
+  end
+end
+print "{NULL, NULL, 0}};"

@@ -1,0 +1,64 @@
+// The command: a Lua interpreter for one script. lua5.4 itself would first load readline, which with the reading of
+// the script takes a tenth of a short run.
+#include <lauxlib.h>
+#include <lualib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "command/bundle.h"
+
+// A signal handler can reach nothing else.
+static lua_State *state;
+
+static void raise_interruption(lua_State *L, lua_Debug *event) {
+  (void)event;
+  lua_sethook(L, NULL, 0, 0);
+  luaL_error(L, "interrupted!");
+}
+
+// The first Ctrl-C is an error, so that temporary files are removed. The second kills.
+static void on_interrupt(int number) {
+  (void)number;
+  lua_sethook(state, raise_interruption, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT,
+              1); // NOLINT(bugprone-signal-handler)
+}
+
+static void push_chunk(lua_State *L, const Chunk *chunk) {
+  if (luaL_loadbufferx(L, (const char *)chunk->bytes, chunk->length, chunk->name, "b") != LUA_OK) lua_error(L);
+}
+
+static int run_script(lua_State *L) {
+  char *const *words = (char *const *)lua_touserdata(L, 1);
+  lua_gc(L, LUA_GCSTOP);
+  luaL_openlibs(L);
+  lua_newtable(L);
+  for (lua_Integer index = 0; words[index]; index++) {
+    lua_pushstring(L, words[index]);
+    lua_rawseti(L, -2, index);
+  }
+  lua_setglobal(L, "arg");
+  push_chunk(L, bundled_chunks);
+  lua_newtable(L);
+  for (const Chunk *chunk = bundled_chunks + 1; chunk->name; chunk++) {
+    push_chunk(L, chunk);
+    lua_setfield(L, -2, chunk->name);
+  }
+  lua_gc(L, LUA_GCRESTART);
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND}, NULL);
+  lua_call(L, 1, 0);
+  return 0;
+}
+
+// The script exits by itself, so only a failure to start comes back here.
+int main(int count, char **words) {
+  (void)count;
+  state = luaL_newstate();
+  if (state) {
+    lua_pushcfunction(state, run_script);
+    lua_pushlightuserdata(state, (void *)words);
+    lua_pcall(state, 1, 0, 0);
+  }
+  (void)fprintf(stderr, "moonpass: error: %s\n", state ? luaL_tolstring(state, -1, NULL) : "out of memory");
+  return EXIT_FAILURE;
+}
