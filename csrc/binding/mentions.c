@@ -6,13 +6,14 @@
 
 typedef struct Mentioned {
   Mentioners list;
-  Map seen;
+  Map seen; // The start of the list. The first scan takes each mentioner once, so it needs none.
 } Mentioned;
 
 typedef struct Mentions {
   Map by_global;
   VECTOR(Global *) edited;
   Map is_edited;
+  bool is_scanned;
 } Mentions;
 
 typedef struct Scan {
@@ -26,13 +27,21 @@ static Mentioned *entry_of(Context *context, const Global *global) {
   return *slot;
 }
 
+static bool is_listed(Mentioned *entry, const Value *mentioner, Arena *arena) {
+  while (entry->seen.count < entry->list.count) {
+    Value *listed = entry->list.items[entry->seen.count];
+    *map_slot(arena, &entry->seen, (uintptr_t)listed) = listed;
+  }
+  return map_get(&entry->seen, (uintptr_t)mentioner);
+}
+
 static void add_mention(void *state, Global *named) {
   const Scan *scan = state;
   Arena *arena = &scan->context->mentions_arena;
   Mentioned *entry = entry_of(scan->context, named);
-  void **slot = map_slot(arena, &entry->seen, (uintptr_t)scan->mentioner);
-  if (!*slot) PUSH(arena, &entry->list, scan->mentioner);
-  *slot = scan->mentioner;
+  if (entry->list.count && LAST(&entry->list) == scan->mentioner) return;
+  if (!scan->context->mentions->is_scanned || !is_listed(entry, scan->mentioner, arena))
+    PUSH(arena, &entry->list, scan->mentioner);
 }
 
 void mentions_add(Context *context, Value *mentioner, Value *constant) {
@@ -85,6 +94,7 @@ static void scan_module(Context *context) {
   context->mentions = NEW(&context->mentions_arena, Mentions);
   FOR_EACH_GLOBAL(global, context->module->variables) scan_global(context, global);
   FOR_EACH_GLOBAL(global, context->module->functions) scan_global(context, global);
+  context->mentions->is_scanned = true;
   context->mentions_epoch = context->epoch;
 }
 

@@ -43,8 +43,8 @@ local function pipeline()
       "dce",
       "loop-delete",
     }, tidy),
-    mp.if_changed("switch-tables", tidy),
     "tail-calls",
+    mp.if_changed("switch-tables", { tidy, "tail-calls" }),
     "global-dce",
   }
 end
