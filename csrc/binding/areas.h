@@ -1,4 +1,5 @@
-// Each file of the binding adds its functions and members when the module is opened, and leaves the stack as it was.
+// Each file of the binding adds its functions and members, and leaves the stack as it was. These run when the module is
+// opened, and again for each class when that is first needed; see `is_adding_to`.
 #pragma once
 
 #include <lua.h>
@@ -31,6 +32,3 @@ void open_interpreter(lua_State *L);
 void open_comparison(lua_State *L);
 void open_terminal(lua_State *L);
 void open_system(lua_State *L);
-
-// Adds a searcher for moonpass's own modules, after that of `package.preload`.
-int prefer_bytecode(lua_State *L);

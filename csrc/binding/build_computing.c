@@ -195,7 +195,8 @@ void add_computing_methods(lua_State *L) {
                                      {"copy", make_copy},
                                      {NULL, NULL}};
   add_members(L, &builder_class, methods, NULL);
-  push_members(L, &builder_class);
+  if (!is_adding_to(L, &builder_class)) return;
+  push_added_members(L, &builder_class);
   for (int opcode = OP_NONE + 1; opcode < OPCODE_COUNT; opcode++) {
     if (!method_for((Opcode)opcode)) continue;
     lua_pushinteger(L, opcode);

@@ -1,10 +1,10 @@
-// Lets `require` take one of moonpass's own modules from the bytecode that is installed beside it, since compiling
-// would be a quarter of a short script's time. The file that is found is the same, and bytecode never hides an edit to
-// it.
+// Compiling would be a quarter of a short script's time. So `require` takes a module from the command's bundle, or from
+// the bytecode that is installed beside the file that it would find. The latter never hides an edit to that file.
+#include "binding/bytecode.h"
+
 #include <lauxlib.h>
 #include <sys/stat.h>
 
-#include "binding/areas.h"
 #include "support/base.h"
 
 static bool is_up_to_date(const char *bytecode, const char *source) {
@@ -21,9 +21,13 @@ static bool is_named(lua_State *L, const char *source) {
   return lua_getinfo(L, ">S", &chunk) && chunk.source[0] == '@' && strcmp(chunk.source + 1, source) == 0;
 }
 
-// Its upvalue is `package`. Without a result, the next searcher goes on.
+// Its upvalues are `package` and the bundle. Without a result, the next searcher goes on.
 static int search_bytecode(lua_State *L) {
-  if (!text_starts_with(text_of(luaL_checkstring(L, 1)), TEXT("moonpass."))) return 0;
+  const char *name = luaL_checkstring(L, 1);
+  for (const Chunk *chunk = lua_touserdata(L, lua_upvalueindex(2)); chunk && chunk->name; chunk++)
+    if (strcmp(chunk->name, name) == 0)
+      return luaL_loadbufferx(L, (const char *)chunk->bytes, chunk->length, name, "b") == LUA_OK ? 1 : lua_error(L);
+  if (!text_starts_with(text_of(name), TEXT("moonpass."))) return 0;
   lua_getfield(L, lua_upvalueindex(1), "searchpath");
   lua_pushvalue(L, 1);
   lua_getfield(L, lua_upvalueindex(1), "path");
@@ -35,15 +39,22 @@ static int search_bytecode(lua_State *L) {
   return 2;
 }
 
-int prefer_bytecode(lua_State *L) {
+const Chunk *bundle_of(lua_State *L) {
+  const Chunk *bundle =
+      lua_getfield(L, LUA_REGISTRYINDEX, BUNDLE_KEY) == LUA_TLIGHTUSERDATA ? lua_touserdata(L, -1) : NULL;
+  lua_pop(L, 1);
+  return bundle;
+}
+
+void prefer_bytecode(lua_State *L, const Chunk *bundle) {
   lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-  if (lua_getfield(L, -1, "package") != LUA_TTABLE || lua_getfield(L, -1, "searchers") != LUA_TTABLE) return 0;
+  if (lua_getfield(L, -1, "package") != LUA_TTABLE || lua_getfield(L, -1, "searchers") != LUA_TTABLE) return;
   for (lua_Integer place = (lua_Integer)lua_rawlen(L, -1); place >= 2; place--) {
     lua_rawgeti(L, -1, place);
     lua_rawseti(L, -2, place + 1);
   }
   lua_pushvalue(L, -2);
-  lua_pushcclosure(L, search_bytecode, 1);
+  lua_pushlightuserdata(L, (void *)bundle);
+  lua_pushcclosure(L, search_bytecode, 2);
   lua_rawseti(L, -2, 2);
-  return 0;
 }

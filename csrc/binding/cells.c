@@ -32,6 +32,7 @@ static void create_marker(lua_State *L, const char *name) {
 
 void add_cell_markers(lua_State *L) {
   static const luaL_Reg functions[] = {{"markers", get_markers}, {NULL, NULL}};
+  if (!is_adding_to(L, NULL)) return;
   create_marker(L, poison_name);
   create_marker(L, undef_name);
   add_functions(L, functions);

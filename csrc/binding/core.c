@@ -4,6 +4,7 @@
 
 #include "binding/areas.h"
 #include "binding/arguments.h"
+#include "binding/bytecode.h"
 #include "binding/handle.h"
 #include "support/memory.h"
 
@@ -26,7 +27,7 @@ static int add_method(lua_State *L) {
   const Class *class = classes[check_choice(L, 1, "class", names, COUNT_OF(names))];
   const char *name = check_c_string(L, 2);
   luaL_checktype(L, 3, LUA_TFUNCTION);
-  push_members(L, class);
+  push_added_members(L, class);
   lua_pushvalue(L, 3);
   lua_setfield(L, -2, name);
   return 0;
@@ -77,24 +78,32 @@ static int fail_allocation_after(lua_State *L) {
   return 0;
 }
 
-int luaopen_moonpass_core(lua_State *L) {
+static int add_searcher(lua_State *L) {
+  prefer_bytecode(L, bundle_of(L));
+  return 0;
+}
+
+static void open_areas(lua_State *L) {
   static const luaL_Reg functions[] = {{"unknown_name", describe_unknown_name},
                                        {"add_method", add_method},
                                        {"members", list_members},
                                        {"list_folder", list_folder},
-                                       {"prefer_bytecode", prefer_bytecode},
+                                       {"prefer_bytecode", add_searcher},
                                        {"fail_allocation_after", fail_allocation_after},
                                        {NULL, NULL}};
-  void (*const areas[])(lua_State *) = {
+  static void (*const areas[])(lua_State *) = {
       open_modules,      open_values,      open_functions,    open_attributes, open_instructions, open_settings,
       open_builder,      open_types,       open_constants,    open_globals,    open_metadata,     open_parts,
       open_global_users, open_block_edits, open_control_flow, open_facts,      open_copying,      open_plans,
       open_sroa,         open_ssa_updater, open_rules,        open_gvn,        open_interpreter,  open_comparison,
       open_system,       open_terminal,
   };
-  luaL_checkversion(L);
-  binding_open(L);
   add_functions(L, functions);
   for (size_t i = 0; i < COUNT_OF(areas); i++) areas[i](L);
+}
+
+int luaopen_moonpass_core(lua_State *L) {
+  luaL_checkversion(L);
+  binding_open(L, open_areas);
   return 1;
 }

@@ -52,7 +52,7 @@ static int open_worker(lua_State *L) {
   lua_setfield(L, -2, "cpath");
   luaL_requiref(L, "moonpass.core", luaopen_moonpass_core, false);
   binding_enter(registered_binding(L), L, NULL);
-  prefer_bytecode(L);
+  prefer_bytecode(L, hooks->bundle);
   lua_createtable(L, KEPT_ERROR, 1);
   hooks->callers[start->job].context = push_borrowed_module(L, start->module);
   lua_setfield(L, -2, "module");

@@ -1,12 +1,14 @@
 // Lua functions as a pass's hooks. One that is a named module is loaded again in a Lua state of each worker's own.
 #pragma once
 
+#include "binding/bytecode.h"
 #include "binding/caller.h"
 
 // The Lua states of one run. The first caller is the calling thread's.
 typedef struct Hooks {
   Caller callers[MAX_JOBS];
   const char *path, *cpath; // Where a worker finds modules.
+  const Chunk *bundle;
   struct LuaHook *first;
 } Hooks;
 

@@ -5,7 +5,7 @@
 #include "binding/context.h"
 
 // Their addresses are keys in the registry.
-static const char binding_key, core_key, members_key, finalizer_key;
+static const char binding_key, finalizer_key;
 
 // An object that has a `release` keeps its contents in a second userdata, which alone has the finalizer. Whatever a
 // finalizer can reach outlives one more cycle and counts as live, so that the collector would fall ever further behind.
@@ -58,10 +58,19 @@ static void set_metafield(lua_State *L, const char *name) {
   lua_setmetatable(L, -2);
 }
 
-void binding_open(lua_State *L) {
+// The table to fill is at the top of the stack.
+static void open_areas_for(lua_State *L, const Class *class) {
+  Binding *binding = registered_binding(L);
+  binding->adding_to = class;
+  binding->open_areas(L);
+}
+
+bool is_adding_to(lua_State *L, const Class *class) { return registered_binding(L)->adding_to == class; }
+
+void binding_open(lua_State *L, void (*open_areas)(lua_State *L)) {
   if (!registered_binding(L)) {
     Binding *binding = lua_newuserdatauv(L, sizeof *binding, 0);
-    *binding = (Binding){0};
+    *binding = (Binding){.open_areas = open_areas};
     lua_pushcfunction(L, release_binding);
     set_metafield(L, "__gc");
     lua_newtable(L);
@@ -75,8 +84,7 @@ void binding_open(lua_State *L) {
     lua_rawsetp(L, LUA_REGISTRYINDEX, &binding_key);
   }
   lua_newtable(L);
-  lua_pushvalue(L, -1);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &core_key);
+  open_areas_for(L, NULL);
 }
 
 static void raise_in_lua(void *state, const Error *error) {
@@ -144,12 +152,11 @@ Buffer *call_buffer(lua_State *L) {
 }
 
 void add_functions(lua_State *L, const luaL_Reg *functions) {
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &core_key);
+  if (!is_adding_to(L, NULL)) return;
   for (; functions->name; functions++) {
     push_function(L, functions->func, 0);
     lua_setfield(L, -2, functions->name);
   }
-  lua_pop(L, 1);
 }
 
 // The upvalues of __index and __newindex. A member is a method, a Property, or false for a field that is always nil.
@@ -203,9 +210,20 @@ static int set_member(lua_State *L) {
   return luaL_error(L, "cannot assign to %s member '%s'", class->name, luaL_tolstring(L, 2, NULL));
 }
 
+// The class's own address is the key of its metatable.
+void push_added_members(lua_State *L, const Class *class) {
+  const void *key = (const void *)&class->methods;
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) != LUA_TNIL) return;
+  lua_pop(L, 1);
+  lua_newtable(L);
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, key);
+}
+
 // The metatable is at the top of the stack.
-static void fill_members(lua_State *L, const luaL_Reg *methods, const Property *properties) {
-  lua_rawgetp(L, -1, &members_key);
+void add_members(lua_State *L, const Class *class, const luaL_Reg *methods, const Property *properties) {
+  if (!is_adding_to(L, class)) return;
+  push_added_members(L, class);
   for (; methods && methods->name; methods++) {
     push_function(L, methods->func, 0);
     lua_setfield(L, text_starts_with(text_of(methods->name), TEXT("__")) ? -3 : -2, methods->name);
@@ -219,7 +237,7 @@ static void fill_members(lua_State *L, const luaL_Reg *methods, const Property *
 
 static void set_accessor(lua_State *L, const Class *class, const char *name, lua_CFunction accessor) {
   lua_pushlightuserdata(L, registered_binding(L));
-  lua_rawgetp(L, -2, &members_key);
+  push_added_members(L, class);
   lua_pushlightuserdata(L, (void *)class);
   lua_pushcclosure(L, accessor, UPVALUE_CLASS);
   lua_setfield(L, -2, name);
@@ -230,27 +248,21 @@ void push_metatable(lua_State *L, const Class *class) {
   lua_pop(L, 1);
   luaL_checkstack(L, 8, NULL);
   lua_newtable(L);
-  lua_newtable(L);
-  lua_rawsetp(L, -2, &members_key);
   lua_pushstring(L, class->name);
   lua_pushvalue(L, -1);
   lua_setfield(L, -3, "__name");
   lua_setfield(L, -2, "__metatable"); // Keeps the accessors out of a script's reach.
   set_accessor(L, class, "__index", class->index ? class->index : get_member);
   set_accessor(L, class, "__newindex", set_member);
-  fill_members(L, class->methods, class->properties);
+  open_areas_for(L, class);
+  add_members(L, class, class->methods, class->properties);
   lua_pushvalue(L, -1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, class);
 }
 
-void add_members(lua_State *L, const Class *class, const luaL_Reg *methods, const Property *properties) {
-  push_metatable(L, class);
-  fill_members(L, methods, properties);
-  lua_pop(L, 1);
-}
-
 void add_property(lua_State *L, const Class *class, const Property *property) {
-  push_members(L, class);
+  if (!is_adding_to(L, class)) return;
+  push_added_members(L, class);
   lua_pushlightuserdata(L, (void *)property);
   lua_setfield(L, -2, property->name);
   lua_pop(L, 1);
@@ -258,8 +270,8 @@ void add_property(lua_State *L, const Class *class, const Property *property) {
 
 void push_members(lua_State *L, const Class *class) {
   push_metatable(L, class);
-  lua_rawgetp(L, -1, &members_key);
-  lua_remove(L, -2);
+  lua_pop(L, 1);
+  push_added_members(L, class);
 }
 
 bool push_cached(lua_State *L, const Binding *binding, const void *address) {

@@ -45,21 +45,26 @@ enum { USER_VALUE_MODULE = 1, USER_VALUE_FREE = 2 };
 
 // What the binding keeps for one Lua state.
 typedef struct Binding {
-  lua_State *L;       // The coroutine of the call in progress.
-  Context *context;   // The module of the call in progress: that of the first object that it checked.
-  int argument_limit; // Above it, the call's stack holds what the call has pushed.
-  int cache;          // In the registry: a weak table from addresses to the objects that stand for them.
+  lua_State *L;                 // The coroutine of the call in progress.
+  Context *context;             // The module of the call in progress: that of the first object that it checked.
+  int argument_limit;           // Above it, the call's stack holds what the call has pushed.
+  int cache;                    // In the registry: a weak table from addresses to the objects that stand for them.
   size_t owned, owned_at_least; // What objects have reported: now, and at its lowest since that was last collected.
+  void (*open_areas)(lua_State *L);
+  const Class *adding_to;
   Arena scratch;
   Buffer text;
 } Binding;
 
-// Pushes the table of moonpass.core, which is empty at first.
-void binding_open(lua_State *L);
+// Pushes the table of moonpass.core. `open_areas` makes all the calls of the three `add_` functions below.
+void binding_open(lua_State *L, void (*open_areas)(lua_State *L));
 Binding *registered_binding(lua_State *L);
 // The same, but quicker, during a call.
 Binding *binding_of(lua_State *L);
 
+// A short run needs few classes, so each is made on first need, and `open_areas` runs for it alone. NULL stands for the
+// functions. What is added to anything else is skipped.
+bool is_adding_to(lua_State *L, const Class *class);
 // Adds functions to moonpass.core. lua/moonpass/init.lua chooses those that are public.
 void add_functions(lua_State *L, const luaL_Reg *functions);
 // Adds to a class of another file, such as `function_class`. Either list may be NULL.
@@ -69,6 +74,8 @@ void add_property(lua_State *L, const Class *class, const Property *property);
 static inline const void *property_in_use(lua_State *L) { return lua_touserdata(L, -1); }
 // Pushes the table from a class's member names to its methods and properties.
 void push_members(lua_State *L, const Class *class);
+// The same table, without making the class.
+void push_added_members(lua_State *L, const Class *class);
 // Pushes a function like those above, over values that it pops. They are at `own_upvalue(1)` and on.
 void push_function(lua_State *L, lua_CFunction function, int upvalue_count);
 static inline int own_upvalue(int number) { return lua_upvalueindex(number + 1); }

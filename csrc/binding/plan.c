@@ -111,6 +111,7 @@ static int create_plan(lua_State *L) {
   runner->verifies_each = push_option(L, 3, "verify_each") && lua_toboolean(L, -1);
   plan->hooks.path = copy_string(L, plan, 3, "path");
   plan->hooks.cpath = copy_string(L, plan, 3, "cpath");
+  plan->hooks.bundle = bundle_of(L);
   lua_newtable(L);
   lua_pushvalue(L, -1);
   lua_setiuservalue(L, object, USER_VALUE_FREE);

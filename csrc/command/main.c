@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "command/bundle.h"
+#include "binding/bundle.h"
+
+extern const Chunk bundled_script, bundled_modules[];
 
 // A signal handler can reach nothing else.
 static lua_State *state;
@@ -24,10 +26,6 @@ static void on_interrupt(int number) {
               1); // NOLINT(bugprone-signal-handler)
 }
 
-static void push_chunk(lua_State *L, const Chunk *chunk) {
-  if (luaL_loadbufferx(L, (const char *)chunk->bytes, chunk->length, chunk->name, "b") != LUA_OK) lua_error(L);
-}
-
 static int run_script(lua_State *L) {
   char *const *words = (char *const *)lua_touserdata(L, 1);
   lua_gc(L, LUA_GCSTOP);
@@ -38,15 +36,14 @@ static int run_script(lua_State *L) {
     lua_rawseti(L, -2, index);
   }
   lua_setglobal(L, "arg");
-  push_chunk(L, bundled_chunks);
-  lua_newtable(L);
-  for (const Chunk *chunk = bundled_chunks + 1; chunk->name; chunk++) {
-    push_chunk(L, chunk);
-    lua_setfield(L, -2, chunk->name);
-  }
+  lua_pushlightuserdata(L, (void *)bundled_modules);
+  lua_setfield(L, LUA_REGISTRYINDEX, BUNDLE_KEY);
+  if (luaL_loadbufferx(L, (const char *)bundled_script.bytes, bundled_script.length, bundled_script.name, "b") !=
+      LUA_OK)
+    return lua_error(L);
   lua_gc(L, LUA_GCRESTART);
   sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND}, NULL);
-  lua_call(L, 1, 0);
+  lua_call(L, 0, 0);
   return 0;
 }
 

@@ -1,7 +1,7 @@
 -- The public interface. What a short run does not need is loaded on first use.
 local core = require "moonpass.core"
 
--- The command, which gives no path, has its own bytecode.
+-- The command, which gives no path, has done this already.
 if select(2, ...) then core.prefer_bytecode() end
 
 local expect = require "moonpass.expect"

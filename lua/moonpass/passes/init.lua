@@ -111,7 +111,7 @@ local function policy_of(option, value)
     expect.fail("%s: %s", option, policy)
   end
   expect.type(("%s (the module '%s')"):format(option, value), policy, "function")
-  if not module_names[policy] and package.searchpath(value, package.path) then
+  if not module_names[policy] and (value:find "^moonpass%." or package.searchpath(value, package.path)) then
     module_names[policy] = value
   end
   return policy
