@@ -53,11 +53,20 @@ static void audit_access(Machine *machine, const Step *step, uint32_t pointer, u
   for (uint64_t at = 0; at < MIN(size, MAX_AUDITED_BYTES); at++) audit_byte(machine, tags, address + at);
 }
 
-// 0 unless the operand points into an object.
-static uint64_t object_behind(Machine *machine, const Step *step, uint32_t index) {
-  if (!type_is_pointer(operand(step->inst, index)->type)) return 0;
-  const Object *object = object_at(machine, (uint64_t)step->operands[index]->bits, NULL);
+// 0 unless the address is in an object.
+static uint64_t object_around(Machine *machine, uint64_t address) {
+  const Object *object = object_at(machine, address, NULL);
   return object ? object->address : 0;
+}
+
+void audit_offset(Machine *machine, uint64_t base, uint64_t address) {
+  uint64_t reached = object_around(machine, address);
+  machine->made_choices |= reached && reached != object_around(machine, base);
+}
+
+static uint64_t object_behind(Machine *machine, const Step *step, uint32_t index) {
+  bool is_pointer = type_is_pointer(operand(step->inst, index)->type);
+  return is_pointer ? object_around(machine, (uint64_t)step->operands[index]->bits) : 0;
 }
 
 // A plain variable does not count, since a front end keeps every pointer in one.

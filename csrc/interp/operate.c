@@ -1,6 +1,7 @@
 // Pure operations, for instructions and constant expressions alike.
 #include "interp/operate.h"
 
+#include "interp/audit.h"
 #include "interp/memory.h"
 #include "ir/constant.h"
 
@@ -149,6 +150,7 @@ static Cell address_lane(Machine *machine, const Operation *operation, const Cel
     machine->made_choices = true;
   }
   if (walk.is_poison || base->is_poison) return POISON_CELL;
+  if (UNLIKELY(machine->audit)) audit_offset(machine, (uint64_t)base->bits, (uint64_t)walk.address);
   return (Cell){.bits = walk.address, .undef = has_undef ? undef_of_anything(machine, pointer) : 0};
 }
 

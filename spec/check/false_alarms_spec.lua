@@ -104,6 +104,18 @@ describe("--check raises no alarm", function()
       }]])
   end)
 
+  it("where a pointer strays into a neighbour that the pass removes", function()
+    optimized("dse,dce", [[
+      define i8 @f(i8 %n) {
+        %own = alloca [16 x i8]
+        %neighbour = alloca [4096 x i8]
+        call void @llvm.memset.p0.i64(ptr %neighbour, i8 1, i64 4096, i1 false)
+        %stray = getelementptr i8, ptr %own, i64 2000
+        %r = load i8, ptr %stray
+        ret i8 %r
+      }]])
+  end)
+
   it("but still notices a mistake where noalias is kept", function()
     local text = STORES .. "define i32 @f(ptr %p, ptr %q) { %r = call i32 @stores(ptr %p, ptr %q)  ret i32 %r }"
     local wrong = mp.parse "define i32 @f(ptr %p, ptr %q) { ret i32 1 }"

@@ -1,16 +1,13 @@
 -- Prints the line coverage of the C and of the Lua, and fails if either is too low. Its argument is the build in
 -- which the specs ran; the lines that never ran go to missed.txt there.
+local lists = require "spec.support.lists"
 local shell = require "spec.support.shell"
 
 local LEAST_PERCENT = 90
 local build = arg[1]
 
 local function find(...)
-  local paths = {}
-  for path in shell.output { "find", ... }:gmatch "[^\n]+" do
-    paths[#paths + 1] = path
-  end
-  return paths
+  return lists.matches(shell.output { "find", ... }, "[^\n]+")
 end
 
 -- Each of these gives, for each file and each of its lines that holds code, whether that ran.

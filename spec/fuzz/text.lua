@@ -1,16 +1,11 @@
 -- Random choices in a text, for mutators.
+local lists = require "spec.support.lists"
+
 local text = {}
 
 text.LOCAL, text.LINE = "%%[%w_.]+", "\n[ \t]*%f[%%%a][^\n]*"
 
--- Nil if the list is empty.
-function text.pick(list) return list[math.random(math.max(#list, 1))] end
-
-function text.matches(whole, pattern)
-  local list = {}
-  for found in whole:gmatch(pattern) do list[#list + 1] = found end
-  return list
-end
+text.pick, text.matches = lists.pick, lists.matches
 
 -- The items between bars and line ends.
 function text.items(whole) return text.matches(whole, "[^|\n]+") end

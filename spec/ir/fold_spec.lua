@@ -1,4 +1,5 @@
 local ir = require "spec.support.ir"
+local lists = require "spec.support.lists"
 
 -- What `ret` is left with when one instruction on constants has been folded.
 local function folded(type, instruction, prelude)
@@ -67,7 +68,7 @@ describe("constant folding", function()
   -- LLVM's JIT computes each operation on operands that it loads, so its own folder has no say.
   it("agrees with running the instruction, on edge and random operands", function()
     math.randomseed(20)
-    local function pick(list) return list[math.random(#list)] end
+    local pick = lists.pick
     local function integer(width)
       local top = width < 64 and 1 << (width - 1) or math.mininteger
       local bits = pick { 0, 1, 2, -1, top, top - 1, math.random(0), math.random(0), math.random(-99, 99) }

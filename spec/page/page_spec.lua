@@ -1,3 +1,4 @@
+local lists = require "spec.support.lists"
 local shell = require "spec.support.shell"
 
 local MODULE = [[
@@ -28,12 +29,8 @@ local function in_browser(script)
   local dom = shell.output { "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
     "--disable-background-networking", "--disable-component-update", "--disable-sync", "--dump-dom",
     "--user-data-dir=" .. folder / "profile", "file://" .. folder / "page.html", is_root and "--no-sandbox" or nil }
-  local lines = {}
-  for line in dom:match "<title>(.-)</title>":gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end)
-    :gmatch "[^\n]+" do
-    lines[#lines + 1] = line
-  end
-  return lines
+  local title = dom:match "<title>(.-)</title>"
+  return lists.matches(title:gsub("%%(%x%x)", function(hex) return string.char(tonumber(hex, 16)) end), "[^\n]+")
 end
 
 describe("the page #unsanitized", function()

@@ -1,12 +1,7 @@
 local diff = require "moonpass.diff"
+local lists = require "spec.support.lists"
 
-local function split(text)
-  local lines = {}
-  for line in text:gmatch "(.-)\n" do
-    lines[#lines + 1] = line
-  end
-  return lines
-end
+local function split(text) return lists.matches(text, "(.-)\n") end
 
 local function apply(text, hunks)
   local old, new, at = split(text), {}, 1

@@ -1,4 +1,6 @@
 -- Small random functions of integer and float arithmetic, dense in the shapes that peephole rules look for.
+local lists = require "spec.support.lists"
+
 local INTEGER = { "add", "add", "sub", "sub", "mul", "and", "and", "or", "or", "xor", "xor", "shl", "lshr", "ashr",
   "udiv", "sdiv", "urem", "srem" }
 local FLAGS = {
@@ -14,7 +16,7 @@ local FLOAT_PREDICATES = { "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno
   "une" }
 local FLOATS = { "0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5", "3.0", "0x7FF0000000000000" }
 
-local function pick(list) return list[math.random(#list)] end
+local pick = lists.pick
 
 local Maker = {}
 Maker.__index = Maker

@@ -9,9 +9,10 @@ local CASTS = { trunc = true, zext = true, sext = true, fpext = true, fptrunc = 
   fptosi = true, fptoui = true, bitcast = true, ptrtoint = true, inttoptr = true }
 local TYPED_ONCE = { icmp = true, fcmp = true }
 
+local lists = require "spec.support.lists"
 local operations = require "moonpass.rules.operations"
 
-local function pick(list) return list[math.random(#list)] end
+local pick = lists.pick
 
 local Writer = {}
 Writer.__index = Writer

@@ -1,5 +1,6 @@
 local core = require "moonpass.core"
 local ir = require "spec.support.ir"
+local lists = require "spec.support.lists"
 local mp = require "moonpass"
 local samples = require "spec.text.samples"
 local shell = require "spec.support.shell"
@@ -12,10 +13,7 @@ end
 -- The order of a phi's entries is not kept.
 local function as_llvm_sees(text)
   return (ir.through_llvm(text):gsub("( = phi [^%[\n]*)%[ ([^\n]*) %]", function(start, list)
-    local entries = {}
-    for entry in (list .. " ], [ "):gmatch "(.-) %], %[ " do
-      entries[#entries + 1] = entry
-    end
+    local entries = lists.matches(list .. " ], [ ", "(.-) %], %[ ")
     table.sort(entries)
     return start .. table.concat(entries, " | ")
   end))

@@ -1,14 +1,13 @@
 -- Arguments for the monkey: mostly of the annotated type and from the function that it is working on, so that a call
 -- has a fair chance of being accepted; otherwise stale, foreign or absurd.
 local catalog = require "spec.support.misuse.catalog"
+local lists = require "spec.support.lists"
 local mp = require "moonpass"
 local words = require "spec.support.misuse.words"
 
 local Arguments = {}
 
-local function pick(list)
-  return list and #list > 0 and list[math.random(#list)] or nil
-end
+local pick = lists.pick
 Arguments.pick = pick
 
 local function one_in(count)
@@ -120,11 +119,7 @@ function Arguments:of_type(spelling, name)
   if SHAPES[name] and not one_in(8) then return SHAPES[name](self) end
   if spelling:find "^%(?fun" or spelling:find "fun%(" and one_in(2) then return self:callback() end
   if spelling:find "^table<" then return { [self:object "moonpass.Value" or 1] = self:operand() } end
-  local choices = {}
-  for choice in spelling:gmatch "[^|()?]+" do
-    choices[#choices + 1] = choice
-  end
-  local choice = pick(choices) or "any"
+  local choice = pick(lists.matches(spelling, "[^|()?]+")) or "any"
   if choice:find "%[%]$" then return list_of(function() return self:of_type(choice:sub(1, -3)) end) end
   if choice:find '^"' then return choice:sub(2, -2) end
   if TYPES[choice] then return TYPES[choice](self, name) end

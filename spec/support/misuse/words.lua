@@ -1,13 +1,9 @@
 -- Strings that a parameter or a field of each name may well accept, and values that few do.
+local lists = require "spec.support.lists"
+
 local words = {}
 
-local function list(text)
-  local items = {}
-  for item in text:gmatch "%s*([^;]+)" do
-    items[#items + 1] = item
-  end
-  return items
-end
+local function list(text) return lists.matches(text, "%s*([^;]+)") end
 
 words.by_name = {
   type = list [[i32; i32; i1; i8; i64; i128; i1000; ptr; ptr; void; label; token; metadata; double; half; <2 x i8>;

@@ -1,4 +1,5 @@
 local ir = require "spec.support.ir"
+local lists = require "spec.support.lists"
 local shell = require "spec.support.shell"
 
 local function optimize(passes, source)
@@ -13,11 +14,7 @@ local function shown(text, name)
 end
 
 local function used(text)
-  local values = {}
-  for value in text:gmatch "call void @use%(i32 noundef ([^)]+)%)" do
-    values[#values + 1] = value
-  end
-  return values
+  return lists.matches(text, "call void @use%(i32 noundef ([^)]+)%)")
 end
 
 describe("a variable whose value comes from a copied block", function()
