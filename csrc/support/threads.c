@@ -1,9 +1,13 @@
 #include "support/threads.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "support/error.h"
 
@@ -17,99 +21,163 @@ uint32_t available_jobs(void) {
   return (uint32_t)MIN(CPU_COUNT(&allowed), MAX_JOBS);
 }
 
-typedef struct Team {
-  void (*work)(void *state, uint32_t job, size_t index);
+typedef struct Loop {
+  Work *work;
   void *state;
   size_t count;
-  cpu_set_t processors; // Those that the caller may use.
   atomic_size_t next;
   pthread_mutex_t lock; // Guards the two below.
   size_t failed_index;
   Error error;
-} Team;
+} Loop;
 
 typedef struct Member {
-  _Alignas(64) Team *team;
+  _Alignas(64) Crew *crew;
   uint32_t job;
+  Loop *loop;
   size_t index;
   pthread_t thread;
 } Member;
 
+struct Crew {
+  Member members[MAX_JOBS]; // The first is the caller.
+  uint32_t jobs, member_count;
+  cpu_set_t processors; // Those that the caller may use.
+  _Atomic(Loop *) loop; // NULL once it has no index left.
+  atomic_uint calls;    // Rises with each loop, and at the dismissal.
+  atomic_uint busy;     // The helpers that may have seen `loop`.
+  atomic_bool is_dismissed;
+};
+
+// A processor that has gone to sleep is slow to wake, and the wait is usually short.
+static void await_change(atomic_uint *word, unsigned seen) {
+  for (uint64_t bedtime = nanoseconds_now() + WAKEFUL_NANOSECONDS; atomic_load(word) == seen;) {
+    if (nanoseconds_now() < bedtime)
+      sched_yield();
+    else
+      syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL);
+  }
+}
+
+static void change_and_wake(atomic_uint *word, int step) {
+  atomic_fetch_add(word, (unsigned)step);
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
 static void take_work(void *state) {
   Member *member = state;
-  Team *team = member->team;
-  if (member->job == 0) team->work(team->state, 0, member->index = 0);
-  while ((member->index = atomic_fetch_add_explicit(&team->next, 1, memory_order_relaxed)) < team->count)
-    team->work(team->state, member->job, member->index);
+  Loop *loop = member->loop;
+  if (member->job == 0) loop->work(loop->state, 0, member->index = 0);
+  while ((member->index = atomic_fetch_add_explicit(&loop->next, 1, memory_order_relaxed)) < loop->count)
+    loop->work(loop->state, member->job, member->index);
 }
 
 // Every index below a failed one has been handed out already, so the lowest failure is always seen.
-static void *run_member(void *state) {
-  Member *member = state;
-  Team *team = member->team;
+static void take_part(Member *member, Loop *loop) {
+  member->loop = loop;
   Error error;
-  if (guarded(take_work, member, &error)) return NULL;
-  team->next = team->count;
-  pthread_mutex_lock(&team->lock);
-  if (member->index < team->failed_index) {
-    team->failed_index = member->index;
-    team->error = error;
+  if (guarded(take_work, member, &error)) return;
+  loop->next = loop->count;
+  pthread_mutex_lock(&loop->lock);
+  if (member->index < loop->failed_index) {
+    loop->failed_index = member->index;
+    loop->error = error;
   }
-  pthread_mutex_unlock(&team->lock);
-  return NULL;
+  pthread_mutex_unlock(&loop->lock);
 }
 
 static void *run_helper(void *state) {
-  const Member *member = state;
-  sched_setaffinity(0, sizeof(cpu_set_t), &member->team->processors);
-  return run_member(state);
+  Member *member = state;
+  Crew *crew = member->crew;
+  sched_setaffinity(0, sizeof(cpu_set_t), &crew->processors);
+  for (unsigned calls = crew->calls; !crew->is_dismissed; calls = crew->calls) {
+    crew->busy++;
+    Loop *loop = crew->loop;
+    if (loop) take_part(member, loop);
+    change_and_wake(&crew->busy, -1);
+    await_change(&crew->calls, calls);
+  }
+  return NULL;
 }
 
 // Left to itself, Linux often queues a new thread behind its busy parent for a whole tick, which is much of a run. So
-// each starts on another processor, and is then free to move. Returns how many members there are, the caller included.
-static uint32_t start_helpers(Team *team, Member *members, size_t wanted) {
+// each starts on another processor, and is then free to move.
+static void start_helpers(Crew *crew, size_t wanted) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  sched_getaffinity(0, sizeof(cpu_set_t), &team->processors);
-  cpu_set_t others = team->processors;
+  if (crew->member_count == 1) sched_getaffinity(0, sizeof(cpu_set_t), &crew->processors);
+  cpu_set_t others = crew->processors;
   CPU_CLR(sched_getcpu(), &others);
   if (CPU_COUNT(&others)) pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-  uint32_t started = 1;
-  while (started < wanted && pthread_create(&members[started].thread, &attributes, run_helper, &members[started]) == 0)
-    started++;
+  for (; crew->member_count < wanted; crew->member_count++) {
+    Member *member = &crew->members[crew->member_count];
+    *member = (Member){.crew = crew, .job = crew->member_count};
+    if (pthread_create(&member->thread, &attributes, run_helper, member) != 0) break;
+  }
   pthread_attr_destroy(&attributes);
-  return started;
 }
 
-// A processor that has gone to sleep is slow to wake, and the wait is usually short.
-static void join_helpers(const Member *members, uint32_t count) {
+static void dismiss_helpers(Crew *crew) {
+  if (crew->member_count == 1) return;
+  crew->is_dismissed = true;
+  change_and_wake(&crew->calls, 1);
   uint64_t bedtime = nanoseconds_now() + WAKEFUL_NANOSECONDS;
-  for (uint32_t job = 1; job < count; job++) {
+  for (uint32_t job = 1; job < crew->member_count; job++) {
     int is_busy;
-    while ((is_busy = pthread_tryjoin_np(members[job].thread, NULL)) && nanoseconds_now() < bedtime) sched_yield();
-    if (is_busy) pthread_join(members[job].thread, NULL);
+    while ((is_busy = pthread_tryjoin_np(crew->members[job].thread, NULL)) && nanoseconds_now() < bedtime)
+      sched_yield();
+    if (is_busy) pthread_join(crew->members[job].thread, NULL);
   }
 }
 
-void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_t job, size_t index), void *state) {
-  size_t wanted = MIN(MIN(jobs, (size_t)MAX_JOBS), count);
+void crew_for(Crew *crew, size_t count, Work *work, void *state) {
+  size_t wanted = MIN((size_t)crew->jobs, count);
   if (wanted <= 1) {
     for (size_t index = 0; index < count; index++) work(state, 0, index);
     return;
   }
-  Team team = {.work = work,
+  Loop loop = {.work = work,
                .state = state,
                .count = count,
                .next = 1,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .failed_index = count};
-  Member members[MAX_JOBS];
-  for (uint32_t job = 0; job < wanted; job++) members[job] = (Member){.team = &team, .job = job};
-  uint32_t started = start_helpers(&team, members, wanted);
-  run_member(&members[0]);
-  join_helpers(members, started);
-  if (team.failed_index < count) fail_again(&team.error);
+  crew->loop = &loop;
+  change_and_wake(&crew->calls, 1);
+  if (crew->member_count < wanted) start_helpers(crew, wanted);
+  take_part(&crew->members[0], &loop);
+  crew->loop = NULL;
+  for (unsigned busy; (busy = crew->busy);) await_change(&crew->busy, busy);
+  if (loop.failed_index < count) fail_again(&loop.error);
+}
+
+typedef struct Engagement {
+  Crew *crew;
+  void (*body)(Crew *crew, void *state);
+  void *state;
+} Engagement;
+
+static void run_engagement(void *state) {
+  const Engagement *engagement = state;
+  engagement->body(engagement->crew, engagement->state);
+}
+
+void with_crew(uint32_t jobs, void (*body)(Crew *crew, void *state), void *state) {
+  Crew crew = {.jobs = MIN(jobs, (uint32_t)MAX_JOBS), .member_count = 1};
+  Error error;
+  bool succeeded = guarded(run_engagement, &(Engagement){&crew, body, state}, &error);
+  dismiss_helpers(&crew);
+  if (!succeeded) fail_again(&error);
+}
+
+static void run_one_loop(Crew *crew, void *state) {
+  const Loop *loop = state;
+  crew_for(crew, loop->count, loop->work, loop->state);
+}
+
+void parallel_for(uint32_t jobs, size_t count, Work *work, void *state) {
+  with_crew(jobs, run_one_loop, &(Loop){.work = work, .state = state, .count = count});
 }
 
 uint64_t nanoseconds_now(void) {

@@ -8,10 +8,17 @@ enum { MAX_JOBS = 64 };
 // The processors that this process may use, at most MAX_JOBS.
 uint32_t available_jobs(void);
 
+typedef void Work(void *state, uint32_t job, size_t index);
+
 // Calls `work` once for each index below `count`, handing them out in order. `job` is below `jobs` and names the
 // thread; job 0 is the caller, which takes index 0. If calls fail, this fails with the error of the lowest index, as
 // one thread would.
-void parallel_for(uint32_t jobs, size_t count, void (*work)(void *state, uint32_t job, size_t index), void *state);
+void parallel_for(uint32_t jobs, size_t count, Work *work, void *state);
+
+// The same for several loops in a row, whose threads stay ready between them.
+typedef struct Crew Crew;
+void with_crew(uint32_t jobs, void (*body)(Crew *crew, void *state), void *state);
+void crew_for(Crew *crew, size_t count, Work *work, void *state);
 
 // A monotonic clock.
 uint64_t nanoseconds_now(void);

@@ -82,7 +82,7 @@ static void add_to_trailer(Parser *parser, Global *global, Text separator, Text 
   if (parser->is_scanning || !item.length) return;
   if (global->trailer.length > MAX_TRAILER)
     parse_error(parser, parser->at, "a global's properties are longer than the limit of %d bytes", MAX_TRAILER);
-  global->trailer = JOIN(module_arena(parser->module), global->trailer, separator, item);
+  global->trailer = JOIN(parser->lasting, global->trailer, separator, item);
 }
 
 // One that both functions and variables may have.

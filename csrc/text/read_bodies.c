@@ -181,21 +181,23 @@ static void form_batches(Arena *arena, Schedule *schedule) {
   }
 }
 
-// Large bodies come first, so that none is left to run alone at the end.
+// Large bodies come first, from the largest down, so that none is left to run alone at the end.
 static void take_bodies(Reader *reader, bool have_block_addresses) {
   Arena *arena = &reader->jobs[0].parser.arena;
   Schedule schedule = {.reader = reader};
   size_t large = reader->source.length / LARGE_SHARE;
-  for (int round = 0; round < 2; round++) {
-    for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
-      BodySource *body = &reader->outline.bodies.items[index];
-      body->is_large = reader->job_count > 1 && body->text.length > large;
-      if (body->has_block_address == have_block_addresses && body->is_large == (round == 0))
-        PUSH(arena, &schedule.bodies, body);
-    }
+  for (uint32_t index = 0; index < reader->outline.bodies.count; index++) {
+    BodySource *body = &reader->outline.bodies.items[index];
+    if (body->has_block_address != have_block_addresses) continue;
+    body->is_large = reader->job_count > 1 && body->text.length > large;
+    PUSH(arena, &schedule.bodies, body);
+    if (!body->is_large) continue;
+    BodySource **place = &LAST(&schedule.bodies);
+    for (; place > schedule.bodies.items && place[-1]->text.length < body->text.length; place--) *place = place[-1];
+    *place = body;
   }
   form_batches(arena, &schedule);
-  parallel_for(reader->job_count, schedule.batches.count, take_batch, &schedule);
+  crew_for(reader->crew, schedule.batches.count, take_batch, &schedule);
 }
 
 static void read_in_best_order(void *state) {

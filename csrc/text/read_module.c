@@ -8,15 +8,38 @@
 #include "text/phrases.h"
 #include "text/spool.h"
 
-enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, NODES_PER_BATCH = 2048 };
+enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, TAILS_PER_BATCH = 128, NODES_PER_BATCH = 512 };
+
+// Some of the outline's tails or nodes.
+typedef struct Portion {
+  const Outline *outline;
+  size_t first, limit;
+} Portion;
+
+static size_t batch_count(size_t count, size_t per_batch) { return (count + per_batch - 1) / per_batch; }
+
+static Portion portion_of(const Outline *outline, size_t count, size_t per_batch, size_t batch) {
+  return (Portion){outline, batch * per_batch, MIN((batch + 1) * per_batch, count)};
+}
 
 static void parse_tails(Parser *parser, void *state) {
-  const Outline *outline = state;
-  for (uint32_t index = 0; index < outline->tails.count; index++) {
+  const Portion *portion = state;
+  for (size_t index = portion->first; index < portion->limit; index++) {
     ArenaMark mark = arena_mark(&parser->scratch);
-    parse_tail_again(parser, outline, &outline->tails.items[index]);
+    parse_tail_again(parser, portion->outline, &portion->outline->tails.items[index]);
     arena_release(&parser->scratch, mark);
   }
+}
+
+static void parse_tail_batch(void *state, uint32_t job, size_t index) {
+  Reader *reader = state;
+  const Outline *outline = &reader->outline;
+  Portion portion = portion_of(outline, outline->tails.count, TAILS_PER_BATCH, index);
+  parser_run(&reader->jobs[job].parser, outline->tails.items[portion.first].at, parse_tails, &portion);
+}
+
+static void check_globals_and_use_orders(Parser *parser, void *state) {
+  const Outline *outline = state;
   check_globals(parser, outline);
   for (uint32_t index = 0; index < outline->use_orders.count; index++) {
     advance(parser, outline->use_orders.items[index]);
@@ -24,25 +47,25 @@ static void parse_tails(Parser *parser, void *state) {
   }
 }
 
-typedef struct NodeBatch {
-  const NodeSource *items;
-  size_t count;
-} NodeBatch;
-
 static void parse_nodes(Parser *parser, void *state) {
-  const NodeBatch *batch = state;
-  for (size_t index = 0; index < batch->count; index++) {
-    advance(parser, batch->items[index].at);
-    parse_metadata_definition(parser, batch->items[index].node);
+  const Portion *portion = state;
+  const NodeSource *nodes = portion->outline->nodes.items;
+  for (size_t index = portion->first; index < portion->limit; index++) {
+    advance(parser, nodes[index].at);
+    parse_metadata_definition(parser, nodes[index].node);
   }
 }
 
-static void parse_node_batch(void *state, uint32_t job, size_t index) {
+static void check_globals_or_parse_nodes(void *state, uint32_t job, size_t index) {
   Reader *reader = state;
-  const Outline *outline = &reader->outline;
-  size_t first = index * NODES_PER_BATCH;
-  NodeBatch batch = {outline->nodes.items + first, MIN(outline->nodes.count - first, (size_t)NODES_PER_BATCH)};
-  parser_run(&reader->jobs[job].parser, batch.items->at, parse_nodes, &batch);
+  Outline *outline = &reader->outline;
+  Parser *parser = &reader->jobs[job].parser;
+  if (index == 0) {
+    parser_run(parser, reader->source.bytes, check_globals_and_use_orders, outline);
+    return;
+  }
+  Portion portion = portion_of(outline, outline->nodes.count, NODES_PER_BATCH, index - 1);
+  parser_run(parser, outline->nodes.items[portion.first].at, parse_nodes, &portion);
 }
 
 static void read_module_flag(Module *module, Metadata *flag) {
@@ -155,23 +178,28 @@ static void take_first_step(void *state, uint32_t job, size_t index) {
   }
   parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_outline, outline);
   scout_recall(&outline->scout);
-  parser_run(&reader->jobs[0].parser, reader->source.bytes, parse_tails, outline);
   reader->is_outlined = true;
 }
 
-static void read_parts(void *state) {
+static void read_parts(Crew *crew, void *state) {
   Reader *reader = state;
-  start_jobs(reader);
+  reader->crew = crew;
   Parser *first = &reader->jobs[0].parser;
-  Outline *outline = &reader->outline;
+  const Outline *outline = &reader->outline;
   const char *start = reader->source.bytes;
-  parallel_for(reader->job_count, 2, take_first_step, reader);
+  crew_for(crew, 2, take_first_step, reader);
   if (!reader->options.stream) source_detach(&reader->module->text->source, reader->module->name);
-  parallel_for(reader->job_count, (outline->nodes.count + NODES_PER_BATCH - 1) / NODES_PER_BATCH, parse_node_batch,
-               reader);
+  crew_for(crew, batch_count(outline->tails.count, TAILS_PER_BATCH), parse_tail_batch, reader);
+  crew_for(crew, 1 + batch_count(outline->nodes.count, NODES_PER_BATCH), check_globals_or_parse_nodes, reader);
   parser_run(first, start, parse_all_named_metadata, reader);
   read_bodies(reader);
   parser_run(first, start, apply_findings, reader);
+}
+
+static void start_and_read(void *state) {
+  Reader *reader = state;
+  start_jobs(reader);
+  with_crew(reader->job_count, read_parts, reader);
 }
 
 static void read_source(Module *module, ReadOptions options) {
@@ -184,7 +212,7 @@ static void read_source(Module *module, ReadOptions options) {
   ReadJob jobs[MAX_JOBS];
   Reader reader = {.module = module, .source = source, .options = options, .jobs = jobs};
   Error error;
-  bool succeeded = guarded(read_parts, &reader, &error);
+  bool succeeded = guarded(start_and_read, &reader, &error);
   for (uint32_t job = 0; job < reader.job_count; job++) {
     parser_free(&jobs[job].parser);
     arena_free(&jobs[job].spare_nodes);

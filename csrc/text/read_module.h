@@ -22,6 +22,7 @@ typedef struct Reader {
   atomic_bool is_outlined;
   uint32_t identified_version, job_count;
   ReadJob *jobs;
+  Crew *crew;
 } Reader;
 
 // Reads them on all threads, and sends them through the stream if there is one.
