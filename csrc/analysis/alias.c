@@ -215,7 +215,8 @@ static bool may_be_allocated_by(Aliases *aliases, const Inst *call, const Locati
 static MemoryEffects known_effects(const Inst *call, bool is_write) {
   MemoryEffects effects = call_effects(call) & (is_write ? WRITES_ANY : READS_ANY);
   LibraryFunction known = effects ? library_call(&call->value) : LIB_NONE;
-  return known ? effects & (MemoryEffects)library_traits(known) : effects;
+  // A program's own allocator keeps its state where the program can see it.
+  return known && !function_is_defined(call_target(call)) ? effects & (MemoryEffects)library_traits(known) : effects;
 }
 
 // Takes the call's known effects, which leave this out so that other memory stays known across an allocation.

@@ -58,7 +58,8 @@ static Text next_word(Text text, size_t *at) {
   return (Text){text.bytes + start, *at - start};
 }
 
-// Locations that moonpass does not tell apart, such as errno, widen the class that they belong to.
+// Locations that moonpass does not tell apart, such as errno, widen the class that they belong to. Each is in ON_OTHER,
+// since that is written as the default, which alone covers them.
 static MemoryEffects parse_memory(Text list) {
   MemoryEffects effects = 0, replaced = 0, widened = 0;
   for (size_t at = 0; at < list.length;) {
@@ -71,7 +72,9 @@ static MemoryEffects parse_memory(Text list) {
       replaced = text_equal(word, TEXT("argmem"))            ? ON_ARGUMENTS
                  : text_equal(word, TEXT("inaccessiblemem")) ? ON_INACCESSIBLE
                                                              : 0;
-      widened = replaced ? replaced : text_starts_with(word, TEXT("target_mem")) ? ON_INACCESSIBLE : ON_OTHER;
+      widened = replaced                                     ? replaced
+                : text_starts_with(word, TEXT("target_mem")) ? ON_INACCESSIBLE | ON_OTHER
+                                                             : ON_OTHER;
       continue;
     }
     effects = (MemoryEffects)((effects & ~replaced) | (access & (widened ? widened : ANY_EFFECT)));

@@ -188,13 +188,20 @@ static void list_requested_functions(Module *module) {
   for (uint32_t i = 0; i < count; i++) list_declaration(module, functions[i]);
 }
 
+// What a code generator gives a variable that states no alignment, and what accesses to it may have relied on.
+static uint8_t unstated_align_log2(const Type *type) {
+  enum { LARGE_ALIGN_LOG2 = 4 };
+  bool is_large = type->alloc_size > 1U << LARGE_ALIGN_LOG2;
+  return MAX(type->preferred_align_log2, is_large ? LARGE_ALIGN_LOG2 : 0);
+}
+
 void module_apply_requests(Module *module) {
   list_requested_functions(module);
   if (!atomic_exchange(&module->has_alignment_requests, false)) return;
   FOR_EACH_GLOBAL(global, module->variables) {
     uint8_t requested = atomic_exchange(&global->requested_align_log2, 0);
     if (requested <= global_known_align_log2(global)) continue;
-    global->align_log2 = requested;
+    global->align_log2 = global->has_align ? requested : MAX(requested, unstated_align_log2(global->value_type));
     global->has_align = true;
   }
 }

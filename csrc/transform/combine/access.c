@@ -91,6 +91,8 @@ static bool is_written_between(Combiner *combiner, const Inst *earlier, const In
   for (const Inst *inst = earlier->next; inst != access; inst = inst->next) {
     if (inst_is(inst, IS_PURE) || !inst_may_write(inst)) continue;
     Location location = location_of_access(access);
+    // A store may give memory its old type back.
+    if (access->opcode == OP_STORE) location.tags = NULL;
     if (inst_may_write_location(&combiner->aliases, inst, &location)) return true;
   }
   return false;

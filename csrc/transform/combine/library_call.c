@@ -88,7 +88,6 @@ static bool may_set_errno(const Inst *call, LibraryFunction function) {
 }
 
 static Value *float_as_intrinsic(Combiner *combiner, Inst *call, LibraryFunction function) {
-  if (call_has(call, ATTR_STRICT_FP) || function_has(combiner->function, ATTR_STRICT_FP)) return NULL;
   uint32_t count = call_argument_count(call);
   Value *arguments[] = {operand(call, 0), operand(call, count - 1)};
   Operation operation = {.opcode = OP_CALL,
@@ -115,6 +114,9 @@ Value *combine_library_call(Combiner *combiner, Inst *call) {
   if (!function || call->call->bundle_count) return NULL;
   unsigned traits = library_traits(function);
   if (traits & LIBRARY_FREES) return combine_release(combiner, call, operand(call, 0));
+  // It may be there for the floating-point exception that it raises.
+  if (function >= LIB_FABS && (call_has(call, ATTR_STRICT_FP) || function_has(combiner->function, ATTR_STRICT_FP)))
+    return NULL;
   if (!call->uses && (!(traits & WRITES_ANY) || is_removable_allocation(&call->value)))
     return combine_erase(combiner, call);
   if (function >= LIB_FABS) return float_as_intrinsic(combiner, call, function);

@@ -502,4 +502,37 @@ describe("instcombine avoids the usual miscompiles:", function()
       }]]):gsub("%u+", { VECTOR = "<512 x i8>", LANES = "<" .. ("i8 1, i8 2"):rep(256, ", ") .. ">" })
     assert.matches("phi", combine.run(text))
   end)
+
+  it("keeps a store that gives memory its old value and type back", function()
+    combine.keeps [[
+      define void @f(ptr %p, ptr %q) {
+        %old = load i32, ptr %p, !tbaa !3
+        store float 1.0, ptr %q, !tbaa !4
+        store i32 %old, ptr %p, !tbaa !3
+        ret void
+      }
+      !0 = !{!"root"}
+      !1 = !{!"int", !0, i64 0}
+      !2 = !{!"float", !0, i64 0}
+      !3 = !{!1, !1, i64 0}
+      !4 = !{!2, !2, i64 0}]]
+  end)
+
+  it("does not state less alignment than a global had by default", function()
+    assert.matches("zeroinitializer, align 16", combine.run [[
+      @g = internal global [100 x i8] zeroinitializer
+      define void @f() {
+        store i32 1, ptr @g, align 1
+        ret void
+      }]], 1, true)
+  end)
+
+  it("keeps an unused library call that may raise a floating-point exception", function()
+    combine.keeps [[
+      declare double @rint(double)
+      define void @f(double %x) strictfp {
+        %r = call double @rint(double %x) strictfp
+        ret void
+      }]]
+  end)
 end)

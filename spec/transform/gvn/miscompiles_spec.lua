@@ -368,4 +368,19 @@ describe("GVN-PRE does not miscompile", function()
     assert.same({ 1, 1, 1 }, { loads_left("i32", "%e"), loads_left("i32", "%p"), loads_left("i32", "@errno") })
     assert.same({ 0, 0 }, { loads_left("i64", "%p"), loads_left("i32", "@count") })
   end)
+
+  it("a program's own malloc may write the program's variables", function()
+    assert.matches("load", ir.body(ir.optimize("gvn", [[
+      @calls = global i32 0
+      define ptr @malloc(i64 %size) {
+        store i32 1, ptr @calls
+        ret ptr null
+      }
+      define i32 @f() {
+        store i32 0, ptr @calls
+        call ptr @malloc(i64 4)
+        %r = load i32, ptr @calls
+        ret i32 %r
+      }]]), "f"))
+  end)
 end)

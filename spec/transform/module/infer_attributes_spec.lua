@@ -77,4 +77,14 @@ describe("infer-attributes", function()
     assert.is_true(infer(text:format "catch ptr null"):has_attribute "nounwind")
     assert.is_false(infer(text:format "catch ptr @g"):has_attribute "nounwind")
   end)
+
+  it("covers a target's own memory, which is not inaccessiblemem", function()
+    local f = infer [[
+      declare void @mode() memory(target_mem0: write)
+      define void @f() {
+        call void @mode()
+        ret void
+      }]]
+    assert.are.same({ "memory(write)" }, f:attributes())
+  end)
 end)
