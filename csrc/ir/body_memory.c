@@ -8,7 +8,8 @@
 enum {
   PAGE_BYTES = 2048,
   LARGEST_PAGED = PAGE_BYTES / 2,
-  GROWTH_SHARE = 4, // A body is moved again once new values are this fraction of it.
+  MOST_MOVED_VALUES = 1 << 15, // A move holds two copies at once, which for a huge body would raise the peak.
+  GROWTH_SHARE = 4,            // A body is moved again once new values are this fraction of it.
 };
 
 struct BodyPage {
@@ -128,7 +129,8 @@ static bool can_move(const Function *function) {
 }
 
 void body_compact(Function *function) {
-  if (!function->worker->gives_pages || function->value_id_limit < function->pages.move_due || !can_move(function))
+  if (!function->worker->gives_pages || function->value_id_limit < function->pages.move_due ||
+      function->value_id_limit > MOST_MOVED_VALUES || !can_move(function))
     return;
   constant_uses_forget(function);
   BodyPage *old_pages = function->pages.newest;

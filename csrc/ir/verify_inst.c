@@ -208,7 +208,6 @@ static bool verify_operands(const Function *function, const Inst *inst, Problem 
 // Values that only a call or a pad may take.
 static bool verify_unusual_operand(const Inst *inst, uint32_t index, Problem *problem) {
   const Value *value = operand(inst, index);
-  if (!value) return refuse(problem, inst, "operand %u is missing", index + 1);
   bool is_callee = inst_is(inst, IS_CALL) && index == inst->operand_count - 1;
   bool takes_metadata = inst_is(inst, IS_CALL) || inst->opcode == OP_CATCHPAD || inst->opcode == OP_CLEANUPPAD;
   bool is_valid = value->kind == VALUE_INLINE_ASM ? is_callee : value->kind == VALUE_METADATA && takes_metadata;
@@ -242,7 +241,8 @@ static bool verify_flags(const Inst *inst, Problem *problem) {
 bool verify_inst(const Function *function, const Inst *inst, Problem *problem) {
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     const Value *value = operand(inst, i);
-    bool is_usual = value && value->type->kind > TYPE_METADATA && value->kind != VALUE_INLINE_ASM;
+    if (UNLIKELY(!value)) return refuse(problem, inst, "operand %u is missing", i + 1);
+    bool is_usual = value->type->kind > TYPE_METADATA && value->kind != VALUE_INLINE_ASM;
     if (UNLIKELY(!is_usual) && !verify_unusual_operand(inst, i, problem)) return false;
     if (!is_local(value) && const_names_intrinsic(value) && !may_be_intrinsic(inst, i))
       return refuse_operand(problem, inst, i, INTRINSIC_AS_VALUE);
