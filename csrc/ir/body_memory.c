@@ -8,8 +8,10 @@
 enum {
   PAGE_BYTES = 2048,
   LARGEST_PAGED = PAGE_BYTES / 2,
-  MOST_MOVED_VALUES = 1 << 15, // A move holds two copies at once, which for a huge body would raise the peak.
-  GROWTH_SHARE = 4,            // A body is moved again once new values are this fraction of it.
+  // A larger body is not moved, since two copies would raise the peak. Nor does it take more pages: passes over it
+  // depend on the processor's prefetching, which the gaps at their ends disturb.
+  MOST_MOVED_VALUES = 1 << 15,
+  GROWTH_SHARE = 4, // A body is moved again once new values are this fraction of it.
 };
 
 struct BodyPage {
@@ -18,7 +20,8 @@ struct BodyPage {
 };
 
 void *body_page_alloc(Function *function, size_t size) {
-  if (size > LARGEST_PAGED) return arena_alloc(function_arena(function), size);
+  if (size > LARGEST_PAGED || function->value_id_limit > MOST_MOVED_VALUES)
+    return arena_alloc(function_arena(function), size);
   Worker *worker = function->worker;
   BodyPage *page = worker->free_pages;
   if (page)
