@@ -1,6 +1,7 @@
 // Simplifies an instruction, makes its key, and replaces it if a leader dominates it.
 #include "transform/gvn/number_inst.h"
 
+#include "analysis/poison.h"
 #include "analysis/range.h"
 #include "ir/constant.h"
 #include "ir/effects.h"
@@ -110,6 +111,8 @@ static void key_use_arithmetic(Gvn *gvn, Number *key) {
   Opcode opcode = arithmetic_of(intrinsic_of(operand(extract, 0)));
   if (!opcode || !is_int(operand(extract, 1), 0)) return;
   const Inst *call = as_inst(operand(extract, 0));
+  // It could not take the plain operation's place, since the promises on its arguments would stay.
+  if (inst_can_create_poison(call, true)) return;
   key->model = NEW(gvn->arena, Inst);
   key->model->value = (Value){.kind = VALUE_INST, .opcode = opcode, .type = extract->type};
   key->model->location = extract->location;

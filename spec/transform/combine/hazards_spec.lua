@@ -475,7 +475,8 @@ describe("instcombine avoids the usual miscompiles:", function()
 
   describe("what only looks undefined", function()
     it("an access of no bytes may be at null", function()
-      assert.not_matches("unreachable", combine.run "define void @f() {\nstore {} zeroinitializer, ptr null\nret void }")
+      local text = "define void @f() {\nstore {} zeroinitializer, ptr null\nret void }"
+      assert.not_matches("unreachable", combine.run(text))
     end)
 
     it("an undef index may be too narrow to leave the vector", function()

@@ -310,6 +310,15 @@ describe("GVN-PRE does not miscompile", function()
       end
     end)
 
+    it("a checked sum with a range on an argument does not stand for the plain sum", function()
+      assert.matches("ret i32 %r", straight [[
+        %both = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 range(i32 0, 8) %a, i32 %b)
+        %x = extractvalue { i32, i1 } %both, 0
+        store i32 %x, ptr %p
+        %r = add i32 %a, %b
+        ret i32 %r]], 1, true)
+    end)
+
     it("a test of a fast result says nothing of the exact one", function()
       assert.not_matches("nsz", straight [[
         %x = bitcast i32 %a to float
