@@ -109,6 +109,13 @@ MemoryEffects call_effects(const Inst *call) {
   return effects;
 }
 
+bool call_resists_merging(const Inst *call) {
+  const Function *target = call_target(call);
+  bool has_unknown_metadata = call->attachments && (call->attachments->present & MD_BIT(MD_OTHER));
+  return call_has(call, ATTR_NO_MERGE) ||
+         (has_unknown_metadata && target && target->is_intrinsic && !target->intrinsic);
+}
+
 CallSite *call_edit_site(Function *function, Inst *call) {
   CallSite *site = arena_copy(function_arena(function), call->call, sizeof *site);
   call->call = site;

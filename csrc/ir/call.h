@@ -44,6 +44,8 @@ uint64_t call_result_number(const Inst *call, AttributeKind kind);
 uint64_t call_argument_number(const Inst *call, uint32_t index, AttributeKind kind);
 // Includes what its bundles, its byval arguments and a volatile memory intrinsic add.
 MemoryEffects call_effects(const Inst *call);
+// Whether it may not become one with another call: it is "nomerge", or its meaning may lie in unknown metadata.
+bool call_resists_merging(const Inst *call);
 
 // Gives the call a copy of its site that the caller may change at once.
 CallSite *call_edit_site(Function *function, Inst *call);

@@ -85,4 +85,25 @@ describe("O1", function()
     assert.are.equal(1, ir.count(notices, "\n"))
     assert.matches("disable%-O0%-optnone", notices)
   end)
+
+  it("keeps the metadata that gives an unknown intrinsic its meaning", function()
+    local field = [[call ptr @llvm.preserve.union.access.index.p0.p0(ptr %p, i32 1), !llvm.preserve.access.index !0]]
+    local text = ([[
+      declare ptr @llvm.preserve.union.access.index.p0.p0(ptr, i32 immarg) memory(none) nounwind willreturn
+      define void @f(ptr %p, i1 %c) {
+        br i1 %c, label %left, label %right
+      left:
+        %a = FIELD
+        store volatile i8 1, ptr %a
+        %b = FIELD
+        store volatile i8 2, ptr %b
+        ret void
+      right:
+        %d = FIELD
+        store volatile i16 3, ptr %d
+        ret void
+      }
+      !0 = !{}]]):gsub("FIELD", { FIELD = field })
+    assert.are.equal(3, ir.count(ir.optimize("O1", text), "!llvm%.preserve%.access%.index"))
+  end)
 end)

@@ -11,7 +11,7 @@ static bool can_share(const Inst *inst) {
   if (inst->type->kind == TYPE_TOKEN) return false;
   if (inst->opcode != OP_CALL) return true;
   return inst->call->tail != TAIL_MUST && !inst->call->bundle_count && call_callee(inst)->kind != VALUE_INLINE_ASM &&
-         !call_has(inst, ATTR_NO_MERGE) && !call_has(inst, ATTR_CONVERGENT) && !call_has(inst, ATTR_RETURNS_TWICE);
+         !call_resists_merging(inst) && !call_has(inst, ATTR_CONVERGENT) && !call_has(inst, ATTR_RETURNS_TWICE);
 }
 
 static void absorb(Simplifier *simplifier, Inst *survivor, Inst *other) {

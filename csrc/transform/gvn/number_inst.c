@@ -142,7 +142,7 @@ static bool call_may_be_shared(const Gvn *gvn, const Inst *call) {
   if (assembly && text_starts_with(assembly->spelling, TEXT("asm sideeffect"))) return false;
   // A coroutine may resume on another thread, where a call that reads no memory gives another answer.
   return call->type->kind > TYPE_TOKEN && !call->call->bundle_count && call->call->tail != TAIL_MUST &&
-         !call_has(call, ATTR_NO_MERGE) && !call_has(call, ATTR_RETURNS_TWICE) && !call_has(call, ATTR_STRICT_FP) &&
+         !call_resists_merging(call) && !call_has(call, ATTR_RETURNS_TWICE) && !call_has(call, ATTR_STRICT_FP) &&
          !call_result_has(call, ATTR_NO_ALIAS) && !function_has(gvn->function, ATTR_PRESPLIT_COROUTINE);
 }
 
