@@ -11,26 +11,27 @@ static const Text known_names[ATTR_STRING] = {
 };
 _Static_assert(ATTR_OTHER < 64, "each kind has a bit");
 
-static size_t find_any(Text text, size_t from, const char *wanted) {
-  while (from < text.length && !(text.bytes[from] && strchr(wanted, text.bytes[from]))) from++;
+static size_t find_either(Text text, size_t from, char one, char other) {
+  while (from < text.length && text.bytes[from] != one && text.bytes[from] != other) from++;
   return from;
 }
 
 Text attribute_name(const Attribute *attribute) {
   Text text = attribute->spelling;
-  size_t end = text_starts_with(text, TEXT("\"")) ? find_any(text, 1, "\"") + 1 : find_any(text, 0, " (");
+  size_t end = text_starts_with(text, TEXT("\"")) ? find_either(text, 1, '"', '"') + 1 : find_either(text, 0, ' ', '(');
   return (Text){text.bytes, MIN(end, text.length)};
 }
 
 Text attribute_argument(const Attribute *attribute) {
   Text rest = text_after(attribute->spelling, attribute_name(attribute).length);
-  size_t open = find_any(rest, 0, "(\"");
+  size_t open = find_either(rest, 0, '(', '"');
   return open + 2 <= rest.length ? (Text){rest.bytes + open + 1, rest.length - open - 2} : TEXT("");
 }
 
 // The decimal number, perhaps negative, that comes first at or after `*at`.
 static uint128 next_number(Text text, size_t *at) {
-  size_t i = find_any(text, *at, "0123456789");
+  size_t i = *at;
+  while (i < text.length && (text.bytes[i] < '0' || text.bytes[i] > '9')) i++;
   bool is_negative = i > 0 && i < text.length && text.bytes[i - 1] == '-';
   uint128 number = 0;
   for (; i < text.length && text.bytes[i] >= '0' && text.bytes[i] <= '9'; i++)
@@ -51,10 +52,12 @@ Attribute attribute_from(Text spelling, const Type *type) {
   return attribute;
 }
 
+static bool parts_words(char byte) { return byte == ' ' || byte == ',' || byte == ':'; }
+
 static Text next_word(Text text, size_t *at) {
-  while (*at < text.length && strchr(" ,:", text.bytes[*at])) ++*at;
+  while (*at < text.length && parts_words(text.bytes[*at])) ++*at;
   size_t start = *at;
-  *at = find_any(text, start, " ,:");
+  while (*at < text.length && !parts_words(text.bytes[*at])) ++*at;
   return (Text){text.bytes + start, *at - start};
 }
 
@@ -224,7 +227,7 @@ uint64_t attributes_number(const AttributeSet *set, AttributeKind kind) {
 
 bool attributes_range(const AttributeSet *set, uint128 *low, uint128 *high) {
   const Attribute *range = attributes_find(set, ATTR_RANGE);
-  if (!range || find_any(range->spelling, 0, "x") < range->spelling.length) return false; // A bound in hexadecimal.
+  if (!range || memchr(range->spelling.bytes, 'x', range->spelling.length)) return false; // A bound in hexadecimal.
   size_t at = 0;
   uint128 width = next_number(range->spelling, &at);
   if (width > MAX_FOLDED_WIDTH) return false;

@@ -95,6 +95,10 @@ static void identify(Function *function) {
     function->intrinsic = intrinsic_identify(function->name, function->value_type);
 }
 
+void module_expect_globals(Module *module, size_t count) {
+  text_map_reserve(module_arena(module), &module->symbols, count);
+}
+
 bool module_add(Module *module, Global *global) {
   void **slot = text_map_slot(module_arena(module), &module->symbols, global->spelling);
   if (*slot) return false;

@@ -72,6 +72,8 @@ Global *module_find(const Module *module, Text spelling);
 // These are not for workers. A new global has external linkage, no place in the lists and no symbol yet. `kind` is
 // VALUE_FUNCTION for a Function. It borrows `name` and `spelling`.
 Global *global_create(Module *module, ValueKind kind, Text name, Text spelling);
+// Makes room for their symbols at once.
+void module_expect_globals(Module *module, size_t count);
 // Lists a global whose types are set, last. Returns false, and does nothing, if its spelling is taken.
 bool module_add(Module *module, Global *global);
 // Creates and lists a declaration. NULL if the name is taken.

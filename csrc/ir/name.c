@@ -130,10 +130,15 @@ bool name_needs_quotes(Text name) {
   return has_others;
 }
 
+static bool needs_escape(uint8_t byte) { return ((uint8_t)(byte - ' ') > '~' - ' ') | (byte == '"') | (byte == '\\'); }
+
 char *escape_into(char *out, Text text) {
+  uint8_t has_escapes = false;
+  for (size_t i = 0; i < text.length; i++) has_escapes |= needs_escape((uint8_t)text.bytes[i]);
+  if (!has_escapes) return text_put(out, text);
   for (size_t i = 0; i < text.length; i++) {
-    unsigned char byte = (unsigned char)text.bytes[i];
-    if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
+    uint8_t byte = (uint8_t)text.bytes[i];
+    if (!needs_escape(byte)) {
       *out++ = (char)byte;
       continue;
     }

@@ -75,10 +75,12 @@ Text arena_copy_text(Arena *arena, Text text) {
 }
 
 Text arena_format(Arena *arena, const char *format, ...) {
+  char short_text[128];
   va_list arguments;
   va_start(arguments, format);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+  size_t length = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments);
   va_end(arguments);
+  if (length < sizeof short_text) return arena_copy_text(arena, (Text){short_text, length});
   char *bytes = arena_alloc(arena, length + 1);
   va_start(arguments, format);
   vsnprintf(bytes, length + 1, format, arguments);

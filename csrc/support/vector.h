@@ -20,5 +20,9 @@ void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t it
     (vector)->count++; \
   } while (0)
 
+// For an empty vector. Room that stays unused is never touched, which is cheaper than growing step by step.
+#define RESERVE(arena, vector, room) \
+  ((vector)->capacity = (uint32_t)(room), (vector)->items = arena_alloc(arena, (room) * sizeof *(vector)->items))
+
 #define POP(vector) ((vector)->items[--(vector)->count])
 #define LAST(vector) ((vector)->items[(vector)->count - 1])

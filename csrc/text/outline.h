@@ -32,7 +32,7 @@ typedef struct Outline {
 } Outline;
 
 // parse_outline.c: a step for `parser_run` on an Outline.
-void parse_outline(Parser *parser, void *outline);
+void parse_outline(Parser *parser, void *state);
 // Keeps the tokens since `start` for the writer.
 void carry_line(Parser *parser, TextVector *lines, const char *start);
 // A directive "uselistorder" or "uselistorder_bb" outside a function.

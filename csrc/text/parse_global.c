@@ -43,6 +43,8 @@ static Global *create_global(Parser *parser, Outline *outline, ValueKind kind, T
   Arena *arena = module_arena(parser->module);
   Text name = spelled_name(parser, arena, spelling);
   Text canonical = name.length ? canonical_spelling(parser, arena, spelling) : number_global(parser, outline, spelling);
+  // Comdats come first, and in C++ there is about one for each global.
+  if (!parser->module->global_id_limit) module_expect_globals(parser->module, outline->comdats.count * 5 / 4);
   Global *global = global_create(parser->module, kind, name, canonical);
   global->linkage = prefix->linkage;
   global->is_dso_local = prefix->is_dso_local;

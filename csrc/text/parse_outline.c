@@ -2,7 +2,7 @@
 #include "text/origin.h"
 #include "text/outline.h"
 
-enum { MAX_TARGET_LINES = 8 };
+enum { MAX_TARGET_LINES = 8, USUAL_BYTES_PER_GLOBAL = 1024 };
 
 void carry_line(Parser *parser, TextVector *lines, const char *start) {
   Arena *arena = module_arena(parser->module);
@@ -173,7 +173,12 @@ static void complete_types(Parser *parser) {
               MAX_TYPE_DEPTH);
 }
 
-void parse_outline(Parser *parser, void *outline) {
+void parse_outline(Parser *parser, void *state) {
+  Outline *outline = state;
+  size_t room = parser->source.length / USUAL_BYTES_PER_GLOBAL;
+  RESERVE(&parser->arena, &outline->tails, room);
+  RESERVE(&parser->arena, &outline->bodies, room);
+  RESERVE(&parser->arena, &outline->nodes, room);
   parser->is_scanning = true;
   for (const char *end = parser->source.bytes + parser->source.length; parser->at < end;) {
     ArenaMark mark = arena_mark(&parser->scratch);

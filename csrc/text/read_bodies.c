@@ -106,6 +106,7 @@ static void print_batch(const Turn *turn) {
   for (uint32_t i = 0; i < turn->batch.count; i++) {
     const BodySource *body = turn->batch.bodies[i];
     job->buffer.length = 0;
+    buffer_reserve(&job->buffer, body->text.length); // Growing step by step would touch twice the memory.
     put_listed_global(&job->printer, NULL, (Global *)body->function);
     finish_output(&job->printer);
     body->function->printed = arena_copy_text(body->is_large ? job->parser.lasting : shelf, buffer_text(&job->buffer));

@@ -43,7 +43,7 @@ static void write_ready_functions(void *state) {
   if (!draft_file_is_open(&spool->draft)) return;
   while (is_ready(cursor_peek(&spool->unwritten))) {
     const Global *global = cursor_take(&spool->unwritten);
-    const Function *function = as_function(&global->value);
+    const Function *function = (const Function *)global;
     if (!function->is_printed) put_listed_global(&spool->printer, NULL, global);
     outlet_flush(&spool->outlet, &spool->printer);
     outlet_send(&spool->outlet, function->printed);
