@@ -30,7 +30,7 @@ int64_t offset_wrapped(const Type *pointer, uint64_t offset) {
 
 PointerOffset pointer_strip_offset(const Value *pointer) {
   uint64_t total = 0;
-  bool is_inbounds = true;
+  bool is_inbounds = true, turns_back = false;
   for (uint32_t step = 0; step < MAX_STEPS; step++) {
     Opcode opcode = operation_opcode(pointer);
     int64_t offset = 0;
@@ -38,10 +38,11 @@ PointerOffset pointer_strip_offset(const Value *pointer) {
     const Value *source = is_step ? first_operand(pointer) : alias_target(pointer);
     if (!source || source->type != pointer->type) break;
     if (opcode == OP_GEP && !(pointer->flags & FLAG_INBOUNDS)) is_inbounds = false;
+    if (offset && total && (offset < 0) != ((int64_t)total < 0)) turns_back = true;
     total += (uint64_t)offset;
     pointer = source;
   }
-  return (PointerOffset){(Value *)pointer, total ? offset_wrapped(pointer->type, total) : 0, is_inbounds};
+  return (PointerOffset){(Value *)pointer, total ? offset_wrapped(pointer->type, total) : 0, is_inbounds, turns_back};
 }
 
 static Value *returned_argument(const Inst *call) {
@@ -224,7 +225,7 @@ static bool fits(int64_t offset, uint64_t size, uint64_t bytes) {
 
 bool pointer_is_dereferenceable(const Function *function, const Value *pointer, uint64_t size) {
   PointerOffset split = pointer_strip_offset(pointer);
-  return fits(split.offset, size, lasting_bytes(function, split.base));
+  return !split.turns_back && fits(split.offset, size, lasting_bytes(function, split.base));
 }
 
 static bool may_free(const Inst *inst) {
@@ -240,7 +241,7 @@ static bool may_free(const Inst *inst) {
 static bool is_shown_safe(const Inst *place, const Value *pointer, uint64_t size, uint8_t align_log2) {
   PointerOffset split = pointer_strip_offset(pointer);
   bool is_aligned = pointer_known_align_log2(pointer) >= align_log2;
-  bool is_stated = is_aligned && fits(split.offset, size, stated_bytes(split.base));
+  bool is_stated = is_aligned && !split.turns_back && fits(split.offset, size, stated_bytes(split.base));
   const Block *block = place->block;
   const Inst *inst = place->previous;
   for (uint32_t scanned = 0; scanned < MAX_SCANNED; scanned++) {
@@ -254,7 +255,8 @@ static bool is_shown_safe(const Inst *place, const Value *pointer, uint64_t size
     if ((inst->opcode == OP_LOAD || inst->opcode == OP_STORE) && !inst_is_volatile(inst)) {
       PointerOffset other = pointer_strip_offset(access_pointer(inst));
       uint64_t distance = (uint64_t)split.offset - (uint64_t)other.offset;
-      if (other.base == split.base && access_type(inst)->has_fixed_size &&
+      bool is_related = access_pointer(inst) == pointer || (other.base == split.base && !split.turns_back);
+      if (is_related && access_type(inst)->has_fixed_size &&
           fits((int64_t)distance, size, access_type(inst)->store_size) &&
           (is_aligned || align_log2_at_offset(inst->align_log2, distance) >= align_log2))
         return true;

@@ -7,6 +7,7 @@ typedef struct PointerOffset {
   Value *base;
   int64_t offset;   // In bytes, wrapped to the index width.
   bool is_inbounds; // Every step was, or there was none.
+  bool turns_back;  // The steps went beyond `offset` on their way, perhaps out of bounds.
 } PointerOffset;
 
 // An offset as the pointer's index width holds it.

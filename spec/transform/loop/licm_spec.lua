@@ -104,4 +104,15 @@ describe("licm", function()
   it("does not read a place that the loop only stores to", function()
     check("licm", loop "store i32 %i, ptr %q"):lacks "load":block "done":has "store i32 %i, ptr %q"
   end)
+
+  it("does not speculate a load whose address left its object on the way", function()
+    local function steps(first, second)
+      return (loop(("%%far = getelementptr inbounds i8, ptr %%cell, i64 %d\n"
+        .. "%%near = getelementptr inbounds i8, ptr %%far, i64 %d"):format(first, second),
+        "%v = load i32, ptr %near\n call void @use(i32 %v)"):gsub("entry:", "%0 %%cell = alloca [4 x i32]"))
+    end
+    check("licm", steps(4, 4)):block "entry":has "load"
+    check("licm", steps(100, -96)):block "then":has "load"
+    check("licm", steps(-4, 8)):block "then":has "load"
+  end)
 end)
