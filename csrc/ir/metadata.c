@@ -37,6 +37,11 @@ Metadata *metadata_find(const Module *module, uint32_t number) {
   return node ? node : map_get(&module->sparse_metadata, number);
 }
 
+void metadata_expect(Module *module, size_t count) {
+  RESERVE(module_arena(module), &module->metadata, count);
+  RESERVE(module_arena(module), &module->dense_metadata, count);
+}
+
 // Compilers number without gaps. A number far beyond the others goes in a map, so that it costs no huge array.
 Metadata *metadata_declare(Module *module, uint32_t number) {
   enum { LARGEST_GAP = 4096 };

@@ -17,6 +17,8 @@ struct Metadata {
 
 // An inline node, interned by its text, which is copied. Any thread may make one; it cannot be "distinct".
 Metadata *metadata_inline(Module *module, Text text);
+// Makes room for so many numbered nodes, while there is none.
+void metadata_expect(Module *module, size_t count);
 // Node !N, made with empty text on first mention. Not for workers.
 Metadata *metadata_declare(Module *module, uint32_t number);
 // Node !N, or NULL.

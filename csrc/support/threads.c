@@ -4,7 +4,6 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -50,7 +49,7 @@ struct Crew {
 };
 
 // A processor that has gone to sleep is slow to wake, and the wait is usually short.
-static void await_change(atomic_uint *word, unsigned seen) {
+void await_change(atomic_uint *word, unsigned seen) {
   for (uint64_t bedtime = nanoseconds_now() + WAKEFUL_NANOSECONDS; atomic_load(word) == seen;) {
     if (nanoseconds_now() < bedtime)
       sched_yield();
@@ -59,7 +58,7 @@ static void await_change(atomic_uint *word, unsigned seen) {
   }
 }
 
-static void change_and_wake(atomic_uint *word, int step) {
+void change_and_wake(atomic_uint *word, int step) {
   atomic_fetch_add(word, (unsigned)step);
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
 }

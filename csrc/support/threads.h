@@ -1,6 +1,8 @@
 // Independent pieces of work on several threads.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "support/base.h"
 
 enum { MAX_JOBS = 64 };
@@ -19,6 +21,10 @@ void parallel_for(uint32_t jobs, size_t count, Work *work, void *state);
 typedef struct Crew Crew;
 void with_crew(uint32_t jobs, void (*body)(Crew *crew, void *state), void *state);
 void crew_for(Crew *crew, size_t count, Work *work, void *state);
+
+// One thread waits until another has added to a word.
+void await_change(atomic_uint *word, unsigned seen);
+void change_and_wake(atomic_uint *word, int step);
 
 // A monotonic clock.
 uint64_t nanoseconds_now(void);

@@ -78,6 +78,8 @@ Metadata *parse_metadata(Parser *parser);
 // What follows "!N =".
 void parse_metadata_definition(Parser *parser, Metadata *node);
 void skip_metadata_node(Parser *parser);
+// Skips only to its opening bracket. False for a reference, which is then skipped.
+bool reach_metadata_operands(Parser *parser);
 // "!name", as it is written.
 Text parse_metadata_name(Parser *parser);
 // Pushes "!name !node" on `parser->attachments`.

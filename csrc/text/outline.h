@@ -1,5 +1,6 @@
 // The first pass over a module reads its types and the heads of its globals, and notes where everything else is. After
-// it every name is known, so the rest can be read in any order and on any thread.
+// it every name is known, so the rest can be read in any order and on any thread. Until then a numbered metadata node's
+// text is empty, and starts after its "!N =".
 #pragma once
 
 #include "text/body.h"
@@ -13,15 +14,9 @@ typedef struct Tail {
   bool has_body;
 } Tail;
 
-typedef struct NodeSource {
-  Metadata *node;
-  const char *at; // After "!N =".
-} NodeSource;
-
 // The vectors and maps are in the first parser's arena.
 typedef struct Outline {
   VECTOR(Tail) tails;
-  VECTOR(NodeSource) nodes;
   VECTOR(BodySource) bodies;
   VECTOR(const char *) named_metadata, use_orders;
   TextMap comdats;            // From the spelling without its "$" to the whole.

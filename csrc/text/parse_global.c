@@ -269,13 +269,14 @@ void parse_function(Parser *parser, Outline *outline, bool is_definition) {
   if (!is_definition) return;
   if (*parser->at != '{') expected_token(parser, TEXT("{"));
   const Text *names = arena_copy(&parser->arena, outline->parameter_names.items, count * sizeof(Text));
-  Sighting body = skip_body(parser, &outline->scout);
+  const char *start = parser->at;
+  bool has_block_address = skip_scouted(parser, &outline->scout);
   function->has_text_body = true;
   PUSH(&parser->arena, &outline->bodies,
        (BodySource){.function = function,
-                    .text = text_between(body.start, body.end),
+                    .text = text_between(start, parser->token_end),
                     .argument_names = names,
-                    .has_block_address = body.has_block_address});
+                    .has_block_address = has_block_address});
 }
 
 void parse_tail_again(Parser *parser, const Outline *outline, const Tail *tail) {

@@ -215,14 +215,18 @@ void parse_metadata_definition(Parser *parser, Metadata *node) {
   node->text = checked_text(parser, parser->lasting, check_definition);
 }
 
-void skip_metadata_node(Parser *parser) {
+bool reach_metadata_operands(Parser *parser) {
   if (!is_at_metadata(parser)) expected(parser, "a metadata node");
   bool is_reference = is_at_reference(parser), is_specialized = is_letter(parser->at[1]);
   advance(parser, scan_name(is_reference ? past_exclamation(parser) : parser->at + 1));
-  if (is_reference) return;
+  if (is_reference) return false;
   char open = is_specialized ? '(' : '{';
   if (*parser->at != open) expected_token(parser, (Text){&open, 1});
-  skip_brackets(parser);
+  return true;
+}
+
+void skip_metadata_node(Parser *parser) {
+  if (reach_metadata_operands(parser)) skip_brackets(parser);
 }
 
 void parse_attachment(Parser *parser) {

@@ -2,7 +2,7 @@
 #include "text/origin.h"
 #include "text/outline.h"
 
-enum { MAX_TARGET_LINES = 8, USUAL_BYTES_PER_GLOBAL = 1024 };
+enum { MAX_TARGET_LINES = 8, USUAL_BYTES_PER_GLOBAL = 1024, USUAL_BYTES_PER_NODE = 64 };
 
 void carry_line(Parser *parser, TextVector *lines, const char *start) {
   Arena *arena = module_arena(parser->module);
@@ -54,13 +54,15 @@ static void parse_top_level_metadata(Parser *parser, Outline *outline) {
   }
   uint32_t number = (uint32_t)parse_number_at(parser, past_exclamation(parser), NO_NUMBER - 1);
   uint32_t count = parser->module->metadata.count;
+  size_t rest = parser->source.length - (size_t)(start - parser->source.bytes);
+  if (!count) metadata_expect(parser->module, rest / USUAL_BYTES_PER_NODE);
   Metadata *node = metadata_declare(parser->module, number);
   if (parser->module->metadata.count == count) parse_error(parser, start, "'!%u' is defined twice", number);
   expect_char(parser, '=');
-  PUSH(&parser->arena, &outline->nodes, (NodeSource){node, parser->at});
+  node->text.bytes = parser->at;
   accept_word(parser, "distinct");
   if (is_at_metadata(parser) && is_digit(*past_exclamation(parser))) expected(parser, "a metadata node");
-  skip_metadata_node(parser);
+  if (reach_metadata_operands(parser)) skip_scouted(parser, &outline->scout);
 }
 
 // An entry of a ThinLTO summary: "^N = word: (...)" or "^N = word: N".
@@ -178,7 +180,6 @@ void parse_outline(Parser *parser, void *state) {
   size_t room = parser->source.length / USUAL_BYTES_PER_GLOBAL;
   RESERVE(&parser->arena, &outline->tails, room);
   RESERVE(&parser->arena, &outline->bodies, room);
-  RESERVE(&parser->arena, &outline->nodes, room);
   parser->is_scanning = true;
   for (const char *end = parser->source.bytes + parser->source.length; parser->at < end;) {
     ArenaMark mark = arena_mark(&parser->scratch);

@@ -10,7 +10,7 @@
 
 enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, TAILS_PER_BATCH = 128, NODES_PER_BATCH = 512 };
 
-// Some of the outline's tails or nodes.
+// Some of the outline's tails, or of the numbered metadata.
 typedef struct Portion {
   const Outline *outline;
   size_t first, limit;
@@ -35,7 +35,7 @@ static void parse_tail_batch(void *state, uint32_t job, size_t index) {
   Reader *reader = state;
   const Outline *outline = &reader->outline;
   Portion portion = portion_of(outline, outline->tails.count, TAILS_PER_BATCH, index);
-  parser_run(&reader->jobs[job].parser, outline->tails.items[portion.first].at, parse_tails, &portion);
+  parser_run(&reader->jobs[job].parser, reader->source.bytes, parse_tails, &portion);
 }
 
 static void check_globals_and_use_orders(Parser *parser, void *state) {
@@ -49,10 +49,10 @@ static void check_globals_and_use_orders(Parser *parser, void *state) {
 
 static void parse_nodes(Parser *parser, void *state) {
   const Portion *portion = state;
-  const NodeSource *nodes = portion->outline->nodes.items;
   for (size_t index = portion->first; index < portion->limit; index++) {
-    advance(parser, nodes[index].at);
-    parse_metadata_definition(parser, nodes[index].node);
+    Metadata *node = parser->module->metadata.items[index];
+    advance(parser, node->text.bytes);
+    parse_metadata_definition(parser, node);
   }
 }
 
@@ -64,8 +64,8 @@ static void check_globals_or_parse_nodes(void *state, uint32_t job, size_t index
     parser_run(parser, reader->source.bytes, check_globals_and_use_orders, outline);
     return;
   }
-  Portion portion = portion_of(outline, outline->nodes.count, NODES_PER_BATCH, index - 1);
-  parser_run(parser, outline->nodes.items[portion.first].at, parse_nodes, &portion);
+  Portion portion = portion_of(outline, reader->module->metadata.count, NODES_PER_BATCH, index - 1);
+  parser_run(parser, reader->source.bytes, parse_nodes, &portion);
 }
 
 static void read_module_flag(Module *module, Metadata *flag) {
@@ -190,7 +190,8 @@ static void read_parts(Crew *crew, void *state) {
   crew_for(crew, 2, take_first_step, reader);
   if (!reader->options.stream) source_detach(&reader->module->text->source, reader->module->name);
   crew_for(crew, batch_count(outline->tails.count, TAILS_PER_BATCH), parse_tail_batch, reader);
-  crew_for(crew, 1 + batch_count(outline->nodes.count, NODES_PER_BATCH), check_globals_or_parse_nodes, reader);
+  crew_for(crew, 1 + batch_count(reader->module->metadata.count, NODES_PER_BATCH), check_globals_or_parse_nodes,
+           reader);
   parser_run(first, start, parse_all_named_metadata, reader);
   read_bodies(reader);
   parser_run(first, start, apply_findings, reader);

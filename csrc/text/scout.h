@@ -1,4 +1,5 @@
-// Half of the first pass over a module goes into finding where bodies end. A second thread does that ahead of it.
+// Half of the first pass over a module goes into finding where bodies and metadata nodes end. A second thread does that
+// ahead of it.
 #pragma once
 
 #include <stdatomic.h>
@@ -6,7 +7,7 @@
 #include "text/lexer.h"
 
 typedef struct Sighting {
-  const char *start, *end; // With the braces.
+  uint32_t start, end; // In the source, with the brackets.
   bool has_block_address;
 } Sighting;
 
@@ -16,11 +17,13 @@ typedef struct Scout {
   uint32_t capacity;
   _Alignas(64) atomic_uint_least32_t count;
   _Alignas(64) atomic_size_t reached; // By the first pass, in bytes.
-  uint32_t passed;                    // The sightings before that.
+  _Alignas(64) uint32_t reported, passed,
+      known_count; // The first pass's own copy of that, and its place in the sightings.
 } Scout;
 
 // Runs on a parser of its own, until `scout_recall`. It leaves whatever is amiss for the first pass to report.
 void scout_ahead(Scout *scout, Parser *parser);
 void scout_recall(Scout *scout);
-// Skips the body at the current token, whether or not the scout has seen it.
-Sighting skip_body(Parser *parser, Scout *scout);
+// Skips the brackets at the current token, whether or not the scout has seen them. True if they may hold a
+// blockaddress.
+bool skip_scouted(Parser *parser, Scout *scout);

@@ -30,11 +30,8 @@ typedef struct Writer {
   Arena arena;
   VECTOR(const Global *) globals;
   VECTOR(uint32_t) batch_ends; // In `globals`.
-
-  pthread_mutex_t lock; // Guards the two below.
-  pthread_cond_t turn_changed;
-  size_t turn;
-  bool has_failed;
+  atomic_uint turn;
+  atomic_bool has_failed;
 } Writer;
 
 static bool is_written(const Writer *writer, const Global *global) {
@@ -90,11 +87,8 @@ typedef struct Batch {
 
 // False if another batch has failed.
 static bool await_turn(Writer *writer, size_t index) {
-  pthread_mutex_lock(&writer->lock);
-  while (writer->turn != index && !writer->has_failed) pthread_cond_wait(&writer->turn_changed, &writer->lock);
-  bool has_failed = writer->has_failed;
-  pthread_mutex_unlock(&writer->lock);
-  return !has_failed;
+  for (unsigned turn; (turn = writer->turn) != index && !writer->has_failed;) await_change(&writer->turn, turn);
+  return !writer->has_failed;
 }
 
 static void format_and_flush(void *state) {
@@ -119,11 +113,8 @@ static void write_batch(void *state, uint32_t job, size_t index) {
   Writer *writer = state;
   Error error;
   bool succeeded = guarded(format_and_flush, &(Batch){writer, &writer->jobs[job], index}, &error);
-  pthread_mutex_lock(&writer->lock);
-  writer->turn++;
-  writer->has_failed |= !succeeded;
-  pthread_cond_broadcast(&writer->turn_changed);
-  pthread_mutex_unlock(&writer->lock);
+  if (!succeeded) writer->has_failed = true;
+  change_and_wake(&writer->turn, 1);
   if (!succeeded) fail_again(&error);
 }
 
@@ -155,7 +146,9 @@ static void write_batches(void *state) {
   plan_batches(writer, write_spooled(writer));
   size_t count =
       writer->batch_ends.count + 1 + (writer->module->metadata.count + NODES_PER_BATCH - 1) / NODES_PER_BATCH;
-  size_t jobs = writer->wanted_jobs ? writer->wanted_jobs : MIN(available_jobs(), count / BATCHES_PER_JOB);
+  size_t jobs = writer->wanted_jobs ? writer->wanted_jobs : available_jobs();
+  // A stream's threads were asked for with its whole job in mind, of which little may be left.
+  if (!writer->wanted_jobs || writer->text->spool) jobs = MIN(jobs, count / BATCHES_PER_JOB);
   while (writer->job_count < MIN(jobs, (size_t)MAX_JOBS)) add_job(writer);
   parallel_for(writer->job_count, count, write_batch, writer);
   put_lines(&writer->outlet, &writer->jobs[0].printer, &writer->text->summaries);
@@ -164,13 +157,8 @@ static void write_batches(void *state) {
 
 static void write_module(Module *module, uint32_t jobs, Sink sink) {
   Job all_jobs[MAX_JOBS];
-  Writer writer = {.module = module,
-                   .text = module_text(module),
-                   .outlet = {.sink = sink},
-                   .wanted_jobs = jobs,
-                   .jobs = all_jobs,
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .turn_changed = PTHREAD_COND_INITIALIZER};
+  Writer writer = {
+      .module = module, .text = module_text(module), .outlet = {.sink = sink}, .wanted_jobs = jobs, .jobs = all_jobs};
   Error error;
   bool succeeded = guarded(write_batches, &writer, &error);
   for (uint32_t job = 0; job < writer.job_count; job++) {

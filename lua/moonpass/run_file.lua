@@ -64,13 +64,11 @@ return function(pipeline, input, output, given)
   local read_options = { jobs = options.jobs, llvm_version = given.llvm_version }
   local m, report = read(pipeline, input, output, read_options, options)
   notice.of_input(m)
-  -- After a stream there is only text to copy, which a second thread would not speed up.
-  local writing_jobs = report and 1 or options.jobs
   report = report or driver.run(pipeline, m, options)
   report.seconds = (core.nanoseconds() - start) / 1e9
   if given.before_write then
     given.before_write(report)
   end
-  m:write(output, { jobs = writing_jobs })
+  m:write(output, { jobs = options.jobs })
   return report
 end
