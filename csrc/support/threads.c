@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <linux/futex.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -18,6 +19,11 @@ uint32_t available_jobs(void) {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
   return (uint32_t)MIN(CPU_COUNT(&allowed), MAX_JOBS);
+}
+
+// Each further thread costs the same to start and saves less, so their number goes with the root of the work.
+uint32_t jobs_for(uint64_t work, uint64_t least_shared) {
+  return work < least_shared ? 1 : MIN((uint32_t)(2 * sqrt((double)work / (double)least_shared)), available_jobs());
 }
 
 typedef struct Loop {

@@ -10,6 +10,9 @@ enum { MAX_JOBS = 64 };
 // The processors that this process may use, at most MAX_JOBS.
 uint32_t available_jobs(void);
 
+// How many threads repay an amount of work, given the least that repays two.
+uint32_t jobs_for(uint64_t work, uint64_t least_shared);
+
 typedef void Work(void *state, uint32_t job, size_t index);
 
 // Calls `work` once for each index below `count`, handing them out in order. `job` is below `jobs` and names the

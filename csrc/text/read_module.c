@@ -8,7 +8,12 @@
 #include "text/phrases.h"
 #include "text/spool.h"
 
-enum { BYTES_PER_JOB = 256 << 10, BYTES_PER_STREAMING_JOB = 128 << 10, TAILS_PER_BATCH = 128, NODES_PER_BATCH = 512 };
+enum {
+  LEAST_SHARED_BYTES = 96 << 10,
+  LEAST_SHARED_STREAM_BYTES = 48 << 10,
+  TAILS_PER_BATCH = 128,
+  NODES_PER_BATCH = 512
+};
 
 // Some of the outline's tails, or of the numbered metadata.
 typedef struct Portion {
@@ -142,10 +147,8 @@ static void apply_findings(Parser *parser, void *state) {
 static void start_jobs(Reader *reader) {
   Module *module = reader->module;
   size_t jobs = reader->options.jobs;
-  if (!jobs) {
-    jobs = reader->source.length / (reader->options.stream ? BYTES_PER_STREAMING_JOB : BYTES_PER_JOB);
-    jobs = jobs < 2 ? 1 : MIN(jobs, available_jobs());
-  }
+  if (!jobs)
+    jobs = jobs_for(reader->source.length, reader->options.stream ? LEAST_SHARED_STREAM_BYTES : LEAST_SHARED_BYTES);
   // A stream needs little, and Linux keeps the huge pages of an earlier run at hand only for the thread that freed
   // them.
   if (jobs == 1 && reader->source.length >= LARGE_SOURCE) memory_prefer_huge_pages();

@@ -11,7 +11,7 @@ enum {
   BATCH_BYTES = BATCH_WEIGHT * BYTES_PER_WEIGHT,
   LINE_WEIGHT = 3,
   NODES_PER_BATCH = BATCH_WEIGHT / LINE_WEIGHT,
-  BATCHES_PER_JOB = 8
+  LEAST_SHARED_BATCHES = 6
 };
 
 typedef struct Job {
@@ -146,10 +146,10 @@ static void write_batches(void *state) {
   plan_batches(writer, write_spooled(writer));
   size_t count =
       writer->batch_ends.count + 1 + (writer->module->metadata.count + NODES_PER_BATCH - 1) / NODES_PER_BATCH;
-  size_t jobs = writer->wanted_jobs ? writer->wanted_jobs : available_jobs();
+  uint32_t jobs = writer->wanted_jobs ? writer->wanted_jobs : MAX_JOBS;
   // A stream's threads were asked for with its whole job in mind, of which little may be left.
-  if (!writer->wanted_jobs || writer->text->spool) jobs = MIN(jobs, count / BATCHES_PER_JOB);
-  while (writer->job_count < MIN(jobs, (size_t)MAX_JOBS)) add_job(writer);
+  if (!writer->wanted_jobs || writer->text->spool) jobs = MIN(jobs, jobs_for(count, LEAST_SHARED_BATCHES));
+  while (writer->job_count < MIN(jobs, (uint32_t)MAX_JOBS)) add_job(writer);
   parallel_for(writer->job_count, count, write_batch, writer);
   put_lines(&writer->outlet, &writer->jobs[0].printer, &writer->text->summaries);
   outlet_flush(&writer->outlet, &writer->jobs[0].printer);

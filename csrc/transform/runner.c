@@ -5,8 +5,8 @@
 #include "ir/verify.h"
 
 enum {
-  VALUES_PER_JOB = 4000, // Less work than this does not pay for a thread and its Lua state.
-  LARGE_SHARE = 16,      // A function is large if it is more than this fraction of one thread's work.
+  LEAST_SHARED_VALUES = 1500, // Less work than this does not pay for a second thread and its Lua state.
+  LARGE_SHARE = 16,           // A function is large if it is more than this fraction of one thread's work.
   CACHE_LINE_WORDS = 8,
   MOST_BYTES_PER_VALUE = 400, // A body that spans more is not in one piece.
   MOST_PREFETCHED_BYTES = 1 << 21,
@@ -176,8 +176,7 @@ static uint32_t *schedule_large_first(Arena *arena, Function *const *functions, 
 void runner_run(Runner *runner, Function *const *functions, bool *changed, uint32_t count, uint32_t jobs) {
   uint64_t values = 0;
   for (uint32_t i = 0; i < count; i++) values += functions[i]->value_id_limit;
-  if (jobs == 0 && count > 1 && values / VALUES_PER_JOB > 1)
-    jobs = (uint32_t)MIN(available_jobs(), values / VALUES_PER_JOB);
+  if (jobs == 0 && count > 1) jobs = jobs_for(values, LEAST_SHARED_VALUES);
   jobs = MAX(MIN(jobs, count), 1);
   runner_prepare(runner, jobs);
   if (runner->may_leak_nodes) body_pages_allow(runner->module, false);
