@@ -9,5 +9,7 @@
 void audit_start(Machine *machine);
 // Takes each step once its operands are filled in.
 void audit_step(Machine *machine, const Step *step);
+// Takes each object that is written.
+void audit_write(Machine *machine, const Object *object);
 // Takes each address that a getelementptr computes, with its base.
 void audit_offset(Machine *machine, uint64_t base, uint64_t address);

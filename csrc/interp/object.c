@@ -2,6 +2,7 @@
 // the upper half is left for invented objects.
 #include <inttypes.h>
 
+#include "interp/audit.h"
 #include "interp/constant.h"
 #include "interp/invention.h"
 #include "interp/memory.h"
@@ -208,5 +209,6 @@ Span memory_span(Machine *machine, uint64_t address, uint64_t size, bool is_writ
     object = object_at(machine, address, hint);
   }
   object->is_written |= is_write;
+  if (UNLIKELY(machine->audit) && is_write) audit_write(machine, object);
   return span_after(span_of(object), address - object->address);
 }

@@ -3,6 +3,7 @@
 #include "interp/record.h"
 
 #include "analysis/library.h"
+#include "interp/audit.h"
 #include "interp/builtin.h"
 #include "interp/invention.h"
 #include "interp/sample.h"
@@ -66,6 +67,7 @@ static Reach shared_bytes(Machine *machine, uint64_t address, bool is_write) {
 static Reach reach_through(Machine *machine, const ExternalCall *call, uint32_t index, bool is_write) {
   const Cell *pointer = call->arguments[index];
   const Object *local = local_pointee(machine, call, index);
+  if (local && is_write && machine->audit) audit_write(machine, local);
   if (local) return rest_of(local, (uint64_t)pointer->bits);
   if (!record_of(machine)->has_visits || !type_is_pointer(operand(call->inst, index)->type) ||
       call_argument_has(call->inst, index, ATTR_READ_NONE))

@@ -116,6 +116,50 @@ describe("--check raises no alarm", function()
       }]])
   end)
 
+  it("where an unknown function writes through the second way to a noalias argument", function()
+    optimized("gvn,inline", [[
+      declare void @change(ptr)
+      define internal i32 @callee(ptr noalias %a, ptr %b) {
+        %old = load i32, ptr %a
+        call void @change(ptr %b)
+        %new = load i32, ptr %a
+        %r = sub i32 %new, %old
+        ret i32 %r
+      }
+      define i32 @f() {
+        %x = alloca i32
+        store i32 0, ptr %x
+        %r = call i32 @callee(ptr %x, ptr %x)
+        ret i32 %r
+      }]])
+  end)
+
+  for name, body in pairs {
+    ["one object is two noalias arguments that are only read"] = "%r = call i32 @sum(ptr %p, ptr %p)",
+    ["it is written once that call is over"] = "%r = call i32 @sum(ptr %p, ptr %p)  store i32 1, ptr %p",
+    ["a noalias argument is a global that is only read"] = "%r = call i32 @sum(ptr %p, ptr @g)",
+    ["one byte is only read as two types"] = "load float, ptr %p, !tbaa !4  %r = load i32, ptr %p, !tbaa !3",
+  } do
+    it("but still notices a mistake where " .. name, function()
+      local text = [[
+        @g = global i32 7
+        define i32 @sum(ptr noalias %a, ptr noalias %b) {
+          %x = load i32, ptr %a
+          %y = load i32, ptr %b
+          %r = add i32 %x, %y
+          ret i32 %r
+        }
+        define i32 @f(ptr %p) { ]] .. body .. [[  %s = add i32 %r, 1  ret i32 %s }
+        !0 = !{}
+        !1 = !{!"int", !0}
+        !2 = !{!"float", !0}
+        !3 = !{!1, !1, i64 0}
+        !4 = !{!2, !2, i64 0}]]
+      local wrong = mp.parse((text:gsub("%%r, 1", "%%r, 2")))
+      assert.is_table(mp.compare(mp.parse(text):get "f", wrong:get "f").mismatch)
+    end)
+  end
+
   it("but still notices a mistake where noalias is kept", function()
     local text = STORES .. "define i32 @f(ptr %p, ptr %q) { %r = call i32 @stores(ptr %p, ptr %q)  ret i32 %r }"
     local wrong = mp.parse "define i32 @f(ptr %p, ptr %q) { ret i32 1 }"
