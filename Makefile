@@ -57,6 +57,9 @@ IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 all modules: $(filter setup,$(MAKECMDGOALS))
 	+@$(MAKE) $(IN_PARALLEL) built-$@
 
+# Under -j, two makes would otherwise build the same files at once.
+modules: $(if $(filter-out setup modules install-modules,$(MAKECMDGOALS)),all)
+
 built-modules: $(CORE) $(MODULES) $(COMPILED_RULES) $(BYTECODE)
 	@:
 
@@ -196,7 +199,7 @@ install-modules: modules
 	chmod -R u=rwX,go=rX "$(DESTDIR)$(LUADIR)/moonpass"
 	install -m 755 $(CORE) "$(DESTDIR)$(LIBDIR)/moonpass/"
 
-install: install-modules $(LAUNCHER)
+install: all install-modules
 	umask 022; mkdir -p "$(DESTDIR)$(BINDIR)"
 	@set -e; umask 022; home=$$(realpath -m "$(LUADIR)"); cd "$(DESTDIR)$(LUADIR)"; \
 	  for name in $(BYTECODE:$(SHARE)/%c=%); do $(call compile_lua,$${name},$$home/$$name); done

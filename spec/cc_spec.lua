@@ -113,6 +113,13 @@ describe("moonpass cc #unsanitized", function()
     end
   end)
 
+  it("compiles with standard streams closed, though the driver has a warning", function()
+    for _, closing in ipairs { ">&- 2>&-", "<&- 2>&-" } do
+      assert.same({ "", "", 0 }, { run("sh", "-c", "moonpass cc -- clang-22 -c @flags main.c -lunused " .. closing) })
+      assert(os.remove(folder / "main.o"))
+    end
+  end)
+
   it("shows a wrapper only the user's command", function()
     shell.write(folder / "clang", '#!/bin/sh\necho "$1" >> calls\nexec clang-22 -DFORMAT=0 "$@"\n')
     shell.output { "chmod", "+x", folder / "clang" }

@@ -42,7 +42,7 @@ static void push_handle(lua_State *L, const Class *class, const void *target) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, binding->cache);
   lua_rawgeti(L, -1, cache_key(target));
   const Handle *cached = lua_touserdata(L, -1);
-  // While a file is streamed, one function's nodes take the addresses of another's.
+  // Where bodies are streamed or moved, new nodes take the addresses of old ones.
   if (!cached || cached->header.class != class) {
     lua_pop(L, 1);
     Handle *handle = lua_newuserdatauv(L, sizeof *handle, USER_VALUE_MODULE);

@@ -61,8 +61,11 @@ static void set_metafield(lua_State *L, const char *name) {
 // The table to fill is at the top of the stack.
 static void open_areas_for(lua_State *L, const Class *class) {
   Binding *binding = registered_binding(L);
+  const Class *outer = binding->adding_to; // A finalizer may need one class while another is being made.
   binding->adding_to = class;
   binding->open_areas(L);
+  if (class) add_members(L, class, class->methods, class->properties);
+  binding->adding_to = outer;
 }
 
 bool is_adding_to(lua_State *L, const Class *class) { return registered_binding(L)->adding_to == class; }
@@ -210,9 +213,8 @@ static int set_member(lua_State *L) {
   return luaL_error(L, "cannot assign to %s member '%s'", class->name, luaL_tolstring(L, 2, NULL));
 }
 
-// The class's own address is the key of its metatable.
 void push_added_members(lua_State *L, const Class *class) {
-  const void *key = (const void *)&class->methods;
+  const void *key = (const void *)&class->methods; // The class's own address is the key of its metatable.
   if (lua_rawgetp(L, LUA_REGISTRYINDEX, key) != LUA_TNIL) return;
   lua_pop(L, 1);
   lua_newtable(L);
@@ -255,7 +257,6 @@ void push_metatable(lua_State *L, const Class *class) {
   set_accessor(L, class, "__index", class->index ? class->index : get_member);
   set_accessor(L, class, "__newindex", set_member);
   open_areas_for(L, class);
-  add_members(L, class, class->methods, class->properties);
   lua_pushvalue(L, -1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, class);
 }

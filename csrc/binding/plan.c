@@ -8,6 +8,7 @@
 #include "binding/mentions.h"
 #include "binding/module.h"
 #include "support/bits.h"
+#include "text/writer.h"
 #include "transform/inline/inline_call.h"
 #include "transform/runner.h"
 
@@ -298,6 +299,11 @@ static int stream_file(lua_State *L) {
   return 2;
 }
 
+static int end_stream(lua_State *L) {
+  drop_early_output(check_module(L, 1));
+  return 0;
+}
+
 static void set_total(lua_State *L, const Runner *runner, const Step *step, uint32_t number, const char *name) {
   lua_pushinteger(L, (lua_Integer)runner_total(runner, step, number));
   lua_setfield(L, -2, name);
@@ -352,6 +358,7 @@ static const Class plan_class = {.name = "plan", .methods = plan_methods, .relea
 void open_plans(lua_State *L) {
   static const luaL_Reg functions[] = {{"plan", create_plan},
                                        {"stream", stream_file},
+                                       {"end_stream", end_stream},
                                        {"pass_scope", get_pass_scope},
                                        {"problem_in_edits", get_problem_in_edits},
                                        {"edit_count", get_edit_count},

@@ -15,6 +15,7 @@
 
 #include "binding/areas.h"
 #include "binding/arguments.h"
+#include "support/descriptor.h"
 #include "support/output_file.h"
 #include "support/threads.h"
 
@@ -68,7 +69,7 @@ static int start(Process *process, char **words, bool is_connected) {
   int ends[2] = {-1, -1};
   posix_spawn_file_actions_t actions;
   if (is_connected && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) return errno;
-  process->channel = ends[0];
+  process->channel = descriptor_off_streams(ends[0]);
   int problem = posix_spawn_file_actions_init(&actions);
   if (!problem) {
     if (is_connected) problem = posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
@@ -192,10 +193,10 @@ static const Class gate_class = {
 static int make_gate(lua_State *L) {
   Gate *gate = push_object(L, &gate_class, sizeof *gate);
   int ends[2] = {-1, -1};
-  bool is_made = pipe2(ends, O_CLOEXEC) == 0;
-  *gate = (Gate){ends[0], ends[1]};
+  (void)!pipe2(ends, O_CLOEXEC);
+  *gate = (Gate){descriptor_off_streams(ends[0]), descriptor_off_streams(ends[1])};
   const char *path = lua_pushfstring(L, "/dev/fd/%d", gate->reader);
-  if (is_made && fcntl(gate->reader, F_SETFD, 0) == 0 && access(path, R_OK) == 0) return 2;
+  if (gate->writer >= 0 && fcntl(gate->reader, F_SETFD, 0) == 0 && access(path, R_OK) == 0) return 2;
   release_gate(gate);
   return 0;
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/descriptor.h"
 #include "support/error.h"
 #include "support/memory.h"
 
@@ -39,7 +40,7 @@ void write_fully(const char *path, int descriptor, Text piece) {
 void draft_file_open(DraftFile *draft, const char *path, const char *folder) {
   char *block = memory_take(BLOCK_BYTES);
   int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE);
-  if (descriptor < 0) descriptor = memfd_create("moonpass", MFD_CLOEXEC);
+  descriptor = descriptor_off_streams(descriptor < 0 ? memfd_create("moonpass", MFD_CLOEXEC) : descriptor);
   if (descriptor < 0) {
     int cause = errno;
     memory_give_back(block, BLOCK_BYTES);

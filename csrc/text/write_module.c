@@ -194,3 +194,8 @@ void write_file(Module *module, uint32_t jobs, const char *path) {
   DraftFile *beginning = text->spool && !text->spool->is_head_stale ? &text->spool->draft : NULL;
   output_file_create((Output){path, module->name.bytes, beginning, produce_module, &(FileJob){module, jobs}});
 }
+
+void drop_early_output(Module *module) {
+  Spool *spool = module_text(module)->spool;
+  if (spool) draft_file_close(&spool->draft);
+}

@@ -9,6 +9,8 @@
 void write_buffer(Module *module, uint32_t jobs, Buffer *out);
 // "-" is standard output. A regular file is replaced only by a complete result.
 void write_file(Module *module, uint32_t jobs, const char *path);
+// Closes the draft that a stream has begun, if `write_file` has not taken it. The module can then only be destroyed.
+void drop_early_output(Module *module);
 
 // The numbers of a function's unnamed locals, by id. They hold until the function is edited.
 typedef struct Numbering {

@@ -6,11 +6,22 @@ local expect = require "moonpass.expect"
 local notice = require "moonpass.notice"
 local passes = require "moonpass.passes"
 
+-- They are listed, since anyone may add a module to moonpass.passes.
+local SHIPPED_IN_LUA = { "lower_expect", "lower_is_constant", "switch_tables" }
+
+local function is_shipped(definition)
+  for _, name in ipairs(SHIPPED_IN_LUA) do
+    if definition == package.loaded["moonpass.passes." .. name] then
+      return true
+    end
+  end
+  return false
+end
+
 -- A streamed function's handles dangle as soon as it is done, and so do those of a body that is moved. The shipped
 -- passes and policies are known to keep none. The core sees to closures itself.
 local function keeps_no_handles(step)
-  if step.condition or step.kind == "try"
-    or step.kind == "lua" and step.definition ~= package.loaded["moonpass.passes." .. step.name:gsub("%-", "_")] then
+  if step.condition or step.kind == "try" or step.kind == "lua" and not is_shipped(step.definition) then
     return false
   end
   for _, value in pairs(step.options or {}) do
@@ -27,7 +38,7 @@ local function keeps_no_handles(step)
   return true
 end
 
--- The module, and the report if the pipeline has run on the way.
+-- The module, and the run if that has happened on the way.
 local function read(pipeline, input, output, read_options, options)
   if options.before or options.after or options.check or not keeps_no_handles(pipeline) then
     return core.read(input, read_options)
@@ -40,14 +51,15 @@ local function read(pipeline, input, output, read_options, options)
     run:plan { pipeline }
     return run.plans[1].plan
   end, output)
-  if not is_streamed then
-    return m
-  end
+  return m, is_streamed and run or nil
+end
+
+local function report_of_stream(run)
   run:finish()
   for _, entry in ipairs(run.report.passes) do
     run.report.changed = run.report.changed or entry.changes > 0
   end
-  return m, run.report
+  return run.report
 end
 
 return function(pipeline, input, output, given)
@@ -62,7 +74,10 @@ return function(pipeline, input, output, given)
 
   local start = core.nanoseconds()
   local read_options = { jobs = options.jobs, llvm_version = given.llvm_version }
-  local m, report = read(pipeline, input, output, read_options, options)
+  local m, stream = read(pipeline, input, output, read_options, options)
+  -- A module that a failure has broken refuses this, which must not hide the failure.
+  local _ <close> = stream and setmetatable({}, { __close = function() pcall(core.end_stream, m) end })
+  local report = stream and report_of_stream(stream)
   notice.of_input(m)
   report = report or driver.run(pipeline, m, options)
   report.seconds = (core.nanoseconds() - start) / 1e9

@@ -1,5 +1,6 @@
 local handles = require "spec.support.handles"
 local mp = require "moonpass"
+local shell = require "spec.support.shell"
 
 local names, raises = handles.names, handles.raises
 
@@ -100,6 +101,24 @@ describe("handles", function()
     collectgarbage()
     assert.matches("cannot be used from a finalizer", outcome)
     raises("has been collected", function() return revived.name end)
+  end)
+
+  it("have all their members though a finalizer needs another class while theirs is made", function()
+    local script = [[
+      local f = require "moonpass".parse "define void @f() { ret void }":get "f"
+      local countdown, watcher = DELAY, {}
+      function watcher.__gc()
+        countdown = countdown - 1
+        return countdown == 0 and f.opcode or countdown > 0 and setmetatable({}, watcher)
+      end
+      collectgarbage("incremental", 4, 1000, 30)
+      collectgarbage()
+      setmetatable({}, watcher)
+      print(require "moonpass.core".builder(f.entry).ret ~= nil, f.entry.terminator.opcode)
+    ]]
+    for _, delay in ipairs { 16, 32, 64, 128 } do
+      assert.equal("true\tret\n", shell.output { "lua5.4", "-e", (script:gsub("DELAY", delay)) })
+    end
   end)
 
   it("raise in the coroutine that misuses them", function()

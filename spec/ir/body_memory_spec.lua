@@ -62,6 +62,19 @@ describe("moving bodies", function()
     end
     local function splitting(candidate) return keep(candidate.alloca.func) end
 
+    it("by a pass that a user has added to moonpass.passes", function()
+      local folder <close> = shell.folder()
+      shell.output { "mkdir", "-p", folder / "moonpass/passes" }
+      shell.write(folder / "moonpass/passes/memo.lua", [[
+        local kept = {}
+        return { run = function(f)
+          kept[f] = kept[f] or f.entry.terminator
+          assert(kept[f] == f.entry.terminator)
+        end }]])
+      local script = shell.write(folder / "script.lua", 'return "global-dce,memo,sroa,global-dce,dce,memo"')
+      assert.matches("define", shell.output { "moonpass", "opt", "-s", script, "examples/sample.ll" })
+    end)
+
     for name, case in pairs {
       ["a pass"] = { keep }, ["a condition"] = { mp.when(keep, "dce") },
       ["a hook"] = { mp.passes.sroa { should_split = splitting } },

@@ -60,6 +60,29 @@ describe("a spooled module", function()
     assert.is_true(ir.optimize(PASSES, functions "a") == shell.read(folder / "elsewhere.ll"))
   end)
 
+  it("does not take in what is printed to a closed standard stream", function()
+    local folder <close> = shell.folder()
+    shell.write(folder / "in.ll", "declare void @typed(i32*)\n" .. ADDS_DECLARATION)
+    local expected = shell.run { "moonpass", "opt", folder / "in.ll" }
+    for _, closing in ipairs { "2>&-", ">&- 2>&-", "<&- >&- 2>&-" } do
+      shell.output { "env", "-C", folder.path, "sh", "-c", "moonpass opt --stats in.ll -o out.ll " .. closing }
+      assert.equal(expected, shell.read(folder / "out.ll"))
+    end
+  end)
+
+  it("keeps no file open once the run is over, whether or not it used the draft", function()
+    local folder <close> = shell.folder()
+    local input, pipeline = shell.write(folder / "in.ll", VARIABLE .. ALIGNS_IT), mp.pipeline(PASSES)
+    local function open_files() return #require "moonpass.core".list_folder "/proc/self/fd" end
+    collectgarbage "stop"
+    finally(function() collectgarbage "restart" end)
+    pipeline:run_file(input, folder / "out.ll")
+    local before = open_files()
+    pipeline:run_file(input, folder / "out.ll")
+    assert.has_error(function() pipeline:run_file(input, folder / "out.ll", { before_write = error }) end)
+    assert.equal(before, open_files())
+  end)
+
   it("leaves the old file and no other if room runs out on the way", function()
     local folder <close> = shell.folder()
     shell.write(folder / "in.ll", functions "a")

@@ -55,6 +55,10 @@ function core.read_unwatched(path, options) end
 ---@return boolean is_streamed If so, the module can only be written to `output`.
 function core.stream(path, options, make_plan, output) end
 
+---Closes the draft of a streamed module's output, if writing has not taken it. The module is then of no more use.
+---@param m moonpass.Module
+function core.end_stream(m) end
+
 ---What a C pass is given.
 ---@param name string
 ---@return "function"|"module"

@@ -15,7 +15,7 @@ local rules = {
 ---@field lua table? Where `lua.NAME` is looked up.
 ---@field name string? What errors and `filter` call the text.
 ---@field sidecar boolean? For `read`: without `lua`, take what FILE.lua beside FILE.rules returns, if it is needed.
----@field cache string|boolean? For `read`: the folder that keeps the compiled file, or true for the user's.
+---@field cache? string|boolean For `read`: the folder that keeps the compiled file, or true for the user's.
 
 ---The rules in a text.
 ---@param text string
