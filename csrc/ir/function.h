@@ -87,6 +87,11 @@ static inline uint32_t function_argument_count(const Function *function) {
 static inline bool function_has(const Function *function, AttributeKind kind) {
   return attributes_have(function->attributes.function, kind);
 }
+// Whether LLVM has yet to add the calls that -finstrument-functions asks for, so that it does more than its body shows.
+static inline bool function_awaits_hooks(const Function *function) {
+  return attributes_find_named(function->attributes.function, TEXT("\"instrument-function-entry\"")) ||
+         attributes_find_named(function->attributes.function, TEXT("\"instrument-function-exit\""));
+}
 static inline Arena *function_arena(const Function *function) { return &function->worker->nodes; }
 static inline Arena *function_scratch(const Function *function) { return &function->worker->scratch; }
 static inline Function *function_of(const Inst *inst) { return inst->block->function; }

@@ -1,9 +1,9 @@
 // Marks from the instructions that must stay and sweeps the rest, so that dead cycles of phis go too.
 #include "transform/dce.h"
 
+#include "analysis/scope_uses.h"
 #include "ir/effects.h"
 #include "support/bits.h"
-#include "text/metadata.h"
 
 enum { ERASED };
 
@@ -23,31 +23,11 @@ static void mark_operands(Marking *marking, const Inst *inst) {
   }
 }
 
-enum { IN_SCOPE = 1, APART_FROM_SCOPE = 2 };
-
-static void note_scopes(Map *mentions, Metadata *list, uint8_t how, Arena *arena) {
-  for (uint32_t index = 0; list && index < metadata_operands(list)->count; index++) {
-    void **slot = map_slot(arena, mentions, (uintptr_t)metadata_node_at(list, index));
-    if (!*slot) *slot = NEW(arena, uint8_t);
-    *(uint8_t *)*slot |= how;
-  }
-}
-
-// A noalias scope says something only if one access is in it and another is apart from it.
 static uint64_t erase_idle_scope_markers(const Function *function, const InstVector *markers, Arena *arena) {
-  Map mentions = {0};
-  FOR_EACH_BLOCK(block, function) {
-    FOR_EACH_INST(inst, block) {
-      note_scopes(&mentions, inst_metadata(inst, MD_ALIAS_SCOPE), IN_SCOPE, arena);
-      note_scopes(&mentions, inst_metadata(inst, MD_NO_ALIAS), APART_FROM_SCOPE, arena);
-    }
-  }
+  ScopeUses uses = scope_uses_find(function, arena);
   uint64_t erased = 0;
   for (uint32_t at = 0; at < markers->count; at++) {
-    Metadata *list = (Metadata *)operand(markers->items[at], 0);
-    if (list->kind != VALUE_METADATA || metadata_operands(list)->count != 1) continue;
-    const uint8_t *how = map_get(&mentions, (uintptr_t)metadata_node_at(list, 0));
-    if (how && *how == (IN_SCOPE | APART_FROM_SCOPE)) continue;
+    if (!scope_marker_is_idle(&uses, markers->items[at])) continue;
     inst_erase(markers->items[at]);
     erased++;
   }

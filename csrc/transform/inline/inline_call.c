@@ -95,6 +95,7 @@ static void prepare_copies(Inlining *inlining) {
     Block *entry = inlining->caller->entry;
     inst_move(as_inst(value_map_find(&inlining->map, &original->value)), entry, entry->first);
   }
+  inlined_metadata_open_scopes(&inlining->metadata, inlining->call);
   add_parameter_scopes(inlining->call, &inlining->map);
 
   Builder builder = builder_before(inlining->call);

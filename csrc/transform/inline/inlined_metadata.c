@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "analysis/scope_uses.h"
+#include "ir/builder.h"
 #include "ir/call.h"
 #include "ir/debug_record.h"
 #include "ir/module.h"
@@ -76,6 +78,7 @@ static Text with_operand(Arena *arena, Text list, const Metadata *node) {
 static Metadata *renewed_scopes(InlinedMetadata *metadata, Metadata *node, uint32_t depth) {
   Metadata *copy = map_get(&metadata->renewed, (uintptr_t)node);
   if (copy) return copy;
+  if (depth == 1) PUSH(metadata->arena, &metadata->scopes, node);
   Text rest = TEXT("");
   uint32_t first = depth > 0, end = depth == 0 ? metadata_operands(node)->count : MAX_SCOPE_DEPTH - depth;
   for (uint32_t index = first; index < end; index++) {
@@ -149,6 +152,25 @@ void inlined_metadata_apply(InlinedMetadata *metadata, Inst *copy) {
       copy->attachments =
           attachments_with(function_arena(metadata->caller), copy->attachments, original->items[at].name, node);
   }
-  if (intrinsic_of(&copy->value) == INTRINSIC_SCOPE_DECLARATION && operand(copy, 0)->kind == VALUE_METADATA)
-    set_operand(copy, 0, &renewed_scopes(metadata, (Metadata *)operand(copy, 0), 0)->value);
+  if (intrinsic_of(&copy->value) != INTRINSIC_SCOPE_DECLARATION || operand(copy, 0)->kind != VALUE_METADATA) return;
+  Metadata *scope = marked_scope(copy);
+  if (scope) *map_slot(metadata->arena, &metadata->marked, (uintptr_t)scope) = scope;
+  set_operand(copy, 0, &renewed_scopes(metadata, (Metadata *)operand(copy, 0), 0)->value);
+}
+
+bool open_scope(Inst *before, const Metadata *scope, Arena *arena) {
+  Text reference = metadata_reference(arena, scope);
+  Value *list = &metadata_inline(module_of(&before->value), arena_format(arena, "!{%.*s}", WHOLE(reference)))->value;
+  Builder builder = builder_before(before);
+  return build_intrinsic(&builder, INTRINSIC_SCOPE_DECLARATION, NULL, &list, 1);
+}
+
+void inlined_metadata_open_scopes(InlinedMetadata *metadata, Inst *call) {
+  if (!metadata->scopes.count) return;
+  ScopeUses uses = scope_uses_find(call_target(call), metadata->arena);
+  for (uint32_t at = 0; at < metadata->scopes.count; at++) {
+    const Metadata *scope = metadata->scopes.items[at];
+    if (!map_get(&metadata->marked, (uintptr_t)scope) && scope_matters(&uses, scope))
+      open_scope(call, map_get(&metadata->renewed, (uintptr_t)scope), metadata->arena);
+  }
 }

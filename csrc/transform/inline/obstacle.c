@@ -32,6 +32,7 @@ const char *inline_quick_obstacle(const Inst *call) {
   if (function_has(callee, ATTR_NAKED) || function_has(callee, ATTR_PRESPLIT_COROUTINE) ||
       function_has(callee, ATTR_RETURNS_TWICE) || callee->prologue_data)
     return "the callee needs a frame of its own";
+  if (function_awaits_hooks(callee)) return "the callee's entry and exit hooks are yet to be added";
   if (callee->personality && caller->personality && callee->personality != caller->personality)
     return "the functions have different personalities";
   if (callee->collector.length && !text_equal(callee->collector, caller->collector))

@@ -2,7 +2,6 @@
 // call is gone, a scope says the same: the accesses that are sure to be based on the parameter are in it, and those
 // that are sure not to be are marked as apart from it.
 #include "analysis/alias.h"
-#include "ir/builder.h"
 #include "ir/effects.h"
 #include "ir/module.h"
 #include "text/metadata.h"
@@ -70,9 +69,7 @@ static void add_scope(Inst *call, Aliases *aliases, const Value *parameter, cons
   Arena *arena = map->arena;
   Text domain = metadata_reference(arena, metadata_self_named(module, arena, TEXT("")));
   const Metadata *scope = metadata_self_named(module, arena, arena_format(arena, ", %.*s", TEXT_ARGS(domain)));
-  Builder builder = builder_before(call);
-  Value *list = &list_with(module, arena, NULL, scope)->value;
-  if (!build_intrinsic(&builder, INTRINSIC_SCOPE_DECLARATION, NULL, &list, 1)) return;
+  if (!open_scope(call, scope, arena)) return;
   FOR_EACH_BLOCK(block, aliases->function) {
     FOR_EACH_INST(inst, block) {
       Relation relation = relation_of(aliases, inst, parameter);

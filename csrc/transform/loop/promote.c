@@ -116,7 +116,8 @@ uint32_t promote_in_loop(LoopEffects *effects, Loop *loop) {
     return 0;
   Promotion promotion = {.effects = effects, .loop = loop};
   uint32_t promoted = 0;
-  for (uint32_t at = summary->first_writer; at < summary->writer_end; at++) {
+  // Each store goes to the start of the exits, so this keeps their order, in case memory is reused for another type.
+  for (uint32_t at = summary->writer_end; at-- > summary->first_writer;) {
     const Inst *store = effects->writers.items[at];
     if (store->opcode != OP_STORE || inst_is_erased(store) || !access_is_simple(store)) continue;
     if (!type_is_single_value(access_type(store)) || !loop_is_invariant(&effects->loops, loop, access_pointer(store)))

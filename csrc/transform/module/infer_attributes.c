@@ -215,7 +215,8 @@ static bool infer_for_parameter(Function *function, uint32_t index, Arena *arena
 
 static bool shows_behaviour(const Function *function) {
   return global_is_exact(as_global(&function->value)) && !function_has(function, ATTR_NAKED) &&
-         !function_has(function, ATTR_PRESPLIT_COROUTINE) && !function_has(function, ATTR_OPT_NONE);
+         !function_has(function, ATTR_PRESPLIT_COROUTINE) && !function_has(function, ATTR_OPT_NONE) &&
+         !function_awaits_hooks(function);
 }
 
 static bool infer_for_group(PassRun *run, Function *const *functions, uint32_t count) {

@@ -135,6 +135,8 @@ describe("inline", function()
     ["strict floating point into other code"] = { callee = "strictfp" },
     ["code in which null is valid"] = { callee = "null_pointer_is_valid" },
     ["unsanitized code into sanitized"] = { caller = "sanitize_address" },
+    ["a function that awaits its entry hook"] = { callee = '"instrument-function-entry"="enter"' },
+    ["a function that awaits its exit hook"] = { callee = 'alwaysinline "instrument-function-exit"="leave"' },
     ["a call of setjmp"] = { body = "call i32 @setjmp()", extra = "declare i32 @setjmp() returns_twice" },
     ["a look at the return address"] = {
       body = "call ptr @llvm.returnaddress(i32 0)", extra = "declare ptr @llvm.returnaddress(i32)",
@@ -154,6 +156,10 @@ describe("inline", function()
   it("inlines code that needs fewer features, and any copy of a linkonce_odr function", function()
     check(eager, calling { callee = SSE, caller = AVX }):lacks "call"
     check(eager, calling { linkage = "linkonce_odr" }):lacks "call"
+  end)
+
+  it("inlines a function whose hooks are meant only for what is left after inlining", function()
+    check(eager, calling { callee = '"instrument-function-entry-inlined"="mcount"' }):lacks "@g"
   end)
 
   it("takes licences away from the caller and passes protections on", function()
@@ -250,6 +256,48 @@ describe("inline", function()
       end
       assert.are.equal(2, #scopes)
       assert.are_not.equal(scopes[1], scopes[2])
+    end)
+  end)
+
+  describe("into a loop", function()
+    local MARKER = "call void @llvm.experimental.noalias.scope.decl"
+    -- The first call writes @cell and the second reads it, so no one call breaks the scope's promise.
+    local STEPS = [[
+      @cell = global i32 0
+      declare void @llvm.experimental.noalias.scope.decl(metadata)
+      define i32 @step(i1 %writes, ptr %to) {
+        br i1 %writes, label %write, label %read
+      write:
+        store i32 7, ptr %to, !noalias !0
+        ret i32 0
+      read:
+        %v = load i32, ptr @cell, !alias.scope !0
+        ret i32 %v
+      }
+      define i32 @f(ptr %to) {
+      entry:
+        br label %loop
+      loop:
+        %first = phi i1 [ true, %entry ], [ false, %loop ]
+        %v = call i32 @step(i1 %first, ptr %to)
+        br i1 %first, label %loop, label %done
+      done:
+        ret i32 %v
+      }
+      !0 = !{!1}
+      !1 = distinct !{!1, !2}
+      !2 = distinct !{!2}]]
+
+    it("lets a scope without a marker hold for one iteration only", function()
+      local hoist_all = mp.passes.licm { should_hoist = function() return true end }
+      local result = check({ eager, hoist_all }, STEPS):counts(MARKER, 1):is_valid_for_llvm()
+      local m = mp.parse(result.text .. "define i32 @main() {\n%v = call i32 @f(ptr @cell)\nret i32 %v\n}")
+      assert.are.equal(7, m:get "main":run())
+    end)
+
+    it("adds no marker for a scope that has one, or that says nothing", function()
+      check(eager, (STEPS:gsub("br i1 %%writes", MARKER .. "(metadata !0)\n%0"))):counts(MARKER, 1)
+      check(eager, (STEPS:gsub(", !noalias !0", ""))):lacks(MARKER)
     end)
   end)
 

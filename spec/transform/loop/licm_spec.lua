@@ -105,6 +105,16 @@ describe("licm", function()
     check("licm", loop "store i32 %i, ptr %q"):lacks "load":block "done":has "store i32 %i, ptr %q"
   end)
 
+  it("keeps the order of the stores that it moves out, which may reuse memory for another type", function()
+    local text = loop("store i32 1, ptr %p, !tbaa !0\nstore float 2.0, ptr %r, !tbaa !1", nil, [[
+      !0 = !{!2, !2, i64 0}
+      !1 = !{!3, !3, i64 0}
+      !2 = !{!"int", !4, i64 0}
+      !3 = !{!"float", !4, i64 0}
+      !4 = !{!"root"}]])
+    assert.matches("store i32.*store float", check("licm", text):block "done".body)
+  end)
+
   it("does not speculate a load whose address left its object on the way", function()
     local function steps(first, second)
       return (loop(("%%far = getelementptr inbounds i8, ptr %%cell, i64 %d\n"

@@ -56,6 +56,12 @@ describe("infer-attributes", function()
     end
   end)
 
+  it("trusts no body to which hooks are yet to be added", function()
+    for _, hook in ipairs { '"instrument-function-entry"="enter"', '"instrument-function-exit"="leave"' } do
+      assert.are.same({ hook }, infer("define void @f() " .. hook .. " { ret void }"):attributes())
+    end
+  end)
+
   it("sees through recursion, and what a recursive call is handed", function()
     local f, m = infer [[
       define void @f(ptr %p) { store i8 0, ptr %p  call void @h()  ret void }
