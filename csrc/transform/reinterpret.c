@@ -89,6 +89,15 @@ bool can_read_part(const Type *stored, uint64_t offset, const Type *type) {
   return has_plain_bytes(stored) && has_plain_bytes(type);
 }
 
+bool reads_whole_scalars(const Type *stored, uint64_t offset, const Type *type) {
+  while (stored != type && type_is_aggregate(stored)) {
+    uint64_t index = type_part_at(stored, offset);
+    offset -= type_part_offset(stored, index);
+    stored = type_part(stored, index);
+  }
+  return stored == type || (type_width(type) % type_width(stored) == 0 && 8 * offset % type_width(stored) == 0);
+}
+
 // Lanes from `first` on, padded with poison where the vector has none.
 static Value *build_window(Builder *builder, Value *vector, int64_t first, uint32_t count) {
   int32_t *mask = UNSET_ARRAY(function_scratch(builder->function), int32_t, count);

@@ -12,6 +12,8 @@ bool can_reinterpret(const Type *from, const Type *to);
 // outside the value or into padding, or if either is not whole bytes and they differ in size.
 bool can_read_part(const Type *stored, uint64_t offset, const Type *type);
 Value *build_read_part(Builder *builder, Value *stored, uint64_t offset, const Type *type);
+// For a part that can be read: whether each of its scalars is made of whole scalars of the stored value.
+bool reads_whole_scalars(const Type *stored, uint64_t offset, const Type *type);
 
 // What a load of the type of `whole` finds after `part` is stored `offset` bytes into it. In a vector the part must
 // cover whole lanes. Where bytes are joined into one integer, a part known to be poison is joined as undef, and a

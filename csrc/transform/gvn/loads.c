@@ -44,6 +44,13 @@ static bool lies_within(const Location *outer, const Reading *reading, uint64_t 
   return location_has_size(outer) && size <= outer->size && *offset <= outer->size - size;
 }
 
+// One poison byte spoils all of a loaded scalar, though in memory the bytes beside it are sound.
+static bool can_read_supply(Supply supply, const Type *type) {
+  const Type *whole = supply.whole->type;
+  return can_read_part(whole, supply.offset, type) &&
+         (!supply.is_load || reads_whole_scalars(whole, supply.offset, type) || is_never_poison(supply.whole, NULL));
+}
+
 // `access` is a load or a store of `location`.
 static Supply supply_from_access(const Reading *reading, Inst *access, const Location *location) {
   Supply supply = {access->opcode == OP_LOAD ? &access->value : operand(access, 0), 0, access->opcode == OP_LOAD};
@@ -54,13 +61,13 @@ static Supply supply_from_access(const Reading *reading, Inst *access, const Loc
   if (stored == type)
     return location_distance(location, &reading->location, &distance) && !distance ? supply : (Supply){0};
   if (stored->is_scalable && type->is_scalable)
-    return location_distance(location, &reading->location, &distance) && !distance && can_reinterpret(stored, type)
+    return location_distance(location, &reading->location, &distance) && !distance && can_read_supply(supply, type)
                ? supply
                : (Supply){0};
   if (!lies_within(location, reading, &supply.offset)) return (Supply){0};
   Value *folded = is_constant(supply.whole) ? fold_read(supply.whole, (int64_t)supply.offset, type) : NULL;
   if (folded) return (Supply){.whole = folded};
-  return can_read_part(stored, supply.offset, type) ? supply : (Supply){0};
+  return can_read_supply(supply, type) ? supply : (Supply){0};
 }
 
 static Value *constant_at(const Value *base, uint64_t offset, const Type *type) {

@@ -132,7 +132,8 @@ describe("GVN on many values", function()
   it("reads parts of many earlier loads", function()
     local text = ir.optimize("gvn", table.concat({
       "define void @f(ptr %p, ptr noalias %q) {",
-      repeated("%at# = getelementptr i32, ptr %p, i64 #\n%old# = load i32, ptr %at#\ncall void @use(i32 %old#)", MANY),
+      repeated("%at# = getelementptr i32, ptr %p, i64 #\n%old# = load i32, ptr %at#, !noundef !{}\n"
+        .. "call void @use(i32 %old#)", MANY),
       repeated("%in# = getelementptr i8, ptr %at#, i64 2\n%new# = load i16, ptr %in#\nstore i16 %new#, ptr %q", MANY),
       "ret void\n}", DECLARATIONS,
     }, "\n"))

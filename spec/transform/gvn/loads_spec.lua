@@ -16,13 +16,29 @@ describe("load forwarding", function()
     assert.equal("1065353216", result "store float 1.0, ptr %p\n%r = load i32, ptr %p")
   end)
 
-  it("takes part of an earlier load", function()
-    local body = f [[
-      %wide = load i64, ptr %p
-      %high = getelementptr i8, ptr %p, i64 4
-      %r = load i32, ptr %high
-      store i64 %wide, ptr %q]]
-    assert.equal(1, ir.count(body, "load"))
+  it("takes part of an earlier load, unless poison in other bytes could have spoiled it", function()
+    local function loads(wide, narrow, offset, metadata)
+      return ir.count(f(([[
+        %%wide = load %s, ptr %%p%s
+        %%at = getelementptr i8, ptr %%p, i64 %d
+        %%part = load %s, ptr %%at
+        store %s %%wide, ptr %%q
+        %%r = call i32 @use(%s %%part)]]):format(wide, metadata or "", offset, narrow, wide, narrow),
+        ("declare i32 @use(%s)"):format(narrow)), "load")
+    end
+    for _, case in ipairs {
+      { "i64", "float", 0 }, { "i64", "i32", 4 }, { "i64", "<2 x i32>", 0 }, { "<4 x i16>", "i32", 1 },
+      { "<2 x i32>", "i16", 4 }, { "{ i32, i32 }", "i8", 4 }, { "<vscale x 2 x i64>", "<vscale x 4 x i32>", 0 },
+    } do
+      assert.equal(2, loads(table.unpack(case)), table.concat(case, " "))
+      assert.equal(1, loads(case[1], case[2], case[3], ", !noundef !{}"), table.concat(case, " "))
+    end
+    for _, case in ipairs {
+      { "i32", "float", 0 }, { "<4 x i16>", "i32", 2 }, { "<4 x i32>", "<2 x float>", 4 }, { "{ i8, i32 }", "i32", 4 },
+      { "<vscale x 4 x i32>", "<vscale x 2 x i64>", 0 },
+    } do
+      assert.equal(1, loads(table.unpack(case)), table.concat(case, " "))
+    end
   end)
 
   it("reads a memset, within its length", function()
