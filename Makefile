@@ -94,7 +94,7 @@ $(SHARE)/%.luac: $(SHARE)/%.lua
 
 # Makes $(4), the command for the modules in $(1). Once it is installed, they will be in $(2) and the C core in $(3).
 link_command = $(WITH_BUILD) $(LUA) lua/moonpass/cli/bundle.lua lua/bin/moonpass "$(1)" "$(2)" "$(3)" > $(BUILD)/bundle.c \
-  && $(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) $(LAUNCHER) $(BUILD)/bundle.c -rdynamic $(LUA_LIBRARY) -lm -o $(4)
+  && $(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) $(LAUNCHER) $(BUILD)/bundle.c -rdynamic $(LUA_LIBRARY) -ldl -lm -o $(4)
 
 $(COMMAND): lua/bin/moonpass Makefile $(LAUNCHER) $(BYTECODE) | $(CORE) $(COMPILED_RULES)
 	@mkdir -p $(@D)

@@ -127,11 +127,11 @@ describe("moonpass cc #unsanitized", function()
     assert.equal("-###\n", shell.read(folder / "calls"))
   end)
 
-  it("writes no object if it is killed during the pipeline", function()
+  it("writes no object and no message if it is killed during the pipeline", function()
     shell.write(folder / "dies.lua", [[return { function() os.execute "kill -KILL $PPID" end }]])
     -- The pipe to cat stays open until every clang that was started has ended.
-    shell.run { "env", "-C", folder.path, "TMPDIR=.", "sh", "-c",
-      "moonpass cc -s dies.lua -- clang-22 -c @flags main.c 2>&1 | cat" }
+    assert.equal("", (shell.run { "env", "-C", folder.path, "TMPDIR=.", "sh", "-c",
+      "moonpass cc -s dies.lua -- clang-22 -c @flags main.c 2>&1 | cat" }))
     assert.matches("module%.ll", shell.output { "ls", "-R", folder.path })
     assert.is_nil(io.open(folder / "main.o"))
   end)

@@ -22,8 +22,8 @@ static void raise_interruption(lua_State *L, lua_Debug *event) {
 // The first Ctrl-C is an error, so that temporary files are removed. The second kills.
 static void on_interrupt(int number) {
   (void)number;
-  lua_sethook(state, raise_interruption, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT,
-              1); // NOLINT(bugprone-signal-handler)
+  // NOLINTNEXTLINE(bugprone-signal-handler): Lua allows this one call in a handler.
+  lua_sethook(state, raise_interruption, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
 }
 
 static int run_script(lua_State *L) {

@@ -17,8 +17,9 @@ typedef struct Scout {
   uint32_t capacity;
   _Alignas(64) atomic_uint_least32_t count;
   _Alignas(64) atomic_size_t reached; // By the first pass, in bytes.
-  _Alignas(64) uint32_t reported, passed,
-      known_count; // The first pass's own copy of that, and its place in the sightings.
+  // The first pass's own: its copies of `reached` and `count`, and its place in the sightings.
+  _Alignas(64) uint32_t reported;
+  uint32_t known_count, passed;
 } Scout;
 
 // Runs on a parser of its own, until `scout_recall`. It leaves whatever is amiss for the first pass to report.

@@ -1,6 +1,5 @@
 -- Runs the steps of compilations. Loading clang takes longer than compiling a small file, so the clang for the next
--- step is loaded while this one works. It waits at a gate, and then reads its arguments from a response file. If
--- moonpass is killed before that file exists, it fails and writes nothing.
+-- step is loaded while this one works. It waits at a gate, and then reads its arguments from a response file.
 local clang = require "moonpass.clang"
 local core = require "moonpass.core"
 
@@ -10,6 +9,9 @@ local core = require "moonpass.core"
 ---@field waiting? { program: string, process: moonpass.Process, gate: moonpass.Gate, file: string }
 local Launcher = {}
 Launcher.__index = Launcher
+
+-- What the response file holds at first. If moonpass is killed the gate opens, and clang then ends in silence.
+local NOTHING_TO_DO = "-cc1 -fsyntax-only -x c /dev/null"
 
 local function find_program(name)
   if name:find "/" then return core.real_path(name) end
@@ -63,6 +65,7 @@ function Launcher:load(program)
   local file = ("%s/%d.rsp"):format(self.folder, self.started)
   local process = core.spawn { program, "@" .. gate_path, "@" .. file }
   self.waiting = process and { program = program, process = process, gate = gate, file = file }
+  core.write_file(file, NOTHING_TO_DO)
 end
 
 ---Runs a step with this program's standard streams, and returns its exit status.
