@@ -16,6 +16,17 @@ end
 describe("four threads", function()
   local text = copies(150)
 
+  it("may ask whether a function is defined while another thread moves its body", function()
+    local folder <close> = shell.folder()
+    local pieces, count = {}, 2000
+    for number = 1, count do
+      pieces[number] = ("define void @f%d() { call fastcc void @f%d()  ret void }"):format(number, count + 1 - number)
+    end
+    local input = shell.write(folder / "in.ll", table.concat(pieces, "\n"))
+    mp.pipeline "global-dce,instcombine":run_file(input, folder / "out.ll", { jobs = 4 })
+    assert.is_nil(shell.read(folder / "out.ll"):find "call fastcc")
+  end)
+
   for _, passes in ipairs { "sroa,instcombine,gvn-pre", "O1" } do
     it("give the bytes that one does, for " .. passes, function()
       local folder <close> = shell.folder()

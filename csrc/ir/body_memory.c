@@ -4,6 +4,7 @@
 
 #include "ir/module.h"
 #include "ir/name.h"
+#include "support/sanitizer.h"
 
 enum {
   PAGE_BYTES = 2048,
@@ -35,12 +36,14 @@ void *body_page_alloc(Function *function, size_t size) {
   return page->bytes;
 }
 
-// The oldest comes out first, so that a body which fills them again keeps their order.
+// The oldest comes out first, so that a body which fills them again keeps their order. A sanitized build hides them
+// for good instead, to catch any pointer that is left to a node's old place.
 static void free_pages(Worker *worker, BodyPage *page) {
   while (page) {
     BodyPage *older = page->older;
     page->older = worker->free_pages;
-    worker->free_pages = page;
+    if (!IS_SANITIZED) worker->free_pages = page;
+    ASAN_POISON_MEMORY_REGION(page, PAGE_BYTES);
     page = older;
   }
 }
@@ -140,7 +143,7 @@ void body_compact(Function *function) {
   function->pages = (BodyPages){0};
   uint32_t size = 0;
   FOR_EACH_BLOCK(block, function) size += copy_block(function, block);
-  function->entry = copy_of(function->entry);
+  __atomic_store_n(&function->entry, (Block *)copy_of(function->entry), __ATOMIC_RELAXED);
   function->last_block = copy_of(function->last_block);
   bool has_dominators = function->dominators_version == function->cfg_version;
   for (Block *block = function->entry; block; block = block->next) relink_block(block, has_dominators);

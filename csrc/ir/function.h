@@ -80,7 +80,10 @@ struct Function {
   BodyPages pages;
 };
 
-static inline bool function_is_defined(const Function *function) { return function->has_text_body || function->entry; }
+// Any thread may ask, even while another moves the body.
+static inline bool function_is_defined(const Function *function) {
+  return function->has_text_body || __atomic_load_n(&function->entry, __ATOMIC_RELAXED);
+}
 static inline uint32_t function_argument_count(const Function *function) {
   return (uint32_t)function->value_type->count;
 }

@@ -1,4 +1,5 @@
-// Instructions. A node never moves, and stays readable after it is erased, when its `block` is NULL.
+// Instructions. Under a pass or a script a node never moves (see body_memory.h), and stays readable after it is erased,
+// when its `block` is NULL.
 #pragma once
 
 #include "ir/attribute.h"

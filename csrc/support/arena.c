@@ -5,16 +5,10 @@
 
 #include "support/bits.h"
 #include "support/memory.h"
+#include "support/sanitizer.h"
 
 // A sanitized build leaves a gap after each block, and hides released memory.
-#ifdef MOONPASS_SANITIZE
-#include <sanitizer/asan_interface.h>
-enum { GAP = 16 };
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
-enum { GAP = 0 };
-#endif
+enum { GAP = IS_SANITIZED ? 16 : 0 };
 
 enum { FIRST_CHUNK = 32 << 10, SMALL_CHUNK = 256 << 10, SMALL_ARENA = 3 << 20, LARGEST_CHUNK = 16 << 20 };
 

@@ -80,6 +80,7 @@ typedef struct PassRun {
 
 // A function pass may run on any thread, so it reads no other function's body and changes nothing outside its own.
 // It keeps no state outside the PassRun. It may fail with ERROR_INPUT where the IR is valid.
+// A module pass calls `constant_uses_forget` before it edits a body.
 typedef struct Pass {
   const char *name;
   bool is_module_pass;         // Runs on the calling thread, with every function on worker 0.

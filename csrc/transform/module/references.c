@@ -22,14 +22,9 @@ void visit_constant_references(Value *value, ReferenceVisitor *visit, void *stat
 }
 
 void visit_held_references(const Global *owner, ReferenceVisitor *visit, void *state) {
-  const Function *function = as_function(&owner->value);
-  if (!function) {
-    if (owner->initializer) visit_constant_references(owner->initializer, visit, state);
-    return;
-  }
-  Value *const extras[] = {function->personality, function->prefix_data, function->prologue_data};
-  for (size_t at = 0; at < COUNT_OF(extras); at++)
-    if (extras[at]) visit_constant_references(extras[at], visit, state);
+  Value **places[MOST_HELD_CONSTANTS];
+  for (uint32_t at = 0, count = held_constants((Global *)owner, places); at < count; at++)
+    if (*places[at]) visit_constant_references(*places[at], visit, state);
 }
 
 void visit_references(const Global *owner, ReferenceVisitor *visit, void *state) {
