@@ -1,7 +1,9 @@
 // The trip count is found by running the loop's test on constants. Each trip but the last is then peeled off in front
 // of the loop, with that test decided, and the loop itself becomes the last.
+#include "analysis/scope_uses.h"
 #include "ir/constant.h"
 #include "ir/effects.h"
+#include "text/metadata.h"
 #include "transform/cfg/edit.h"
 #include "transform/cfg/foresee.h"
 #include "transform/cfg/redirect.h"
@@ -122,9 +124,36 @@ static Block *peel(const Loop *loop, Block *preheader, Edge back, int64_t *budge
   return latch;
 }
 
+// Maps each noalias scope that the loop opens to the loop.
+static void note_scopes(Map *homes, const Loop *loop, Arena *arena) {
+  for (uint32_t at = 0; at < loop->block_count; at++) {
+    FOR_EACH_INST(inst, loop->blocks[at]) {
+      const Metadata *scope = intrinsic_of(&inst->value) == INTRINSIC_SCOPE_DECLARATION ? marked_scope(inst) : NULL;
+      if (scope) *map_slot(arena, homes, (uintptr_t)scope) = (Loop *)loop;
+    }
+  }
+}
+
+// Peeled trips have no markers, so what follows an early exit may now run with none before it. In an outer loop its
+// scopes would then seem to hold from one iteration to another.
+static void forget_scopes_after_exits(Function *function, const Loops *loops, const Map *homes) {
+  FOR_EACH_BLOCK(block, function) {
+    FOR_EACH_INST(inst, block) {
+      Metadata *list = inst_metadata(inst, MD_NO_ALIAS);
+      for (uint32_t index = 0; list && index < metadata_operands(list)->count; index++) {
+        const Metadata *scope = metadata_node_at(list, index);
+        const Loop *home = scope ? map_get(homes, (uintptr_t)scope) : NULL;
+        if (home && !loop_contains(loops, home, block))
+          inst->attachments = attachments_keep(function_arena(function), inst->attachments, ~MD_BIT(MD_NO_ALIAS));
+      }
+    }
+  }
+}
+
 static bool run_loop_unroll(PassRun *run) {
   Loops loops = loops_find(run->function, run->scratch);
   int64_t budget = (int64_t)SEARCHES_PER_BLOCK * loops.block_count;
+  Map scope_homes = {0};
   bool changed = false;
   for (uint32_t index = 0; index < loops.count && budget > 0; index++) {
     const Loop *loop = loops.all[index];
@@ -135,12 +164,14 @@ static bool run_loop_unroll(PassRun *run) {
     if (loop_contains(&loops, loop, successor(latch, !back.index)) || !is_wanted(run, loop, back, &unrolling)) continue;
     Block *preheader = loop_make_preheader(&loops, loop);
     if (!preheader) continue;
+    note_scopes(&scope_homes, loop, run->scratch);
     for (int64_t trip = 1; trip < unrolling.trips; trip++)
       preheader = peel(loop, preheader, back, &budget, run->scratch);
     terminator_keep_edge(latch, !back.index);
     run->counters[0]++;
     changed = true;
   }
+  if (scope_homes.count) forget_scopes_after_exits(run->function, &loops, &scope_homes);
   return changed;
 }
 

@@ -46,6 +46,8 @@ static void add_call(Behaviour *behaviour, const Inst *call) {
     if (classes && call_argument_has(call, index, ATTR_READ_ONLY)) classes &= READS_ANY;
     behaviour->effects |= classes & on_any_class(effects);
   }
+  // Such a call also passes on the function's variable arguments, which are not among its operands.
+  if (call->call->tail == TAIL_MUST && call->call->signature->is_vararg) behaviour->effects |= effects & ON_ARGUMENTS;
   behaviour->stalls |= !call_has(call, ATTR_WILL_RETURN);
   if (is_recursive) return;
   behaviour->frees |= (effects & WRITES_ANY) && !call_has(call, ATTR_NO_FREE);

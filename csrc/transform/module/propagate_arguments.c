@@ -65,13 +65,16 @@ static Value *shared_constant(const Argument *parameter, const InstVector *calls
   return shared;
 }
 
-// Attributes tell accesses through a parameter from those to a global, and would be wrong once they are the same.
+// Attributes tell accesses through a parameter from those to a fixed address, and would be wrong once both are one.
 static bool keeps_attributes_true(const Argument *parameter, const Value *constant, const InstVector *calls) {
-  if (!type_is_pointer(constant->type->scalar) || constant->kind == VALUE_NULL || constant->kind == VALUE_FUNCTION)
-    return true;
-  const Global *object = type_is_pointer(constant->type) ? as_global(underlying_object(constant)) : NULL;
-  if (!object || object->thread_local.length) return false;
-  if (global_constant_contents(object)) return true;
+  if (!type_is_pointer(constant->type->scalar) || constant->kind == VALUE_FUNCTION) return true;
+  if (constant->kind == VALUE_NULL) {
+    if (!null_is_valid(parameter->function, constant->type->address_space)) return true;
+  } else {
+    const Global *object = type_is_pointer(constant->type) ? as_global(underlying_object(constant)) : NULL;
+    if (!object || object->thread_local.length) return false;
+    if (global_constant_contents(object)) return true;
+  }
   for (uint32_t at = 0; at < calls->count; at++)
     if (call_effects(calls->items[at]) != ANY_EFFECT ||
         call_argument_has(calls->items[at], parameter->index, ATTR_NO_ALIAS) ||

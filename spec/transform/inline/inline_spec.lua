@@ -137,6 +137,9 @@ describe("inline", function()
     ["unsanitized code into sanitized"] = { caller = "sanitize_address" },
     ["a function that awaits its entry hook"] = { callee = '"instrument-function-entry"="enter"' },
     ["a function that awaits its exit hook"] = { callee = 'alwaysinline "instrument-function-exit"="leave"' },
+    ["code that probes the stack less often"] = {
+      callee = '"stack-probe-size"="65536"', caller = '"stack-probe-size"="4096"',
+    },
     ["a call of setjmp"] = { body = "call i32 @setjmp()", extra = "declare i32 @setjmp() returns_twice" },
     ["a look at the return address"] = {
       body = "call ptr @llvm.returnaddress(i32 0)", extra = "declare ptr @llvm.returnaddress(i32)",

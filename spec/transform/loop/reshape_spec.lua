@@ -103,3 +103,53 @@ describe("loop-delete", function()
       br label %outer, !llvm.loop !0]]):has "br i1 %y"
   end)
 end)
+
+describe("a noalias scope that an unrolled loop opened", function()
+  it("does not come to hold across the iterations of an outer loop", function()
+    local text = [[
+      @cell = global i32 0
+      declare void @llvm.experimental.noalias.scope.decl(metadata)
+      define i32 @f(ptr %to, i32 %n) {
+      entry:
+        br label %outer
+      outer:
+        %round = phi i32 [ 0, %entry ], [ %later, %next ]
+        %first = icmp eq i32 %round, 0
+        br label %inner
+      inner:
+        %i = phi i32 [ 0, %outer ], [ %j, %latch ]
+        call void @llvm.experimental.noalias.scope.decl(metadata !0)
+        %found = icmp eq i32 %i, 0
+        br i1 %found, label %leave, label %latch
+      latch:
+        %j = add i32 %i, 1
+        %more = icmp ult i32 %j, 2
+        br i1 %more, label %inner, label %next
+      leave:
+        br i1 %first, label %write, label %read
+      write:
+        store i32 7, ptr %to, !noalias !0
+        br label %next
+      read:
+        %v = load i32, ptr @cell, !alias.scope !0
+        br label %next
+      next:
+        %r = phi i32 [ 0, %latch ], [ 0, %write ], [ %v, %read ]
+        %later = add i32 %round, 1
+        %again = icmp ult i32 %later, %n
+        br i1 %again, label %outer, label %done
+      done:
+        ret i32 %r
+      }
+      define i32 @main() {
+        %v = call i32 @f(ptr @cell, i32 2)
+        ret i32 %v
+      }
+      !0 = !{!1}
+      !1 = distinct !{!1, !2}
+      !2 = distinct !{!2}]]
+    local hoist_all = mp.passes.licm { should_hoist = function() return true end }
+    local result = check({ "loop-unroll,simplifycfg", hoist_all }, text):lacks "scope.decl"
+    assert.are.equal(7, mp.parse(result.text):get "main":run())
+  end)
+end)

@@ -62,6 +62,16 @@ describe("infer-attributes", function()
     end
   end)
 
+  it("counts the variable arguments that a musttail call passes on", function()
+    local f = infer [[
+      declare void @scan(i32, ...) memory(argmem: write)
+      define void @f(i32 %n, ...) {
+        musttail call void (i32, ...) @scan(i32 %n, ...)
+        ret void
+      }]]
+    assert.matches("memory(argmem: write)", table.concat(f:attributes(), " "), 1, true)
+  end)
+
   it("sees through recursion, and what a recursive call is handed", function()
     local f, m = infer [[
       define void @f(ptr %p) { store i8 0, ptr %p  call void @h()  ret void }

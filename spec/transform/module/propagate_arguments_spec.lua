@@ -31,4 +31,22 @@ describe("propagate-arguments", function()
   it("does not make a function that only touches its arguments touch a global", function()
     propagate { linkage = "internal", attributes = "memory(argmem: write)" }:of "g":has "ptr %p"
   end)
+
+  it("treats null like a global where there may be memory at null", function()
+    local function pass_null(pointer, attributes)
+      return check("propagate-arguments", (([[
+        define internal void @g(POINTER %p) ATTRIBUTES {
+          store i32 7, POINTER %p
+          ret void
+        }
+        define void @f() {
+          call void @g(POINTER null)
+          ret void
+        }]]):gsub("%u%u+", { POINTER = pointer, ATTRIBUTES = attributes })))
+    end
+    pass_null("ptr addrspace(3)", "memory(argmem: write)"):is_unchanged()
+    pass_null("ptr", "null_pointer_is_valid memory(argmem: write)"):is_unchanged()
+    pass_null("ptr", "null_pointer_is_valid"):of "g":has "ptr null"
+    pass_null("ptr", "memory(argmem: write)"):of "g":has "ptr null"
+  end)
 end)
