@@ -1,8 +1,10 @@
 #include "support/intern.h"
 
+#include "support/threads.h"
+
 void shared_arena_locked(SharedArena *shared, void (*body)(void *state), void *state) {
   Error error;
-  pthread_mutex_lock(&shared->lock);
+  take_lock(&shared->lock);
   bool succeeded = guarded(body, state, &error);
   pthread_mutex_unlock(&shared->lock);
   if (!succeeded) fail_again(&error);

@@ -7,6 +7,7 @@
 
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/threads.h"
 
 // One fault on a huge page costs far less than 512 on small ones, and faults are much of a short run. So a large block
 // has huge pages of its own, and middling ones share a slab, which is one such page. Until much is needed, though,
@@ -54,7 +55,7 @@ static void *map_huge(size_t size) {
 
 static void *take_from_slab(size_t size) {
   void *block = NULL;
-  pthread_mutex_lock(&slab_lock);
+  take_lock(&slab_lock);
   if (!open_slab || open_slab->used + size > HUGE_PAGE) {
     open_slab = map_huge(HUGE_PAGE);
     if (open_slab) open_slab->used = sizeof(Slab);
@@ -71,7 +72,7 @@ static void *take_from_slab(size_t size) {
 // A slab goes with its last block, unless it is the open one, which starts again.
 static void give_back_to_slab(char *block) {
   Slab *slab = (Slab *)(block - ((uintptr_t)block & (HUGE_PAGE - 1)));
-  pthread_mutex_lock(&slab_lock);
+  take_lock(&slab_lock);
   if (--slab->live_blocks == 0) {
     slab->used = sizeof(Slab);
     if (slab != open_slab) munmap(slab, HUGE_PAGE);

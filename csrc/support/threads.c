@@ -64,6 +64,13 @@ void await_change(atomic_uint *word, unsigned seen) {
   }
 }
 
+void take_lock(pthread_mutex_t *lock) {
+  if (pthread_mutex_trylock(lock) == 0) return;
+  for (uint64_t bedtime = nanoseconds_now() + WAKEFUL_NANOSECONDS; nanoseconds_now() < bedtime; sched_yield())
+    if (pthread_mutex_trylock(lock) == 0) return;
+  pthread_mutex_lock(lock);
+}
+
 void change_and_wake(atomic_uint *word, int step) {
   atomic_fetch_add(word, (unsigned)step);
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);

@@ -1,6 +1,7 @@
 // Independent pieces of work on several threads.
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "support/base.h"
@@ -31,3 +32,5 @@ void change_and_wake(atomic_uint *word, int step);
 
 // A monotonic clock.
 uint64_t nanoseconds_now(void);
+// Like `await_change`, it stays awake through a short wait.
+void take_lock(pthread_mutex_t *lock);
