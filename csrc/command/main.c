@@ -2,6 +2,7 @@
 // the script takes a tenth of a short run.
 #include <lauxlib.h>
 #include <lualib.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,8 @@
 #include "binding/bundle.h"
 
 extern const Chunk bundled_script, bundled_modules[];
+
+enum { HEAP_STEP_BYTES = 4 << 20 };
 
 // A signal handler can reach nothing else.
 static lua_State *state;
@@ -50,6 +53,8 @@ static int run_script(lua_State *L) {
 // The script exits by itself, so only a failure to start comes back here.
 int main(int count, char **words) {
   (void)count;
+  // A second thread's heap would otherwise grow by a page at a time, each with a system call.
+  mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
   state = luaL_newstate();
   if (state) {
     lua_pushcfunction(state, run_script);
