@@ -22,6 +22,7 @@ struct Module {
   bool has_debug_intrinsics; // Debug records are written as calls.
   bool had_typed_pointers;   // The input came from LLVM 14 or older.
   bool has_semantic_interposition;
+  bool has_asynchronous_exceptions; // With /EHa, a C++ handler catches faults too.
 
   GlobalList variables; // With aliases and ifuncs, in the order of the text.
   GlobalList functions;

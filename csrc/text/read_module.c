@@ -75,8 +75,10 @@ static void check_globals_or_parse_nodes(void *state, uint32_t job, size_t index
 
 static void read_module_flag(Module *module, Metadata *flag) {
   uint128 value;
-  if (text_equal(metadata_string(metadata_node_at(flag, 1)), TEXT("SemanticInterposition")))
+  Text name = metadata_string(metadata_node_at(flag, 1));
+  if (text_equal(name, TEXT("SemanticInterposition")))
     module->has_semantic_interposition = metadata_int_at(flag, 2, &value) && value;
+  if (text_equal(name, TEXT("eh-asynch"))) module->has_asynchronous_exceptions = true;
 }
 
 // A module linked from several compilers' output needs the newest of them.

@@ -106,6 +106,7 @@ static bool unwinding_is_idle(Simplifier *simplifier, const Block *from) {
 
 // Windows' structured exceptions also catch faults, which a call that is "nounwind" may still raise.
 static bool catches_faults(const Function *function) {
+  if (module_of(&function->value)->has_asynchronous_exceptions) return true;
   const Global *personality = function->personality ? as_global(function->personality) : NULL;
   return !personality || text_equal(personality->name, TEXT("__C_specific_handler")) ||
          text_starts_with(personality->name, TEXT("_except_handler"));

@@ -390,6 +390,8 @@ describe("simplifycfg", function()
       simplify(invoking("nounwind", CLEANUP)):lacks "invoke":lacks "landingpad"
       simplify(invoking("", CLEANUP)):is_unchanged()
       simplify(invoking("nounwind", CLEANUP, "__C_specific_handler")):is_unchanged()
+      local asynchronous = '\n!llvm.module.flags = !{!0}\n!0 = !{i32 2, !"eh-asynch", i32 1}'
+      simplify(invoking("nounwind", CLEANUP) .. asynchronous):is_unchanged()
     end)
 
     it("drops a cleanup that only takes the exception apart and resumes", function()
