@@ -109,7 +109,7 @@ demo: all
 
 # SPECS narrows the run: make test SPECS=spec/text
 test: all
-	@$(WITH_BUILD) $(LUA) "$$(command -v busted)" $(SPECS)
+	@MOONPASS_CACHE="$(ROOT)/cache" $(WITH_BUILD) $(LUA) "$$(command -v busted)" $(SPECS)
 
 test-sanitized: $(filter setup,$(MAKECMDGOALS))
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' LTO=
