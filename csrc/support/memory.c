@@ -21,7 +21,7 @@
 #define HUGE_FROM (HUGE_PAGE / 2)
 #endif
 
-enum { LITTLE_MEMORY = 32 << 20 };
+enum { LITTLE_MEMORY = 32 << 20, MOST_STOCKED = 4, FETCH_NANOSECONDS = 1000000 };
 
 typedef struct Slab {
   _Alignas(64) size_t used;
@@ -29,7 +29,8 @@ typedef struct Slab {
 } Slab;
 
 static pthread_mutex_t slab_lock = PTHREAD_MUTEX_INITIALIZER;
-static Slab *open_slab;
+static Slab *open_slab, *stock[MOST_STOCKED];
+static size_t stock_count;
 static atomic_size_t appetite; // What has been mapped so far.
 static atomic_long requests_until_failure = -1;
 
@@ -53,11 +54,27 @@ static void *map_huge(size_t size) {
   return mapped + lead;
 }
 
+// Linux keeps the huge pages of an earlier run at hand only for the processor that freed them, so other threads would
+// more often have to fetch theirs. Once one page is slow, the rest would be too.
+void memory_stock_huge_pages(size_t size) {
+  take_lock(&slab_lock);
+  while (stock_count < MIN(size / HUGE_PAGE, (size_t)MOST_STOCKED)) {
+    uint64_t start = nanoseconds_now();
+    Slab *slab = map_huge(HUGE_PAGE);
+    if (!slab) break;
+    madvise(slab, HUGE_PAGE, MADV_HUGEPAGE);
+    slab->used = sizeof(Slab);
+    stock[stock_count++] = slab;
+    if (nanoseconds_now() - start > FETCH_NANOSECONDS) break;
+  }
+  pthread_mutex_unlock(&slab_lock);
+}
+
 static void *take_from_slab(size_t size) {
   void *block = NULL;
   take_lock(&slab_lock);
   if (!open_slab || open_slab->used + size > HUGE_PAGE) {
-    open_slab = map_huge(HUGE_PAGE);
+    open_slab = stock_count ? stock[--stock_count] : map_huge(HUGE_PAGE);
     if (open_slab) open_slab->used = sizeof(Slab);
   }
   if (open_slab) {

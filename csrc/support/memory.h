@@ -10,6 +10,8 @@ size_t memory_round_up(size_t size);
 
 // A hint that much will soon be taken.
 void memory_prefer_huge_pages(void);
+// Has about that much ready in huge pages, for threads that the caller is about to start.
+void memory_stock_huge_pages(size_t size);
 
 // Uninitialised; fails with ERROR_MEMORY.
 void *memory_take(size_t size);

@@ -148,12 +148,10 @@ static void apply_findings(Parser *parser, void *state) {
 
 static void start_jobs(Reader *reader) {
   Module *module = reader->module;
-  size_t jobs = reader->options.jobs;
-  if (!jobs)
-    jobs = jobs_for(reader->source.length, reader->options.stream ? LEAST_SHARED_STREAM_BYTES : LEAST_SHARED_BYTES);
-  // A stream needs little, and Linux keeps the huge pages of an earlier run at hand only for the thread that freed
-  // them.
-  if (jobs == 1 && reader->source.length >= LARGE_SOURCE) memory_prefer_huge_pages();
+  size_t jobs = reader->options.jobs, length = reader->source.length;
+  if (!jobs) jobs = jobs_for(length, reader->options.stream ? LEAST_SHARED_STREAM_BYTES : LEAST_SHARED_BYTES);
+  if (jobs == 1 && length >= LARGE_SOURCE) memory_prefer_huge_pages();
+  if (jobs > 1 && length >= LARGE_SOURCE / 2) memory_stock_huge_pages(length + 2 * (size_t)HUGE_PAGE);
   while (reader->job_count < MIN(jobs, (size_t)MAX_JOBS)) {
     ReadJob *job = &reader->jobs[reader->job_count];
     *job = (ReadJob){.printer = {.out = &job->buffer, .module = module}};
