@@ -21,7 +21,7 @@
 #define HUGE_FROM (HUGE_PAGE / 2)
 #endif
 
-enum { LITTLE_MEMORY = 32 << 20, MOST_STOCKED = 4, FETCH_NANOSECONDS = 1000000 };
+enum { LITTLE_MEMORY = 32 << 20, MOST_STOCKED = 4 };
 
 typedef struct Slab {
   _Alignas(64) size_t used;
@@ -55,17 +55,15 @@ static void *map_huge(size_t size) {
 }
 
 // Linux keeps the huge pages of an earlier run at hand only for the processor that freed them, so other threads would
-// more often have to fetch theirs. Once one page is slow, the rest would be too.
+// more often have to fetch theirs.
 void memory_stock_huge_pages(size_t size) {
   take_lock(&slab_lock);
   while (stock_count < MIN(size / HUGE_PAGE, (size_t)MOST_STOCKED)) {
-    uint64_t start = nanoseconds_now();
     Slab *slab = map_huge(HUGE_PAGE);
     if (!slab) break;
     madvise(slab, HUGE_PAGE, MADV_HUGEPAGE);
-    slab->used = sizeof(Slab);
+    slab->used = sizeof(Slab); // The first write faults the page in.
     stock[stock_count++] = slab;
-    if (nanoseconds_now() - start > FETCH_NANOSECONDS) break;
   }
   pthread_mutex_unlock(&slab_lock);
 }
