@@ -3,6 +3,7 @@
 #include "transform/loop/promote.h"
 
 #include "ir/builder.h"
+#include "ir/effects.h"
 #include "transform/cfg/edit.h"
 #include "transform/dead_code.h"
 #include "transform/loop/preheader.h"
@@ -38,6 +39,16 @@ static bool find_exits(Promotion *promotion) {
   return promotion->exit_count;
 }
 
+// Type tags do not order two writes, since memory may be reused for another type. Every way out passes `store`, so only
+// a write that it dominates can come after it.
+static bool may_overwrite(Aliases *aliases, const Inst *inst, const Inst *store, Location place) {
+  if (!place.tags || !inst_may_write(inst)) return false;
+  if (inst->block == store->block ? inst_comes_before(inst, store) : !block_dominates(store->block, inst->block))
+    return false;
+  place.tags = attachments_keep(aliases->arena, place.tags, MD_BIT(MD_ALIAS_SCOPE) | MD_BIT(MD_NO_ALIAS));
+  return inst_may_write_location(aliases, inst, &place);
+}
+
 static bool find_members(Promotion *promotion, const Inst *store) {
   LoopEffects *effects = promotion->effects;
   const LoopSummary *summary = summary_of(effects, promotion->loop);
@@ -48,7 +59,8 @@ static bool find_members(Promotion *promotion, const Inst *store) {
     if (inst_is_erased(inst) || !loop_contains(&effects->loops, promotion->loop, inst->block)) continue;
     if ((inst->opcode != OP_LOAD && inst->opcode != OP_STORE) || !access_is_simple(inst)) {
       if (inst_may_read_location(&effects->aliases, inst, &place) ||
-          inst_may_write_location(&effects->aliases, inst, &place))
+          inst_may_write_location(&effects->aliases, inst, &place) ||
+          may_overwrite(&effects->aliases, inst, store, place))
         return false;
       continue;
     }
@@ -57,7 +69,8 @@ static bool find_members(Promotion *promotion, const Inst *store) {
       // What the store's type says of other accesses must hold for this one too.
       if (inst_metadata(inst, MD_TBAA) != inst_metadata(store, MD_TBAA)) return false;
       promotion->members[promotion->member_count++] = inst;
-    } else if (alias(&effects->aliases, &place, &other) != ALIAS_NO) {
+    } else if (alias(&effects->aliases, &place, &other) != ALIAS_NO ||
+               may_overwrite(&effects->aliases, inst, store, place)) {
       return false;
     }
   }

@@ -105,14 +105,33 @@ describe("licm", function()
     check("licm", loop "store i32 %i, ptr %q"):lacks "load":block "done":has "store i32 %i, ptr %q"
   end)
 
-  it("keeps the order of the stores that it moves out, which may reuse memory for another type", function()
-    local text = loop("store i32 1, ptr %p, !tbaa !0\nstore float 2.0, ptr %r, !tbaa !1", nil, [[
-      !0 = !{!2, !2, i64 0}
-      !1 = !{!3, !3, i64 0}
-      !2 = !{!"int", !4, i64 0}
-      !3 = !{!"float", !4, i64 0}
-      !4 = !{!"root"}]])
-    assert.matches("store i32.*store float", check("licm", text):block "done".body)
+  describe("where memory may be reused for another type", function()
+    local INT, FLOAT = "store i32 %i, ptr %p, !tbaa !0\n", "store float 2.0, ptr %r, !tbaa !1\n"
+    local ELEMENT = "%element = getelementptr float, ptr %r, i32 %i\nstore float 2.0, ptr %element, !tbaa !1\n"
+    local function tagged(always, sometimes)
+      return check("licm", loop(always, sometimes, [[
+        !0 = !{!2, !2, i64 0}
+        !1 = !{!3, !3, i64 0}
+        !2 = !{!"int", !4, i64 0}
+        !3 = !{!"float", !4, i64 0}
+        !4 = !{!"root"}]]))
+    end
+
+    it("keeps the order of the stores that it moves out", function()
+      assert.matches("store i32.*store float", tagged(INT .. FLOAT):block "done".body)
+    end)
+
+    it("moves no store past a write that can be the last", function()
+      tagged(INT .. FLOAT, INT):is_unchanged()
+      tagged(INT, FLOAT):is_unchanged()
+      tagged(INT .. ELEMENT):is_unchanged()
+      tagged(INT .. "call void @llvm.memset.p0.i64(ptr %r, i8 0, i64 4, i1 false), !tbaa !1"):is_unchanged()
+    end)
+
+    it("moves one past earlier writes, and later reads", function()
+      tagged(ELEMENT .. INT):block "done":has "store i32"
+      tagged(INT, "%v = load float, ptr %r, !tbaa !1"):block "done":has "store i32"
+    end)
   end)
 
   it("does not speculate a load whose address left its object on the way", function()
