@@ -19,7 +19,8 @@ typedef struct Propagation {
   uint64_t *counters;
   Callee *callees; // By global id.
   VECTOR(Function *) queue;
-  ValueVector dropped; // Arguments that are no longer passed.
+  ValueVector dropped;     // Arguments that are no longer passed.
+  bool has_memory_at_null; // In any function, since a pointer can be passed on to it.
 } Propagation;
 
 static void note_other_reference(void *callees, Global *named) {
@@ -27,6 +28,7 @@ static void note_other_reference(void *callees, Global *named) {
 }
 
 static void note_references(Propagation *propagation, Function *function) {
+  propagation->has_memory_at_null |= null_is_valid(function, 0);
   // The calls in an optnone function must stay as they are.
   if (function_has(function, ATTR_OPT_NONE)) {
     visit_references(as_global(&function->value), note_other_reference, propagation->callees);
@@ -66,10 +68,11 @@ static Value *shared_constant(const Argument *parameter, const InstVector *calls
 }
 
 // Attributes tell accesses through a parameter from those to a fixed address, and would be wrong once both are one.
-static bool keeps_attributes_true(const Argument *parameter, const Value *constant, const InstVector *calls) {
+static bool keeps_attributes_true(const Propagation *propagation, const Argument *parameter, const Value *constant) {
+  const InstVector *calls = &propagation->callees[parameter->function->id].calls;
   if (!type_is_pointer(constant->type->scalar) || constant->kind == VALUE_FUNCTION) return true;
   if (constant->kind == VALUE_NULL) {
-    if (!null_is_valid(parameter->function, constant->type->address_space)) return true;
+    if (!propagation->has_memory_at_null && !null_is_valid(NULL, constant->type->scalar->address_space)) return true;
   } else {
     const Global *object = type_is_pointer(constant->type) ? as_global(underlying_object(constant)) : NULL;
     if (!object || object->thread_local.length) return false;
@@ -129,7 +132,7 @@ static void propagate_into(Propagation *propagation, Function *function) {
     Argument *parameter = &function->arguments[index];
     if (!is_plain(parameter)) continue;
     Value *constant = parameter->uses ? shared_constant(parameter, calls) : NULL;
-    if (constant && keeps_attributes_true(parameter, constant, calls)) {
+    if (constant && keeps_attributes_true(propagation, parameter, constant)) {
       FOR_EACH_USE(use, parameter)
         if (inst_is(use->user, IS_CALL) && call_target(use->user)) enqueue(propagation, call_target(use->user));
       constant_uses_forget(function);

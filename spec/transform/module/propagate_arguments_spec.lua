@@ -49,4 +49,20 @@ describe("propagate-arguments", function()
     pass_null("ptr", "null_pointer_is_valid"):of "g":has "ptr null"
     pass_null("ptr", "memory(argmem: write)"):of "g":has "ptr null"
   end)
+
+  it("does so too in a function that only passes null on to where it is valid", function()
+    check("propagate-arguments", [[
+      define void @write(ptr %p) null_pointer_is_valid memory(argmem: write) {
+        store i32 7, ptr %p
+        ret void
+      }
+      define internal void @g(ptr %p) memory(argmem: write) {
+        call void @write(ptr %p)
+        ret void
+      }
+      define void @f() {
+        call void @g(ptr null)
+        ret void
+      }]]):is_unchanged()
+  end)
 end)
