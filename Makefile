@@ -71,9 +71,10 @@ $(BUILD)/objects/%.o: csrc/%.c
 	@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo) "CC $<"
 	@$(CC) $(REQUIRED) $(CFLAGS) $(LTO) -MMD -MP -c $< -o $@
 
+# The core stays loaded once a Lua state is closed, so that the next state reuses the pages it has in reserve.
 $(CORE): $(OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) -shared $^ -lm -o $@
+	@$(CC) $(REQUIRED) $(CFLAGS) $(LTO) $(LDFLAGS) -shared -Wl,-z,nodelete $^ -lm -o $@
 
 $(SHARE)/%: lua/%
 	@mkdir -p $(@D)
