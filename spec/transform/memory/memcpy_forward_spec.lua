@@ -63,6 +63,31 @@ describe("memcpy-forward", function()
       .. "ret void }"):is_unchanged()
   end)
 
+  it("does not fill a destination early while it is in use for another type", function()
+    local function across(between)
+      return check("memcpy-forward", [[
+        declare void @fill(ptr captures(none)) nounwind willreturn memory(argmem: write)
+        !0 = !{!2, !2, i64 0}
+        !1 = !{!3, !3, i64 0}
+        !2 = !{!"int", !4, i64 0}
+        !3 = !{!"float", !4, i64 0}
+        !4 = !{!"root"}
+        define void @f(i64 %i) {
+          %a = alloca [64 x i8]
+          %b = alloca [64 x i8]
+          %element = getelementptr float, ptr %b, i64 %i
+          call void @fill(ptr %a)
+          ]] .. between .. [[
+
+          call void @llvm.memcpy.p0.p0.i64(ptr %b, ptr %a, i64 64, i1 false), !tbaa !0
+          ret void
+        }]])
+    end
+    across "":has "@fill(ptr %b)"
+    across "store float 1.0, ptr %element, !tbaa !1":is_unchanged()
+    across "load float, ptr %element, !tbaa !1":is_unchanged()
+  end)
+
   it("leaves a function that a longjmp may come back to", function()
     local setjmp = "call void @effect(i32 0) returns_twice\n"
     forward(setjmp .. "call void @fill(ptr %a)\n" .. copy("%b", "%a")):is_unchanged()
