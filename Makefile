@@ -33,7 +33,7 @@ LUA_SOURCES := $(sort $(shell find lua/moonpass -type f))
 
 SHARE = $(BUILD)/share/lua/5.4
 CORE = $(BUILD)/lib/lua/5.4/moonpass/core.so
-LAUNCHER = $(BUILD)/objects/command/main.o
+LAUNCHER = $(BUILD)/objects/binding/command/main.o
 OBJECTS = $(filter-out $(LAUNCHER),$(C_SOURCES:csrc/%.c=$(BUILD)/objects/%.o))
 MODULES = $(LUA_SOURCES:lua/%=$(SHARE)/%)
 COMPILED_RULES = $(SHARE)/moonpass/rules/standard.image

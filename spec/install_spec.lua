@@ -38,7 +38,7 @@ describe("installing #unsanitized", function()
 
     luarocks(checkout, "made", "make", QUICKLY, "rockspec/" .. ROCKSPEC)
     run_in(checkout, "sh", "-c", 'umask 077 && make install "$@"', "sh", QUICKLY, "PREFIX=" .. folder / "a prefix")
-    run_in(checkout, "touch", "csrc/text/spool.h", "csrc/command/main.c", "lua/moonpass/init.lua")
+    run_in(checkout, "touch", "csrc/text/spool.h", "csrc/binding/command/main.c", "lua/moonpass/init.lua")
     run_in(checkout, "make", "-j4", "all", "install", QUICKLY, "PREFIX=" .. folder / "packaged",
       "DESTDIR=" .. folder / "stage")
     shell.output { "mv", folder / "stage" .. folder / "packaged", folder.path }
