@@ -39,28 +39,27 @@ static bool find_exits(Promotion *promotion) {
   return promotion->exit_count;
 }
 
-// Type tags do not order two writes, since memory may be reused for another type. Every way out passes `store`, so only
-// a write that it dominates can come after it.
-static bool may_overwrite(Aliases *aliases, const Inst *inst, const Inst *store, Location place) {
-  if (!place.tags || !inst_may_write(inst)) return false;
-  if (inst->block == store->block ? inst_comes_before(inst, store) : !block_dominates(store->block, inst->block))
-    return false;
-  place.tags = attachments_keep(aliases->arena, place.tags, MD_BIT(MD_ALIAS_SCOPE) | MD_BIT(MD_NO_ALIAS));
-  return inst_may_write_location(aliases, inst, &place);
+// Every way out passes `store`, so only what it dominates can come after it.
+static bool is_later_write(const Inst *inst, const Inst *store) {
+  return inst_may_write(inst) &&
+         (inst->block == store->block ? inst_comes_before(store, inst) : block_dominates(store->block, inst->block));
 }
 
 static bool find_members(Promotion *promotion, const Inst *store) {
   LoopEffects *effects = promotion->effects;
   const LoopSummary *summary = summary_of(effects, promotion->loop);
   Location place = location_across(effects, promotion->loop, location_of_access(store));
+  // Type tags do not order two writes, since memory may be reused for another type.
+  Location untyped = place;
+  untyped.tags = attachments_keep(effects->aliases.arena, place.tags, MD_BIT(MD_ALIAS_SCOPE) | MD_BIT(MD_NO_ALIAS));
   promotion->member_count = 0;
   for (uint32_t at = summary->first_access; at < summary->access_end; at++) {
     Inst *inst = effects->accesses.items[at];
     if (inst_is_erased(inst) || !loop_contains(&effects->loops, promotion->loop, inst->block)) continue;
+    const Location *guarded = is_later_write(inst, store) ? &untyped : &place;
     if ((inst->opcode != OP_LOAD && inst->opcode != OP_STORE) || !access_is_simple(inst)) {
       if (inst_may_read_location(&effects->aliases, inst, &place) ||
-          inst_may_write_location(&effects->aliases, inst, &place) ||
-          may_overwrite(&effects->aliases, inst, store, place))
+          inst_may_write_location(&effects->aliases, inst, guarded))
         return false;
       continue;
     }
@@ -69,8 +68,7 @@ static bool find_members(Promotion *promotion, const Inst *store) {
       // What the store's type says of other accesses must hold for this one too.
       if (inst_metadata(inst, MD_TBAA) != inst_metadata(store, MD_TBAA)) return false;
       promotion->members[promotion->member_count++] = inst;
-    } else if (alias(&effects->aliases, &place, &other) != ALIAS_NO ||
-               may_overwrite(&effects->aliases, inst, store, place)) {
+    } else if (alias(&effects->aliases, guarded, &other) != ALIAS_NO) {
       return false;
     }
   }

@@ -1,5 +1,6 @@
 local check = require "spec.support.check_pass"
 local mp = require "moonpass"
+local TYPE_TAGS = require "spec.support.type_tags"
 
 -- A loop whose header holds `always`, with `sometimes` under a condition.
 local function loop(always, sometimes, extra)
@@ -109,12 +110,7 @@ describe("licm", function()
     local INT, FLOAT = "store i32 %i, ptr %p, !tbaa !0\n", "store float 2.0, ptr %r, !tbaa !1\n"
     local ELEMENT = "%element = getelementptr float, ptr %r, i32 %i\nstore float 2.0, ptr %element, !tbaa !1\n"
     local function tagged(always, sometimes)
-      return check("licm", loop(always, sometimes, [[
-        !0 = !{!2, !2, i64 0}
-        !1 = !{!3, !3, i64 0}
-        !2 = !{!"int", !4, i64 0}
-        !3 = !{!"float", !4, i64 0}
-        !4 = !{!"root"}]]))
+      return check("licm", loop(always, sometimes, TYPE_TAGS))
     end
 
     it("keeps the order of the stores that it moves out", function()

@@ -1,4 +1,5 @@
 local check = require "spec.support.check_pass"
+local TYPE_TAGS = require "spec.support.type_tags"
 
 local function copy(to, from, size)
   return ("call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %s, i64 %d, i1 false)\n"):format(to, from, size or 64)
@@ -65,13 +66,8 @@ describe("memcpy-forward", function()
 
   it("does not fill a destination early while it is in use for another type", function()
     local function across(between)
-      return check("memcpy-forward", [[
+      return check("memcpy-forward", TYPE_TAGS .. [[
         declare void @fill(ptr captures(none)) nounwind willreturn memory(argmem: write)
-        !0 = !{!2, !2, i64 0}
-        !1 = !{!3, !3, i64 0}
-        !2 = !{!"int", !4, i64 0}
-        !3 = !{!"float", !4, i64 0}
-        !4 = !{!"root"}
         define void @f(i64 %i) {
           %a = alloca [64 x i8]
           %b = alloca [64 x i8]
